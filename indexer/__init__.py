@@ -1,0 +1,1 @@
+"""Everything between fetched bytes and ranked results. Imports neither Scrapy nor Flask."""

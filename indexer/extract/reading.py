@@ -1,0 +1,85 @@
+"""What reading a fetched body gives: text blocks, links and fields."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import IntEnum
+from typing import NamedTuple
+
+from indexer.reasons import Reason
+
+Span = tuple[int, int]
+"""Start and end offsets into a block's text."""
+
+
+class Label(IntEnum):
+    CONTENT = 0
+    DOUBTFUL = 1
+    BOILERPLATE = 2
+
+
+class Style(IntEnum):
+    """What the markup makes of a block. The last three are indexed but are not visible text."""
+
+    BODY = 0
+    H1 = 1
+    H2 = 2
+    H3 = 3  # and every smaller heading
+    DESCRIPTION = 4
+    KEYWORDS = 5
+    ALT = 6
+
+
+class LinkKind(IntEnum):
+    ANCHOR = 0
+    FRAME = 1
+    EMBED = 2  # a document named by an attribute or a script string
+    PAGER = 3  # a list's further page, which a script would have written
+    FEED = 4
+
+
+class Body(NamedTuple):
+    """A response as it was fetched or imported."""
+
+    url: str
+    content: bytes
+    content_type: str = ""
+    disposition: str = ""  # the Content-Disposition header
+    robots: str = ""  # the X-Robots-Tag headers, one to a line
+    anchor: str = ""  # text of the link that led here: a title for a document that has none
+
+
+class Block(NamedTuple):
+    """A run of text that no word or phrase crosses: a paragraph, a heading, a cell.
+
+    The text is never empty and holds no NUL or lone surrogate. A newline in it is a soft break.
+    """
+
+    text: str
+    style: Style = Style.BODY
+    bold: tuple[Span, ...] = ()
+    anchors: tuple[Span, ...] = ()
+
+
+class Link(NamedTuple):
+    url: str  # absolute, normalised, http(s)
+    anchor: str = ""
+    context: str = ""  # a few words on either side, from the same block
+    nofollow: bool = False
+    kind: LinkKind = LinkKind.ANCHOR
+    block: int = -1  # index of the block that holds it, if any
+
+
+@dataclass(slots=True)
+class Reading:
+    title: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    published: date | None = None
+    language: str = ""  # "zh", "en" or another ISO 639-1 code; empty when unsure
+    file_type: str = "html"
+    canonical: str | None = None
+    refresh: str | None = None  # where a page that is only a meta refresh leads
+    noindex: bool = False
+    nofollow: bool = False
+    noarchive: bool = False
+    problem: Reason | None = None  # why the text is missing or is not the page's own
