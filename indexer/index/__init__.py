@@ -1,0 +1,1 @@
+"""From stored pages to published segments, link weights and copies."""

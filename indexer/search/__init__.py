@@ -1,0 +1,1 @@
+"""Matching, ranking and the help around them."""

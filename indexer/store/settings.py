@@ -1,0 +1,121 @@
+"""Settings that all workers share: one table of names, defaults and help, kept in the database."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from ipaddress import ip_network
+from typing import Any
+
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+from indexer.errors import ZhusouError
+from indexer.extract.urls import parse_address
+from indexer.store.schema.index import settings as settings_table
+from indexer.text.places import DEFAULT_FORMAT_WEIGHTS
+from indexer.text.wordlists import (
+    DEFAULT_STOP_WORDS,
+    parse_dictionary,
+    parse_stop_words,
+    parse_synonyms,
+)
+
+Settings = dict[str, Any]
+"""Every setting's value by name: a number, a string or a list of strings."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    help: str
+    parse: Callable[[str], Any]
+    """Turns what a person typed into the value, or raises ValueError with the cause."""
+
+
+def _number(low: float, high: float) -> Callable[[str], float]:
+    def parse(typed: str) -> float:
+        try:
+            value = float(typed)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise ValueError(f"give a number from {low:g} to {high:g}")
+        return int(value) if value.is_integer() else value
+
+    return parse
+
+
+def _choice(*choices: str) -> Callable[[str], str]:
+    def parse(typed: str) -> str:
+        if typed not in choices:
+            raise ValueError(f"give one of {', '.join(choices)}")
+        return typed
+
+    return parse
+
+
+def _list_of(parse_item: Callable[[str], object]) -> Callable[[str], list[str]]:
+    return lambda typed: [str(parse_item(item)) for item in typed.replace(", ", " ").split()]
+
+
+def _networks(typed: str) -> list[str]:
+    return [str(ip_network(item, strict=False)) for item in typed.replace(",", " ").split()]
+
+
+def _format_settings() -> Iterator[tuple[str, Setting]]:
+    for name, (default, what) in DEFAULT_FORMAT_WEIGHTS.items():
+        yield f"format.{name}", Setting(default, what, _number(0, 1000))
+
+
+LOCAL_NETWORKS = ["127.0.0.0/8", "::1/128"]
+PRIVATE_NETWORKS = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
+
+SETTINGS: dict[str, Setting] = {
+    "rank.term": Setting(0.8, "Share of the score that comes from the text.", _number(0, 1000)),
+    "rank.link": Setting(0.1, "Share that comes from links.", _number(0, 1000)),
+    "rank.user": Setting(0.1, "Share that comes from clicks.", _number(0, 1000)),
+    "rank.model": Setting("bm25f", "Term weight: bm25f or cosine.", _choice("bm25f", "cosine")),
+    **dict(_format_settings()),
+    "words.dictionary": Setting([], "Extra words, in jieba's format.", parse_dictionary),
+    "words.stop": Setting(DEFAULT_STOP_WORDS, "Words that a query need not match.", parse_stop_words),
+    "words.synonyms": Setting([], "A group to a line, parted by commas.", parse_synonyms),
+    "search.memory_mb": Setting(
+        1024, "Memory that a server may use, all its workers together.", _number(256, 1 << 20)
+    ),
+    "privacy.networks": Setting(
+        LOCAL_NETWORKS + PRIVATE_NETWORKS, "Networks that see internal pages.", _networks
+    ),
+    "privacy.internal_paths": Setting(
+        [], "Address prefixes that are internal, whatever their site.", _list_of(parse_address)
+    ),
+    "privacy.log_days": Setting(90, "Days that queries and clicks are kept.", _number(0, 3650)),
+}
+
+
+def load_settings(conn: Connection) -> Settings:
+    stored = dict(conn.execute(select(settings_table)).tuples().all())
+    return {name: stored.get(name, setting.default) for name, setting in SETTINGS.items()}
+
+
+def find_setting(name: str) -> Setting:
+    if name not in SETTINGS:
+        raise ZhusouError(f"There is no setting called {name}; `zhusou config` lists them.")
+    return SETTINGS[name]
+
+
+def save_setting(conn: Connection, name: str, typed: str) -> None:
+    """Check and store a value as a person typed it. Searchers see it within a second."""
+    setting = find_setting(name)
+    try:
+        value = setting.parse(typed)
+    except ValueError as error:
+        raise ZhusouError(f"{name}: {error}") from error
+    conn.execute(delete(settings_table).where(settings_table.c.name == name))
+    if value != setting.default:
+        row = insert(settings_table).values(name=name, value=value)
+        conn.execute(row.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+
+
+def spell_setting(value: Any) -> str:
+    """Return a value as `save_setting` takes it: a list has one item to a line."""
+    return "\n".join(value) if isinstance(value, list) else str(value)

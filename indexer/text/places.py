@@ -1,0 +1,59 @@
+"""Where on a page a term stands, and what an occurrence there is worth."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+
+class Place(IntEnum):
+    """Stored in postings, and named by the SQL function `format_weights`."""
+
+    BODY = 0
+    H1 = 1
+    H2 = 2
+    H3 = 3
+    DESCRIPTION = 4
+    KEYWORDS = 5
+    ALT = 6
+    TITLE = 7
+    DOUBTFUL = 8
+    BOILERPLATE = 9
+    # What other pages say. These count towards link weight, not term weight.
+    WEAK_ANCHOR = 12
+    ANCHOR = 13
+    STRONG_ANCHOR = 14
+    CONTEXT = 15
+
+
+BOLD = 16
+"""Added to a place, which makes a format."""
+
+FORMATS = 32
+
+DEFAULT_FORMAT_WEIGHTS: dict[str, tuple[float, str]] = {
+    "occurrence": (10, "Weight of one occurrence in the content."),
+    "title": (20, "Added in the title."),
+    "h1": (12, "Added in an h1 heading."),
+    "h2": (8, "Added in an h2 heading."),
+    "h3": (5, "Added in a smaller heading."),
+    "bold": (4, "Added in bold text."),
+    "description": (8, "Weight of one occurrence in the meta description."),
+    "keywords": (6, "Weight of one occurrence in the meta keywords."),
+    "alt": (5, "Weight of one occurrence in an image's alt text."),
+    "doubtful": (2, "Weight of one occurrence in doubtful text."),
+    "boilerplate": (1, "Weight of one occurrence in boilerplate."),
+}
+
+_ADDED_TO_AN_OCCURRENCE = (Place.TITLE, Place.H1, Place.H2, Place.H3)
+
+
+def weight_of_format(settings: Mapping[str, float]) -> list[float]:
+    """Return the weight of one occurrence in each format. Anchors have none here."""
+    weights = [0.0] * FORMATS
+    for place in Place:
+        weight = settings.get(f"format.{place.name.lower()}", 0)
+        if place is Place.BODY or place in _ADDED_TO_AN_OCCURRENCE:
+            weights[place] = settings["format.occurrence"] + weight
+            weights[place + BOLD] = weights[place] + settings["format.bold"]
+        else:
+            weights[place] = weights[place + BOLD] = weight
+    return weights

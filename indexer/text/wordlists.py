@@ -1,0 +1,75 @@
+"""The lists that an operator edits: dictionary, stop words and synonyms."""
+
+import re
+from collections.abc import Iterator
+
+MAX_LINES = 200_000
+MAX_WORD_LENGTH = 64
+
+_CHINESE_STOP_WORDS = """
+的 地 得 之 了 着 过 吗 呢 吧 啊 呀 哦 嘛 么 是 在 和 与 及 或 而 且 也 都 就 把 被 于 以 对 从
+这 那 这个 那个 这些 那些 一个 其 以及 或者 而且 并且 但是 因为 所以 如果 虽然
+什么 怎么 怎样 怎么样 如何 为什么 哪 哪些 哪个 哪里 请问
+"""
+_ENGLISH_STOP_WORDS = """
+a an and are as at be been by do does for from has have how in is it of on or that the their
+there these this to was were what when where which who why with
+"""
+DEFAULT_STOP_WORDS = (_CHINESE_STOP_WORDS + _ENGLISH_STOP_WORDS).split()
+
+_COMMA = re.compile(r"[,，、;；\t]")
+
+
+def _numbered_lines(typed: str) -> Iterator[tuple[int, str]]:
+    lines = typed.removeprefix("\ufeff").splitlines()
+    if len(lines) > MAX_LINES:
+        raise ValueError(f"a list may have {MAX_LINES:,} lines")
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise ValueError(f"line {number}: holds a NUL byte; save the file as UTF-8")
+        if line := line.strip():
+            yield number, line
+
+
+def _checked(word: str, number: int) -> str:
+    if len(word) > MAX_WORD_LENGTH:
+        raise ValueError(f"line {number}: a word may have {MAX_WORD_LENGTH} characters")
+    return word
+
+
+def _fields(line: str) -> list[str]:
+    return [word for field in _COMMA.split(line) if (word := field.strip().strip('"').strip())]
+
+
+def parse_dictionary(typed: str) -> list[str]:
+    """Read jieba's format, `word [frequency] [tag]`, into lines of `word` or `word frequency`."""
+    from jieba import re_userdict
+
+    entries = {}
+    for number, line in _numbered_lines(typed):
+        word, frequency, _tag = re_userdict.match(" ".join(line.split())).groups()
+        if " " in word or _COMMA.search(word) or len(frequency or "") > 10:
+            raise ValueError(f"line {number}: expected `word [frequency] [tag]`, not {line[:80]!r}")
+        entries[_checked(word, number)] = word + (frequency or "")
+    return list(entries.values())
+
+
+def parse_stop_words(typed: str) -> list[str]:
+    words = (
+        _checked(word, number)
+        for number, line in _numbered_lines(typed)
+        for word in " ".join(_fields(line)).split()
+    )
+    return list(dict.fromkeys(words))
+
+
+def parse_synonyms(typed: str) -> list[str]:
+    """Read a group to a line, its members parted by commas."""
+    groups = []
+    for number, line in _numbered_lines(typed):
+        if not (members := _fields(line)):
+            continue
+        if len(members) < 2 or "=>" in line:
+            raise ValueError(f"line {number}: expected two or more words parted by commas")
+        groups.append(", ".join(_checked(member, number) for member in members))
+    return list(dict.fromkeys(groups))
