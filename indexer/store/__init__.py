@@ -1,0 +1,1 @@
+"""Where everything is kept: the schema, connections, the embedded server and settings."""

@@ -1,0 +1,165 @@
+"""Opening the database: the one that `ZHUSOU_DATABASE_URL` names, or else the embedded one."""
+
+import os
+import re
+import time
+import weakref
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
+
+import psycopg2
+from sqlalchemy import Engine, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from indexer.errors import ZhusouError
+from indexer.store.embedded.server import EmbeddedServer, data_folder
+from indexer.store.migrate import migrate
+
+MIN_SERVER_VERSION = 14
+CONNECT_SECONDS = 10
+MAX_CONNECTIONS = 30  # for each process
+_IDLE_CONNECTIONS = 8
+
+# What the URL does not set. The probes find a server that has vanished within about a minute.
+_DEFAULTS = {
+    "connect_timeout": CONNECT_SECONDS,
+    "application_name": "zhusou",
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+}
+_SESSION = "SET TIME ZONE 'UTC'; SET jit = off; SET standard_conforming_strings = on"
+
+_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+
+class Database:
+    """An engine, and this process's hold on the embedded server if that is what it talks to."""
+
+    def __init__(self, url: str, server: EmbeddedServer | None = None) -> None:
+        self.url = url
+        self._server = server
+        self.engine = _engine(self._connect_reviving) if server else connect(url)
+
+    def revive(self) -> None:
+        """Restart the embedded server if it has died. New connections do this by themselves."""
+        if self._server:
+            self._server.revive()
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self._server:
+            self._server.leave()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _connect_reviving(self) -> Any:
+        deadline = time.monotonic() + CONNECT_SECONDS
+        while True:
+            try:
+                return _connection(self.url)
+            except psycopg2.OperationalError:
+                # When one of its processes is killed, the server refuses clients as it recovers.
+                if time.monotonic() > deadline:
+                    raise
+                self.revive()
+                time.sleep(0.05)
+
+
+def open_database() -> Database:
+    """The configured database, running and with the current schema."""
+    if url := external_url():
+        database = Database(url)
+    else:
+        server = EmbeddedServer(data_folder())
+        server.join()
+        database = Database(server.url, server)
+    try:
+        migrate(database.engine)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def external_url() -> str | None:
+    """`ZHUSOU_DATABASE_URL` as libpq reads it, without the driver that SQLAlchemy users name."""
+    url = os.environ.get("ZHUSOU_DATABASE_URL", "").strip()
+    if not url:
+        return None
+    url, is_postgresql = re.subn(r"^postgres(ql)?(\+\w+)?://", "postgresql://", url)
+    try:
+        if is_postgresql and psycopg2.extensions.parse_dsn(url) is not None:
+            return url
+    except (psycopg2.ProgrammingError, UnicodeError):
+        pass  # its message would show the password
+    raise ZhusouError(
+        "ZHUSOU_DATABASE_URL must look like postgresql://user:password@host:5432/database,"
+        " with special characters percent-encoded"
+    )
+
+
+def connect(url: str) -> Engine:
+    """An engine for a worker process: it neither migrates nor keeps the embedded server up."""
+    return _engine(partial(_connection, url))
+
+
+def failure_cause(error: BaseException) -> str | None:
+    """What PostgreSQL or its driver says went wrong; None if the error is not theirs."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    if not isinstance(cause, psycopg2.Error):
+        return None
+    message = cause.diag.message_primary or str(cause).strip().partition("\n")[0]
+    return f"PostgreSQL: {message}"
+
+
+def _engine(creator: Callable[[], Any]) -> Engine:
+    engine = create_engine(
+        "postgresql+psycopg2://",
+        creator=creator,
+        pool_pre_ping=True,
+        pool_use_lifo=True,
+        pool_size=_IDLE_CONNECTIONS,
+        max_overflow=MAX_CONNECTIONS - _IDLE_CONNECTIONS,
+        use_native_hstore=False,
+        hide_parameters=True,  # they hold whole pages, and the console's password
+    )
+    _engines.add(engine)
+    return engine
+
+
+def _connection(url: str) -> Any:
+    parameters = _DEFAULTS | psycopg2.extensions.parse_dsn(url) | {"client_encoding": "UTF8"}
+    connection = psycopg2.connect(**parameters)
+    try:
+        _check_server(connection.info)
+        with connection, connection.cursor() as cursor:
+            cursor.execute(_SESSION)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _check_server(server: Any) -> None:
+    if (version := server.server_version // 10_000) < MIN_SERVER_VERSION:
+        raise ZhusouError(f"PostgreSQL {version} is too old; Zhusou needs {MIN_SERVER_VERSION}+")
+    if (encoding := server.parameter_status("server_encoding")) != "UTF8":
+        raise ZhusouError(
+            f"the database {server.dbname} is encoded in {encoding}; Zhusou needs one created"
+            " with ENCODING 'UTF8' TEMPLATE template0"
+        )
+
+
+def _forget_inherited_connections() -> None:
+    """A forked child must not talk on its parent's sockets."""
+    for engine in _engines:
+        engine.dispose(close=False)
+
+
+os.register_at_fork(after_in_child=_forget_inherited_connections)

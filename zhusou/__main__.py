@@ -1,0 +1,6 @@
+"""`python -m zhusou`."""
+
+from zhusou.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="zhusou")
