@@ -1,14 +1,21 @@
 """What reading a fetched body gives: text blocks, links and fields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date
 from enum import IntEnum
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from indexer.reasons import Reason
 
+RECORD_TYPE = "application/vnd.zhusou.page+json"
+"""The content type of an imported `{"title", "text", "published"}` record."""
+
 Span = tuple[int, int]
 """Start and end offsets into a block's text."""
+
+Region = tuple[int, int, int]
+"""An element that holds blocks: its first block, one past its last, and its `marks` bits."""
 
 
 class Label(IntEnum):
@@ -83,3 +90,16 @@ class Reading:
     nofollow: bool = False
     noarchive: bool = False
     problem: Reason | None = None  # why the text is missing or is not the page's own
+    regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples pickle several times faster than named ones.
+        title, blocks, links, *rest = (getattr(self, each.name) for each in fields(self))
+        return _unpickle, (title, list(map(tuple, blocks)), list(map(tuple, links)), *rest)
+
+
+def _unpickle(title: str, blocks: list[Any], links: list[Any], *rest: Any) -> Reading:
+    make: Any = tuple.__new__
+    return Reading(
+        title, list(map(make, repeat(Block), blocks)), list(map(make, repeat(Link), links)), *rest
+    )

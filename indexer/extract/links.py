@@ -1,0 +1,112 @@
+"""A page's links: anchors, frames, feeds, embedded documents and pagers written by script."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from turbohtml import Document
+
+from indexer.extract.plain import one_line
+from indexer.extract.reading import Block, Link, LinkKind, Style
+from indexer.extract.urls import resolve
+from indexer.extract.walk import Anchor
+
+MAX_LINKS = 50_000
+MAX_PAGER_PAGES = 5_000
+_ANCHOR_CHARS = 200
+_CONTEXT_CHARS = 24  # on each side
+
+_NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b", re.I)
+_EXTENSION = r"\.(?:pdf|docx?|wps|xlsx?|pptx?)"
+_DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.I)
+_DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.I)
+_NOT_A_PATH = re.compile(r"[<>{}*,;|\n]|^[.\s]\w+$|^\s")
+_VIEWER_FILE = re.compile(r"[?&]file=([^&#]+)")
+_PAGER = re.compile(
+    r"""createPageHTML\(\s*["']?(\d{1,9})["']?\s*,\s*["']?\d+["']?\s*,"""
+    r"""\s*["']([\w-]+)["']\s*,\s*["'](\w+)["']"""
+)
+_SOURCES = "frame[src], iframe[src], embed[src], object[data], [pdfsrc], noframes, noscript"
+
+
+class LinkFinder:
+    def __init__(self, base: str, encoding: str) -> None:
+        self._base = base
+        self._encoding = encoding
+        self.links: list[Link] = []
+
+    def resolve(self, href: str) -> str | None:
+        return resolve(self._base, href, self._encoding)
+
+    def add_anchors(self, anchors: list[Anchor], blocks: list[Block]) -> None:
+        base, encoding, links = self._base, self._encoding, self.links
+        for element, block, start, last_block, end in anchors[:MAX_LINKS]:
+            href = element.attr("href") or ""
+            if href[:1] == "#" or not (url := resolve(base, href, encoding)):
+                continue
+            text = context = ""
+            if block != last_block:
+                parts = [each.text for each in blocks[block:last_block] if each.style < Style.ALT]
+                text = one_line(" ".join(parts)[start:], _ANCHOR_CHARS)
+            elif end > start:
+                whole = blocks[block].text
+                text = whole[start:end].lstrip()[:_ANCHOR_CHARS].replace("\n", " ")
+                if end - start < len(whole):
+                    before = whole[max(start - _CONTEXT_CHARS, 0) : start]
+                    context = " ".join(f"{before} {whole[end : end + _CONTEXT_CHARS]}".split())
+            if not text or text.endswith(("...", "…")):
+                # Lists cut long titles short, and keep the whole in `title`.
+                image = element.select_one("img[alt]")
+                label = element.attr("title") or (element if image is None else image).attr("alt")
+                text = one_line(label or text, _ANCHOR_CHARS)
+            rel = element.attr("rel")
+            nofollow = bool(rel and _NOFOLLOW.search(rel))
+            block = block if block < len(blocks) else -1
+            links.append(Link(url, text, context, nofollow, LinkKind.ANCHOR, block))
+
+    def add_embedded(self, document: Document) -> None:
+        for element in document.select(_SOURCES):
+            attr = element.attr
+            title = one_line(attr("title") or "", _ANCHOR_CHARS)
+            source = attr("pdfsrc") or attr("src") or attr("data") or ""
+            if element.tag in ("noframes", "noscript"):
+                for anchor in element.select("a[href]"):
+                    self.add(anchor.attr("href") or "", LinkKind.ANCHOR, one_line(anchor.text))
+            elif (viewed := _VIEWER_FILE.search(source)) and _DOCUMENT.search(viewed[1]):
+                self._add_viewed(source, viewed[1], title)
+            elif attr("pdfsrc") or _DOCUMENT.search(source) or attr("type") == "application/pdf":
+                self.add(source, LinkKind.EMBED, title)
+            elif element.tag in ("frame", "iframe"):
+                self.add(source, LinkKind.FRAME, title)
+        for feed in document.select("link[rel~=alternate i][type][href]"):
+            if (feed.attr("type") or "").lower() in ("application/rss+xml", "application/atom+xml"):
+                self.add(feed.attr("href") or "", LinkKind.FEED)
+
+    def add_scripted(self, script: str) -> None:
+        for path in dict.fromkeys(_document_strings(script)):
+            self.add(path, LinkKind.EMBED)
+        for count, name, extension in dict.fromkeys(_PAGER.findall(script)):
+            for page in range(1, min(int(count), MAX_PAGER_PAGES)):
+                if len(self.links) >= MAX_LINKS:
+                    return
+                self.add(f"{name}_{page}.{extension}", LinkKind.PAGER)
+
+    def _add_viewed(self, viewer: str, file: str, title: str) -> None:
+        """Add the document that a PDF.js frame shows, which is named relative to the viewer."""
+        if (base := self.resolve(viewer)) and (url := resolve(base, unquote(file))):
+            self.add(url, LinkKind.EMBED, title)
+
+    def add(self, href: str, kind: LinkKind, anchor: str = "") -> None:
+        if href and len(self.links) < MAX_LINKS and (url := self.resolve(href)):
+            self.links.append(Link(url, anchor, kind=kind))
+
+
+def _document_strings(script: str) -> Iterator[str]:
+    """Yield the string literals that name a document. Their ends are far quicker to find."""
+    for end in _DOCUMENT_END.finditer(script):
+        before = script[max(end.start() - 500, 0) : end.start()]
+        quote = max(before.rfind('"'), before.rfind("'"))
+        path = (before[quote + 1 :] + end[0]).replace("\\/", "/").rstrip("\\")
+        is_joined = before[:quote].rstrip().endswith("+")
+        if quote >= 0 and not is_joined and not _NOT_A_PATH.search(path):
+            yield path

@@ -1,0 +1,195 @@
+"""One spelling for each address, and links resolved as a browser resolves them."""
+
+import ipaddress
+import re
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from urllib.parse import quote, unquote, urlsplit
+
+import idna
+
+from indexer.errors import ZhusouError
+
+MAX_ADDRESS_CHARS = 32_768
+_CACHED_ADDRESS_CHARS = 300
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_EDGES = "".join(map(chr, range(0x21)))
+_NO_BREAKS = str.maketrans("", "", "\t\n\r")
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.I | re.A)
+_HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
+_DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+_NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_TO_RESPELL = re.compile(r"%(?:[0-9a-fA-F]{2})?|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+")
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
+# A name that may also be a real parameter counts only with a long token for its value.
+_TRACKING = re.compile(
+    r"(?:utm_\w+|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|spm|gclid|dclid|gbraid|wbraid"
+    r"|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|bd_vid)(?:=|$)"
+    r"|session_?id=[\w.-]{20,}$",
+    re.I,
+)
+_ESCAPED_TEXT = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F])+")
+
+
+def normalise(url: str) -> str | None:
+    """Return the one spelling of an absolute http(s) address, or None for anything else."""
+    return _respell(_trim(url), "utf-8")
+
+
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
+    """Return where a link leads: its path in UTF-8, its query in the page's encoding."""
+    href = _trim(href)
+    if not href.startswith(("http://", "https://")):
+        href = _join(base, href)
+    respell = _respell_cached if len(href) <= _CACHED_ADDRESS_CHARS else _respell
+    return respell(href, encoding)
+
+
+def parse_address(typed: str) -> str:
+    """Return the address that a person typed. With no scheme it is http, as in a browser."""
+    text = typed.strip().replace("：//", "://", 1)
+    has_scheme = _SCHEME.match(text) and not re.match(r"[^:/]+:\d+(?:[/?#]|$)", text)
+    if not has_scheme and not text.startswith(("/", ".")):
+        text = "http://" + text
+    url = normalise(text)
+    if url is None:
+        raise ZhusouError(f"{typed[:200]!r} is not an http or https address")
+    return url
+
+
+def host_of(url: str) -> str:
+    """Return the host in lower case, with no port and no brackets; empty if there is none."""
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def readable(url: str) -> str:
+    """Return the address for display, with its non-ASCII text decoded."""
+    if "xn--" in url and (host := host_of(url)):
+        with suppress(UnicodeError):
+            url = url.replace(host, idna.decode(host), 1)
+    return _ESCAPED_TEXT.sub(_shown, url)
+
+
+def _shown(escapes: re.Match[str]) -> str:
+    text = unquote(escapes[0])
+    # Direction marks and odd spaces would let an address pass for another.
+    return text if text.isprintable() and "\ufffd" not in text else escapes[0]
+
+
+def _trim(url: str) -> str:
+    url = url.strip(_EDGES)
+    return url if url.isprintable() else url.translate(_NO_BREAKS)
+
+
+@lru_cache(maxsize=64)
+def _base_parts(base: str) -> tuple[str, str, str, str]:
+    """Return a base's scheme, origin, path and query (with its mark), or four empty strings."""
+    url = normalise(base)
+    if url is None or not (parts := _PARTS.match(url)):
+        return "", "", "", ""
+    return parts[1], url[: parts.end(2)], parts[3], url[parts.end(3) :]
+
+
+def _join(base: str, href: str) -> str:
+    scheme, origin, path, query = _base_parts(base)
+    if ":" in href and (named := _SCHEME.match(href)):
+        if named[1].lower() != scheme:
+            return href
+        href = href[named.end() :]
+    if not origin:
+        return ""
+    first = href[:1]
+    if first in ("/", "\\"):
+        return f"{scheme}:{href}" if href[1:2] in ("/", "\\") else origin + href
+    if first in ("", "#"):
+        return origin + path + query
+    if first == "?":
+        return origin + path + href
+    # Without the fragment, a contents page's many links to one chapter share a cache entry.
+    return origin + path[: path.rfind("/") + 1] + href.partition("#")[0]
+
+
+def _respell(url: str, encoding: str) -> str | None:
+    parts = _PARTS.match(url) if len(url) <= MAX_ADDRESS_CHARS else None
+    if not parts or len(parts[2]) > _CACHED_ADDRESS_CHARS:
+        return None
+    origin = _origin(parts[1].lower(), parts[2])
+    if origin is None:
+        return None
+    path = _escape(parts[3].replace("\\", "/"), "utf-8")
+    if ";" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    if "/." in path:
+        path = _without_dot_segments(path)
+    url = origin + (path or "/")
+    if parts[4]:
+        pairs = _escape(parts[4], encoding).split("&")
+        if query := "&".join(pair for pair in pairs if not _TRACKING.match(pair)):
+            url = f"{url}?{query}"
+    return url if len(url) <= MAX_ADDRESS_CHARS else None
+
+
+_respell_cached = lru_cache(maxsize=16_384)(_respell)
+
+
+@lru_cache(maxsize=1024)
+def _origin(scheme: str, authority: str) -> str | None:
+    parts = _HOST_PORT.fullmatch(authority.rpartition("@")[2])
+    if not parts:
+        return None
+    port = int(parts[2] or _DEFAULT_PORTS[scheme])
+    try:
+        host = _host(parts[1])
+    except (ValueError, OSError):
+        return None
+    if not 0 < port < 65536:
+        return None
+    return f"{scheme}://{host}" if port == _DEFAULT_PORTS[scheme] else f"{scheme}://{host}:{port}"
+
+
+def _host(host: str) -> str:
+    if host.startswith("[") and host.endswith("]") and "%" not in host:
+        return f"[{ipaddress.IPv6Address(host[1:-1])}]"
+    host = unquote(host)
+    host = host.lower() if host.isascii() else idna.encode(host, uts46=True).decode()
+    host = host.removesuffix(".")
+    if len(host) > 253 or not _DOMAIN.fullmatch(host):
+        raise ValueError(host)
+    if _NUMBER.fullmatch(host.rpartition(".")[2]):
+        # 0x7f.1 and 2130706433 are 127.0.0.1 to a resolver, so they must be to scope rules too.
+        return socket.inet_ntoa(socket.inet_aton(host))
+    return host
+
+
+def _escape(text: str, encoding: str) -> str:
+    def respell(found: re.Match[str]) -> str:
+        piece = found[0]
+        if piece == "%":
+            return "%25"
+        if piece[0] == "%":
+            char = chr(int(piece[1:], 16))
+            return char if _UNRESERVED.match(char) else piece.upper()
+        codec = "utf-8" if encoding.startswith(("utf-16", "utf-32")) else encoding
+        return quote(piece.encode(codec, "xmlcharrefreplace"), safe="")
+
+    return _TO_RESPELL.sub(respell, text) if _TO_RESPELL.search(text) else text
+
+
+def _without_dot_segments(path: str) -> str:
+    kept: list[str] = []
+    segments = path.split("/")[1:]
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)

@@ -1,0 +1,128 @@
+"""A pool of processes that read bodies under limits on time and memory."""
+
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import LifoQueue
+from threading import Event, Thread
+from typing import Self
+
+from indexer.extract.read import unread
+from indexer.extract.reading import Body, Reading
+from indexer.reasons import Reason
+
+READ_SECONDS = 30.0
+READ_MEMORY_BYTES = 1 << 30
+_DEFAULT_PROCESSES = 4  # at most: one crawler cannot keep more busy
+_WATCH_SECONDS = 0.2
+# Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
+_OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGKILL)
+
+
+class _Process:
+    """One worker, used by one thread at a time."""
+
+    def __init__(self, seconds: float, memory_bytes: int) -> None:
+        self._seconds = seconds
+        self._channel, theirs = socket.socketpair()
+        self._replies = self._channel.makefile("rb", buffering=1 << 18)
+        self.deadline = float("inf")
+        self.overran = False
+        command = [sys.executable, "-P", "-m", "indexer.extract.worker"]
+        with theirs:
+            self.popen = subprocess.Popen(
+                [*command, str(os.getpid()), str(seconds), str(memory_bytes)],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                start_new_session=True,  # out of reach of the terminal's Ctrl-C
+            )
+
+    def read(self, body: Body) -> Reading | None:
+        """Return the reading, or None if the process died."""
+        self.deadline = time.monotonic() + self._seconds
+        try:
+            self._channel.sendall(pickle.dumps(body, pickle.HIGHEST_PROTOCOL))
+            reading: Reading = pickle.load(self._replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+        finally:
+            self.deadline = float("inf")
+        return reading
+
+    def stop(self) -> int:
+        """End the process, if it has not ended, and return its exit status."""
+        self.popen.kill()
+        self._replies.close()
+        self._channel.close()
+        return self.popen.wait()
+
+
+class Readers:
+    """Reads bodies in worker processes, which start when first needed. Thread-safe."""
+
+    def __init__(
+        self,
+        processes: int | None = None,
+        *,
+        seconds: float = READ_SECONDS,
+        memory_bytes: int = READ_MEMORY_BYTES,
+    ) -> None:
+        count = processes or min(os.cpu_count() or 1, _DEFAULT_PROCESSES)
+        self._limits = seconds, memory_bytes
+        # On Linux a worker dies with the thread that started it, so these last until `close`.
+        self._threads = ThreadPoolExecutor(count, "reader")
+        self._running: set[_Process] = set()
+        self._idle: LifoQueue[_Process | None] = LifoQueue()
+        for _ in range(count):
+            self._idle.put(None)
+        self._closed = Event()
+        Thread(target=self._watch, name="reader-watch", daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(self, body: Body) -> Future[Reading]:
+        """Start reading a body. Whatever it does to its worker, the result is a Reading."""
+        return self._threads.submit(self._read, body)
+
+    def close(self) -> None:
+        """Finish what was submitted, then end the workers."""
+        self._threads.shutdown()
+        self._closed.set()
+        while self._running:
+            self._running.pop().stop()
+
+    def _read(self, body: Body) -> Reading:
+        process = self._idle.get()
+        try:
+            for _ in range(2):
+                if process is None:
+                    process = _Process(*self._limits)
+                    self._running.add(process)
+                if (reading := process.read(body)) is not None:
+                    return reading
+                dead, process = process, None
+                self._running.discard(dead)
+                status = dead.stop()
+                if dead.overran:
+                    return unread(body, Reason.READ_TIME)
+            return unread(body, Reason.READ_MEMORY if status in _OUT_OF_MEMORY else Reason.BROKEN)
+        finally:
+            self._idle.put(process)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_WATCH_SECONDS):
+            for process in self._running.copy():
+                if time.monotonic() > process.deadline:
+                    process.overran = True
+                    process.popen.kill()
