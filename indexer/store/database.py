@@ -16,6 +16,7 @@ from indexer.errors import ZhusouError
 from indexer.store.embedded.server import EmbeddedServer, data_folder
 from indexer.store.migrate import migrate
 
+APPLICATION = "zhusou"  # how our connections show in pg_stat_activity
 MIN_SERVER_VERSION = 14
 CONNECT_SECONDS = 10
 MAX_CONNECTIONS = 30  # for each process
@@ -24,7 +25,7 @@ _IDLE_CONNECTIONS = 8
 # What the URL does not set. The probes find a server that has vanished within about a minute.
 _DEFAULTS = {
     "connect_timeout": CONNECT_SECONDS,
-    "application_name": "zhusou",
+    "application_name": APPLICATION,
     "keepalives_idle": 30,
     "keepalives_interval": 10,
     "keepalives_count": 3,
@@ -73,18 +74,22 @@ class Database:
 
 def open_database() -> Database:
     """The configured database, running and with the current schema."""
-    if url := external_url():
-        database = Database(url)
-    else:
-        server = EmbeddedServer(data_folder())
-        server.join()
-        database = Database(server.url, server)
+    database = open_unmigrated()
     try:
         migrate(database.engine)
     except BaseException:
         database.close()
         raise
     return database
+
+
+def open_unmigrated() -> Database:
+    """The configured database, running, with whatever schema it has."""
+    if url := external_url():
+        return Database(url)
+    server = EmbeddedServer(data_folder())
+    server.join()
+    return Database(server.url, server)
 
 
 def external_url() -> str | None:

@@ -1,0 +1,56 @@
+"""`zhusou config`."""
+
+import textwrap
+
+import click
+
+from zhusou.terminal import one_line, printable
+
+_LISTED_VALUE_WIDTH = 30
+
+
+# Unknown options are let through, so that a negative value is refused for its range.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("name", required=False)
+@click.argument("value", required=False)
+@click.option("--reset", is_flag=True, help="Put the setting back to its default.")
+def command(name: str | None, value: str | None, reset: bool) -> None:
+    """List the settings, print one, or set one.
+
+    Running servers and crawlers follow a change by themselves.
+    """
+    from indexer.store.database import open_database
+    from indexer.store.settings import (
+        SETTINGS,
+        find_setting,
+        load_settings,
+        save_setting,
+        spell_setting,
+    )
+
+    if name and name.startswith("-"):
+        raise click.NoSuchOption(name)
+    if reset and (name is None or value is not None):
+        raise click.UsageError("--reset takes a name and no value.")
+    if name is not None:
+        setting = find_setting(name)
+        value = spell_setting(setting.default) if reset else value
+
+    with open_database() as database, database.engine.begin() as connection:
+        if name is not None and value is not None:
+            save_setting(connection, name, value)
+            return
+        values = load_settings(connection)
+
+    if name is not None:
+        click.echo(printable(spell_setting(values[name])))
+        return
+    width = max(map(len, SETTINGS))
+    for name, setting in SETTINGS.items():
+        click.echo(f"{name:{width}}  {_brief(values[name]):{_LISTED_VALUE_WIDTH}}  {setting.help}")
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list):
+        return f"(list of {len(value)})"
+    return textwrap.shorten(one_line(str(value)), _LISTED_VALUE_WIDTH, placeholder="…")
