@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.postgresql import insert
@@ -19,6 +20,8 @@ from indexer.text.wordlists import (
     parse_stop_words,
     parse_synonyms,
 )
+
+MAX_NAME_LENGTH = 40
 
 Settings = dict[str, Any]
 """Every setting's value by name: a number, a string or a list of strings."""
@@ -62,6 +65,20 @@ def _networks(typed: str) -> list[str]:
     return [str(ip_network(item, strict=False)) for item in typed.replace(",", " ").split()]
 
 
+def _origin(typed: str) -> str:
+    if typed == "*":
+        return typed
+    scheme, host, *_ = urlsplit(parse_address(typed))
+    return f"{scheme}://{host}"
+
+
+def _name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise ValueError(f"give at most {MAX_NAME_LENGTH} printable characters")
+    return name
+
+
 def _format_settings() -> Iterator[tuple[str, Setting]]:
     for name, (default, what) in DEFAULT_FORMAT_WEIGHTS.items():
         yield f"format.{name}", Setting(default, what, _number(0, 1000))
@@ -89,6 +106,12 @@ SETTINGS: dict[str, Setting] = {
         [], "Address prefixes that are internal, whatever their site.", _list_of(parse_address)
     ),
     "privacy.log_days": Setting(90, "Days that queries and clicks are kept.", _number(0, 3650)),
+    "web.name": Setting("", "The name on the search page, in place of Zhusou.", _name),
+    "web.proxies": Setting([], "Reverse proxies whose X-Forwarded-For is believed.", _networks),
+    "web.origins": Setting(
+        [], "Origins that may read the API, besides the crawled sites.", _list_of(_origin)
+    ),
+    "web.metrics_networks": Setting(LOCAL_NETWORKS, "Networks that may read /metrics.", _networks),
 }
 
 

@@ -1,4 +1,4 @@
-"""What visitors' searches leave behind."""
+"""What visitors' searches leave behind, and what the web servers share."""
 
 from sqlalchemy import BigInteger, Boolean, Float, ForeignKey, Integer, Table, Text
 
@@ -29,4 +29,38 @@ clicks = Table(
     column("position", Integer, "The result's place, from 1."),
     column("visitor", Integer, VISITOR),
     comment="Clicks on results, which give user weight. Rows expire after `privacy.log_days`.",
+)
+
+counters = Table(
+    "counters",
+    metadata,
+    column("name", Text, "What is counted.", primary_key=True),
+    column("value", Float, "The sum so far."),
+    comment="Running totals for /metrics, over all web servers.",
+)
+
+throttles = Table(
+    "throttles",
+    metadata,
+    column("action", Text, "What is limited: login or submit.", primary_key=True),
+    column("visitor", Integer, VISITOR, primary_key=True),
+    column("attempts", Integer, "Attempts in the current window."),
+    column("expires_at", Moment, "When the window ends."),
+    comment="Recent attempts at rate-limited actions.",
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    column("name", Text, "signing_key or password_hash.", primary_key=True),
+    column("value", Text, "The secret."),
+    comment="The key that signs cookies and clicks, and the hash of the console's password.",
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    column("digest", Text, "Hash of the cookie's token and of the password.", primary_key=True),
+    column("expires_at", Moment, "When the operator must sign in again."),
+    comment="Browsers that are signed in to the console.",
 )
