@@ -4,8 +4,10 @@ import itertools
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 
+import psutil
 import psycopg2
 import pytest
 from hypothesis import HealthCheck, settings
@@ -115,3 +117,22 @@ def zhusou():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def wait_until_gone():
+    """Waits for psutil processes to end, and fails if one does not."""
+
+    def is_alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    def wait(processes):
+        deadline = time.monotonic() + 60
+        while alive := list(filter(is_alive, processes)):
+            assert time.monotonic() < deadline, alive
+            time.sleep(0.02)
+
+    return wait

@@ -30,7 +30,11 @@ _DEFAULTS = {
     "keepalives_interval": 10,
     "keepalives_count": 3,
 }
-_SESSION = "SET TIME ZONE 'UTC'; SET jit = off; SET standard_conforming_strings = on"
+# The server probes too, so that the locks of a worker whose machine has vanished are released.
+_SESSION = """
+SET TIME ZONE 'UTC'; SET jit = off; SET standard_conforming_strings = on;
+SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3
+"""
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
 

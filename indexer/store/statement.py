@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import psycopg2.errors
-from psycopg2.extensions import new_type, register_type, string_types
+from psycopg2.extensions import new_type, register_type, set_wait_callback, string_types
+from psycopg2.extras import wait_select
 from sqlalchemy import Engine
 
 from indexer.errors import ZhusouError
@@ -45,7 +46,11 @@ def run_statement(engine: Engine, statement: str, *, write: bool) -> Iterator[An
             connection.execution_options(isolation_level="AUTOCOMMIT")
         cursor = connection.connection.cursor()
         register_type(new_type(tuple(string_types), "AS_TEXT", lambda text, _: text), cursor)
-        yield _write(cursor, statement) if write else _read(cursor, statement)
+        set_wait_callback(wait_select)  # with which Ctrl-C cancels the statement
+        try:
+            yield _write(cursor, statement) if write else _read(cursor, statement)
+        finally:
+            set_wait_callback(None)
 
 
 def _write(cursor: Any, statement: str) -> Answer:

@@ -36,7 +36,6 @@ _INITDB = (
     "--locale=C",
     "--locale-provider=builtin",  # sorts the same whatever C library the system has
     "--builtin-locale=C.UTF-8",
-    "--no-sync",
     # Naming these spares initdb its trial runs of the server.
     "--set=max_connections=200",
     "--set=dynamic_shared_memory_type=mmap",  # /dev/shm is small in containers
@@ -65,6 +64,7 @@ _SETTINGS = {
     "maintenance_work_mem": "128MB",
     "random_page_cost": 1.1,
     "io_method": "sync",
+    "client_connection_check_interval": "1s",  # a killed client's statement ends, with its locks
     # Merges delete large rows in bursts; vacuuming soon lets the next merge reuse their space.
     "autovacuum_naptime": "10s",
     "autovacuum_vacuum_scale_factor": 0.1,
@@ -122,9 +122,7 @@ class Keeper:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
         self._run("initdb", draft, *_INITDB)
-        self._run(
-            "postgres", draft, "--single", "-F", "--exit_on_error=on", "template1", sql=_SET_UP
-        )
+        self._run("postgres", draft, "--single", "--exit_on_error=on", "template1", sql=_SET_UP)
         draft.rename(self._folder.cluster)
 
     def _run(self, program: str, cluster: Path, *arguments: str, sql: str = "") -> None:

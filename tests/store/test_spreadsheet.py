@@ -1,0 +1,16 @@
+import csv
+
+import pytest
+
+from indexer.store.spreadsheet import csv_lines
+
+
+@pytest.mark.parametrize("cell", ["=1+1", "+A1", "-1+A1", "@SUM(A1)", " =A1", "\t=A1", "＝A1"])
+def test_a_formula_becomes_text(cell):
+    assert list(csv.reader(csv_lines([cell], [[cell]]))) == [[f"'{cell}"]] * 2
+
+
+def test_other_cells_come_back_as_they_were():
+    row = ["-1.5", -2, None, 'say "a, b"\r\n=再见', "a=b"]
+    _, read = csv.reader(csv_lines("abcde", [row]))
+    assert read == ["-1.5", "-2", "", 'say "a, b"\r\n=再见', "a=b"]

@@ -1,0 +1,57 @@
+"""`zhusou up`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import click
+
+from zhusou.commands.serve import address_options
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--demo", is_flag=True, help="Use a small example site, and a throwaway database.")
+@address_options
+def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
+    """Serve at once, crawl beside it, and keep revisiting."""
+    from indexer.extract.urls import parse_address
+    from indexer.store.database import open_database
+    from zhusou.supervisor import Supervisor
+
+    if demo and urls:
+        raise click.UsageError("Give URLs or --demo, not both.")
+    for url in urls:
+        parse_address(url)
+    with ExitStack() as stack:
+        supervisor = Supervisor()
+        if demo:
+            urls = (stack.enter_context(_demo()),)
+        stack.enter_context(open_database())  # so that a failure is told once, not by each child
+        ended_well = supervisor.run(
+            serve=["serve", f"--host={host}", f"--port={port}"],
+            crawl=["crawl", "--forever", "--", *urls],
+        )
+    sys.exit(0 if ended_well else 1)
+
+
+@contextmanager
+def _demo() -> Iterator[str]:
+    """Serve the example site, and point this process and its children away from real data."""
+    from tempfile import TemporaryDirectory
+
+    from zhusou.demo.site import serve_demo
+
+    with (
+        TemporaryDirectory(prefix="zhusou-demo-", ignore_cleanup_errors=True) as data,
+        serve_demo() as url,
+    ):
+        os.environ.pop("ZHUSOU_DATABASE_URL", None)
+        os.environ.pop("ZHUSOU_REDIS_URL", None)
+        os.environ.update(ZHUSOU_DATA=data, no_proxy="127.0.0.1")
+        click.echo(
+            f"Example site: {url} (search it for 图书馆 开放时间, 奖学金 or 国际论坛)", err=True
+        )
+        click.echo(f"Other commands reach its index with ZHUSOU_DATA={data}", err=True)
+        yield url

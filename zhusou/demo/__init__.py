@@ -1,0 +1,1 @@
+"""A small site to try Zhusou on: a fictional college, written for this purpose."""
