@@ -39,3 +39,36 @@ class Reason(StrEnum):
     READ_MEMORY = "over the memory limit for reading"
     TOO_DEEP = "over the limit on nested tags"
     TEXT_CUT = "text cut at the length limit"
+
+    # Queued.
+    WAITING = "waiting for its turn"
+    ROBOTS_UNREADABLE = "robots.txt cannot be read for now"
+    RETRY_AFTER = "the server asked to come back later"
+
+    # Skipped without being fetched.
+    OUT_OF_SCOPE = "out of scope"
+    EXCLUDED = "excluded by a rule"
+    NOT_INCLUDED = "matches no include rule"
+    DEPTH = "over the depth limit"
+    BUDGET = "over the page budget"
+    ROBOTS = "disallowed by robots.txt"
+    NOFOLLOW = "only nofollow links lead to it"
+    URL_LENGTH = "over the limit on URL length"
+    TRAP = "crawler trap"
+    PRIVATE_ADDRESS = "a public site leads to a private address"
+
+    # From the server's answer.
+    REDIRECT = "redirects"
+    SITEMAP = "sitemap or feed, read for its links"
+    NOT_FOUND = "not found"
+    SOFT_404 = "soft 404: an error page sent as a success"
+    TOO_LARGE = "over the size limit"
+    TIMEOUT = "over the time limit for fetching"
+    REDIRECT_LOOP = "redirect loop"
+    HTTP_ERROR = "HTTP error"
+    BAD_ANSWER = "broken answer"
+    UNKNOWN_HOST = "host name not found"
+    NO_CONNECTION = "cannot connect"
+    CERTIFICATE = "certificate not trusted"
+    REFUSES_ALL = "the site refuses every page"
+    NOT_RENDERED = "the browser could not render it"

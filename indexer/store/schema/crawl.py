@@ -1,8 +1,32 @@
-"""What the crawler keeps: sites, the URL ledger and raw pages."""
+"""What the crawler keeps: sites, the URL ledger, the frontier and raw pages."""
 
-from sqlalchemy import BigInteger, Boolean, Float, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    SmallInteger,
+    Table,
+    Text,
+    text,
+)
 
 from indexer.store.schema.base import Moment, column, metadata
+
+
+def _list(name: str, comment: str) -> Column[list[str]]:
+    return column(name, ARRAY(Text), comment, default="'{}'")
+
+
+def _of_url() -> ForeignKey:
+    return ForeignKey("urls.id", ondelete="CASCADE")
+
 
 sites = Table(
     "sites",
@@ -11,6 +35,17 @@ sites = Table(
     column("url", Text, "The start URL, or *.domain.", unique=True),
     column("weight", Float, "How much the site matters to the crawl.", default="1"),
     column("internal", Boolean, "Whether only listed networks see its pages.", default="false"),
+    column("fixed_weight", Float, "The weight that the operator set, if any.", null=True),
+    _list("starts", "The addresses that its crawl starts from."),
+    _list("scopes", "What it covers: host:port/folder/, or *.domain."),
+    _list("include", "Patterns of which a URL must match one, if there are any."),
+    _list("exclude", "Patterns of which a URL may match none."),
+    column("max_depth", Integer, "Most links from a start page; null for any.", null=True),
+    column("max_pages", Integer, "The page budget; null for none.", null=True),
+    column("render", Boolean, "Whether a browser runs its scripts.", default="false"),
+    column("certificate", Text, "A certificate or authority to trust, in PEM.", null=True),
+    column("private", Boolean, "Whether it may use private addresses; null: unknown.", null=True),
+    column("added_at", Moment, "When it was added.", default="now()"),
     comment="The sites to crawl, and their rules.",
 )
 
@@ -19,7 +54,7 @@ urls = Table(
     metadata,
     column("id", Integer, "The URL's number, and its page's.", primary_key=True),
     column("url", Text, "The normalised address.", unique=True),
-    column("site_id", Integer, "Its site, if any.", ForeignKey("sites.id"), null=True, index=True),
+    column("site_id", Integer, "Its site, if any.", ForeignKey("sites.id"), null=True),
     column("state", Text, "queued, indexed, duplicate, redirected, skipped, failed or gone."),
     column("reason", Text, "Why it is in that state."),
     column("detail", Text, "The rule, limit or address behind the reason.", null=True),
@@ -28,7 +63,84 @@ urls = Table(
     column("http_status", Integer, "The last answer's status.", null=True),
     column("fetched_at", Moment, "When it was last fetched.", null=True),
     column("next_fetch_at", Moment, "When it is due; null for never.", null=True),
+    column("kind", Text, "page, attachment, sitemap or feed.", default="'page'"),
+    column("found_by", Text, "seed, link, redirect, sitemap and so on.", default="'import'"),
+    column("found_at", Moment, "When it became known.", default="now()"),
+    column("referrer", Text, "The address that led to it.", null=True),
+    column("anchor", Text, "Text of the link that led to it.", default="''"),
+    _list("trail", "The addresses whose redirects led to it."),
+    column("etag", Text, "The last ETag header.", null=True),
+    column("last_modified", Text, "The last Last-Modified header.", null=True),
+    column("body_digest", BigInteger, "Hash of the last answer.", null=True),
+    column("text_digest", BigInteger, "Hash of its text: a change in it counts.", null=True),
+    column("revisit_seconds", Integer, "Its present interval between visits.", null=True),
+    column("failures", SmallInteger, "Visits in a row that failed.", default="0"),
+    Index("urls_site_state", "site_id", "state"),
+    Index("urls_due", "next_fetch_at", postgresql_where=text("next_fetch_at IS NOT NULL")),
     comment="The ledger: every known address, with its state and the reason.",
+)
+
+frontier = Table(
+    "frontier",
+    metadata,
+    column("url_id", Integer, "Its row in urls.", _of_url(), primary_key=True),
+    column("host", Text, "The address's host and port."),
+    column("priority", Double, "Within a host, the highest goes first."),
+    column("worker", Integer, "The advisory lock of the crawler that claimed it.", null=True),
+    Index("frontier_order", "host", text("priority DESC"), "url_id"),
+    comment="The addresses to fetch now: new ones, and those due again.",
+)
+
+fetches = Table(
+    "fetches",
+    metadata,
+    column("url_id", Integer, "Its row in urls.", _of_url(), index=True),
+    column("at", Moment, "When the visit ended.", index=True),
+    column("http_status", Integer, "The answer's status, if one came.", null=True),
+    column("result", Text, "new, changed, unchanged, or a reason."),
+    column("failed", Boolean, "Whether it told nothing about the page."),
+    column("size", Integer, "Bytes received."),
+    column("took_ms", Integer, "Time until the answer began."),
+    comment="The visits of the last 30 days.",
+)
+
+troubles = Table(
+    "troubles",
+    metadata,
+    column(
+        "site_id",
+        Integer,
+        "The site.",
+        ForeignKey("sites.id", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    column("host", Text, "One of its hosts, with the port.", primary_key=True),
+    column("reason", Text, "What goes wrong."),
+    column("since", Moment, "When it began.", default="now()"),
+    column("resume_at", Moment, "Until when the server asked to be left alone.", null=True),
+    comment="Hosts that have stopped answering or refuse everything. Their sites are flagged.",
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    column("id", Integer, "The submission's number.", primary_key=True),
+    column("url", Text, "The normalised address.", unique=True),
+    column("at", Moment, "When it was first submitted.", default="now()"),
+    column("times", Integer, "How often it was submitted.", default="1"),
+    comment="Submitted addresses outside every site. They wait, unfetched, for the operator.",
+)
+
+crawl_control = Table(
+    "crawl_control",
+    metadata,
+    column("id", Integer, "Always 1.", primary_key=True, autoincrement=False),
+    column("revision", Integer, "Grows when a site or its rules change.", default="0"),
+    column("stops", Integer, "Grows when crawls are asked to stop.", default="0"),
+    column("paused", Boolean, "Whether crawlers that never end are to wait.", default="false"),
+    column("crawl_order", Text, "The order behind the frontier's priorities.", default="'best'"),
+    column("token", Text, "Tells this database's keys in Redis.", default="md5(random()::text)"),
+    comment="At most one row. Crawlers watch it.",
 )
 
 raw_pages = Table(

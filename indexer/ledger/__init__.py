@@ -1,0 +1,1 @@
+"""Sites, their scope and the ledger of URLs: what crawler, terminal and console share."""

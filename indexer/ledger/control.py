@@ -1,0 +1,59 @@
+"""Which crawlers are running, and asking them to stop or go on.
+
+A crawler holds an advisory lock for as long as its connection lives, so none is ever stale.
+"""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select, text
+from sqlalchemy.dialects.postgresql import insert
+
+from indexer.store.schema.crawl import crawl_control
+
+# First keys of advisory locks. The second is the crawler's number, or a hash of the server.
+WORKER_LOCK = 0x7A730101
+FOREVER_LOCK = 0x7A730102
+SERVER_LOCK = 0x7A730103
+
+
+class CrawlState(NamedTuple):
+    running: bool  # some crawler is fetching or about to
+    crawlers: int  # processes alive, the idle and the paused included
+    forever: bool  # one of them keeps revisiting
+    paused: bool  # and has been told to wait
+
+
+def crawl_state(conn: Connection) -> CrawlState:
+    crawlers, endless, has_work = conn.execute(
+        text("""
+            SELECT count(*) FILTER (WHERE classid = :worker),
+                   count(*) FILTER (WHERE classid = :forever), EXISTS (SELECT FROM frontier)
+            FROM pg_locks
+            WHERE locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted
+              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""),
+        {"worker": WORKER_LOCK, "forever": FOREVER_LOCK},
+    ).one()
+    paused = bool(endless and conn.scalar(select(crawl_control.c.paused)))
+    running = crawlers > endless or bool(endless and has_work and not paused)
+    return CrawlState(running, crawlers, endless > 0, paused)
+
+
+def stop_crawls(conn: Connection) -> None:
+    """Within a second, crawls end cleanly; those that never end wait for `resume_crawls`."""
+    set_control(conn, stops=crawl_control.c.stops + 1, paused=True)
+
+
+def resume_crawls(conn: Connection) -> bool:
+    """Let paused crawlers go on. Return whether any crawler is alive to do the work."""
+    set_control(conn, paused=False)
+    return crawl_state(conn).crawlers > 0
+
+
+def note_site_change(conn: Connection) -> None:
+    """Make running crawlers load the sites again."""
+    set_control(conn, revision=crawl_control.c.revision + 1)
+
+
+def set_control(conn: Connection, **values: Any) -> None:
+    conn.execute(insert(crawl_control).values(id=1).on_conflict_do_nothing())
+    conn.execute(crawl_control.update().values(**values))

@@ -1,0 +1,91 @@
+"""Putting addresses on the frontier, the table of what is to be fetched now."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+import orjson
+from sqlalchemy import Connection, CursorResult, text
+
+from indexer.ledger.scope import Site
+from indexer.reasons import Reason
+
+FIRST = 1e17
+"""A priority above all others, in any order."""
+
+STORED = "('indexed', 'duplicate')"
+"""The states of a page that counts against a budget, as an SQL list."""
+
+
+class Order(StrEnum):
+    BEST = "best"
+    BFS = "bfs"
+    DFS = "dfs"
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    ATTACHMENT = "attachment"  # outside its site's folder: kept only if it is a document
+    SITEMAP = "sitemap"
+    FEED = "feed"
+
+
+# The priority of row `u` of urls when no link has just given it one. In the order `best`, a
+# priority estimates PageRank; a page that changes often or lies near the start counts for more.
+PRIORITY = f"""CASE
+    WHEN u.depth = 0 THEN {FIRST}
+    WHEN (SELECT crawl_order FROM crawl_control) = 'bfs' THEN -u.depth
+    WHEN (SELECT crawl_order FROM crawl_control) = 'dfs' THEN u.depth
+    ELSE coalesce((SELECT page_rank FROM page_ranks WHERE url_id = u.id), 0.2)
+         * coalesce((SELECT 0.5 + originality / 2 FROM page_origins WHERE url_id = u.id), 1)
+         * sqrt(86400.0 / coalesce(u.revisit_seconds, 86400)) / (1 + u.depth)
+    END"""
+
+
+def as_json(rows: Iterable[Any]) -> str:
+    """Return rows as one JSON parameter, which costs far less than a parameter for each value."""
+    return orjson.dumps(list(rows)).decode()
+
+
+def make_due(conn: Connection, condition: str, **values: Any) -> CursorResult[Any]:
+    """Put the sites' addresses that meet an SQL condition on `u` on the frontier."""
+    statement = f"""
+        INSERT INTO frontier (url_id, host, priority)
+        SELECT u.id, split_part(u.url, '/', 3), {PRIORITY} FROM urls u
+        WHERE ({condition}) AND u.site_id IS NOT NULL AND u.depth IS NOT NULL
+          AND NOT EXISTS (SELECT FROM frontier WHERE url_id = u.id)
+        ON CONFLICT DO NOTHING"""
+    return conn.execute(text(statement), values)
+
+
+def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: int) -> None:
+    """Queue a start or submitted address ahead of the rest.
+
+    One that was fetched well in the last `rested` seconds is left alone.
+    """
+    conn.execute(
+        text("""
+            WITH row AS (
+                INSERT INTO urls AS u (url, site_id, state, reason, depth, found_by)
+                VALUES (:url, :site, 'queued', :waiting, :depth, :found_by)
+                ON CONFLICT (url) DO UPDATE SET site_id = :site, depth = least(u.depth, :depth)
+                RETURNING *)
+            INSERT INTO frontier (url_id, host, priority)
+            SELECT id, split_part(url, '/', 3), :first FROM row
+            WHERE reason <> :taken_down AND NOT (reason = :later AND next_fetch_at > now())
+              AND (fetched_at IS NULL OR found_by = 'import' AND next_fetch_at IS NULL
+                   OR fetched_at < now() - make_interval(secs => :rested)
+                   OR depth = 0 AND (failures > 0 OR state IN ('skipped', 'gone', 'failed')))
+            ON CONFLICT (url_id) DO UPDATE SET priority = :first"""),
+        {
+            "url": url,
+            "site": site.id,
+            "depth": 0 if url in site.starts else 1,
+            "found_by": found_by,
+            "rested": rested,
+            "first": FIRST,
+            "waiting": Reason.WAITING,
+            "taken_down": Reason.TAKEN_DOWN,
+            "later": Reason.RETRY_AFTER,
+        },
+    )

@@ -1,0 +1,145 @@
+"""How the crawl stands, as plain data."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, text
+
+from indexer.ledger.control import crawl_state
+from indexer.reasons import State
+
+
+@dataclass
+class ReasonCount:
+    state: str
+    reason: str
+    count: int
+
+
+@dataclass
+class Trouble:
+    host: str
+    reason: str
+    since: datetime
+
+
+@dataclass
+class Counts:
+    """Counts of addresses. Sitemaps and feeds are no pages, and are left out of the rate."""
+
+    urls: int = 0
+    states: dict[str, int] = field(default_factory=lambda: dict.fromkeys(map(str, State), 0))
+    reasons: list[ReasonCount] = field(default_factory=list)  # the commonest first
+    inclusion_rate: float | None = None  # indexed ÷ known pages, copies and redirects aside
+
+
+@dataclass(kw_only=True)
+class SiteStatus(Counts):
+    id: int
+    url: str
+    weight: float
+    internal: bool
+    last_fetch_at: datetime | None
+    flagged: bool = False
+    troubles: list[Trouble] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Status(Counts):
+    pages: int  # searchable
+    queue: int  # to be fetched now: new, or due again
+    backlog: int  # stored, and waiting to be indexed
+    submissions: int
+    next_fetch_at: datetime | None
+    crawling: bool
+    sizes: dict[str, int]  # bytes on disk: database, raw_pages, index
+    sites: list[SiteStatus]
+
+
+class FetchCount(NamedTuple):
+    at: datetime
+    fetched: int
+    failed: int
+
+
+def load_status(conn: Connection) -> Status:
+    totals = conn.execute(
+        text("""
+            SELECT (SELECT count(*) FROM page_entries) AS pages,
+                   (SELECT count(*) FROM frontier) AS queue,
+                   (SELECT count(*) FROM backlog) AS backlog,
+                   (SELECT count(*) FROM submissions) AS submissions,
+                   (SELECT min(next_fetch_at) FROM urls) AS next_fetch_at""")
+    ).one()
+    sizes = conn.execute(
+        text("""
+            SELECT pg_database_size(current_database()) AS database,
+                   pg_total_relation_size('raw_pages') AS raw_pages,
+                   pg_total_relation_size('segments') + pg_total_relation_size('segment_blocks')
+                   + pg_total_relation_size('page_words') AS index""")
+    ).one()
+    sites = {
+        row.id: SiteStatus(**row._mapping, last_fetch_at=None)
+        for row in conn.execute(text("SELECT id, url, weight, internal FROM sites ORDER BY id"))
+    }
+    troubles = text("SELECT site_id, host, reason, since FROM troubles ORDER BY host")
+    for site_id, *trouble in conn.execute(troubles):
+        if site := sites.get(site_id):
+            site.flagged = True
+            site.troubles.append(Trouble(*trouble))
+    status = Status(
+        **totals._mapping,
+        crawling=crawl_state(conn).running,
+        sizes=sizes._asdict(),
+        sites=list(sites.values()),
+    )
+    _count(conn, status)
+    return status
+
+
+def fetches_over_time(
+    conn: Connection, step: Literal["minute", "hour", "day"], steps: int
+) -> list[FetchCount]:
+    """Return the visits of each of the last `steps` minutes, hours or days, the oldest first."""
+    rows = conn.execute(
+        text("""
+            WITH slot AS (
+                SELECT date_trunc(:step, now()) - n * CAST('1 ' || :step AS interval) AS at
+                FROM generate_series(0, :steps - 1) n
+            ), counted AS (
+                SELECT date_trunc(:step, at) AS at, count(*) AS fetched,
+                       count(*) FILTER (WHERE failed) AS failed
+                FROM fetches WHERE at >= (SELECT min(at) FROM slot) GROUP BY 1)
+            SELECT at, coalesce(fetched, 0), coalesce(failed, 0)
+            FROM slot LEFT JOIN counted USING (at) ORDER BY at"""),
+        {"step": step, "steps": steps},
+    )
+    return [FetchCount(*row) for row in rows]
+
+
+def _count(conn: Connection, status: Status) -> None:
+    groups = conn.execute(
+        text("""
+            SELECT site_id, state, reason, count(*) AS addresses, max(fetched_at) AS latest,
+                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL
+                                    AND state NOT IN ('duplicate', 'redirected')) AS pages
+            FROM urls GROUP BY 1, 2, 3""")
+    ).all()
+    by_site = {site.id: [] for site in status.sites} | {None: groups}
+    for group in groups:
+        if group.site_id is not None and group.site_id in by_site:
+            by_site[group.site_id] = [*by_site[group.site_id], group]
+    for counts in (status, *status.sites):
+        own = by_site[counts.id if isinstance(counts, SiteStatus) else None]
+        reasons = Counter[tuple[str, str]]()
+        for group in own:
+            counts.urls += group.addresses
+            counts.states[group.state] += group.addresses
+            reasons[group.state, group.reason] += group.addresses
+        counts.reasons = [ReasonCount(*key, count) for key, count in reasons.most_common()]
+        if pages := sum(group.pages for group in own):
+            counts.inclusion_rate = sum(g.pages for g in own if g.state == State.INDEXED) / pages
+        if isinstance(counts, SiteStatus):
+            counts.last_fetch_at = max((g.latest for g in own if g.latest), default=None)
