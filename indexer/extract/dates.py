@@ -17,8 +17,8 @@ _YEAR = r"((?:19|20)\d\d)"
 _NUMERIC = re.compile(
     rf"(?<![\d.]){_YEAR} ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?日|(?!\d)|(?=\d\d:))"
 )
-_MONTH_FIRST = re.compile(rf"\b{_MONTH} (\d\d?)(?:st|nd|rd|th)?,? {_YEAR}\b", re.I)
-_DAY_FIRST = re.compile(rf"\b(\d\d?)(?:st|nd|rd|th)? {_MONTH},? {_YEAR}\b", re.I)
+_MONTH_FIRST = re.compile(rf"\b{_MONTH} (\d\d?)(?:st|nd|rd|th)?,? {_YEAR}\b", re.IGNORECASE)
+_DAY_FIRST = re.compile(rf"\b(\d\d?)(?:st|nd|rd|th)? {_MONTH},? {_YEAR}\b", re.IGNORECASE)
 _HAN_NUMERALS = re.compile(
     r"二[〇○零O0][〇○零O0一二三四五六七八九]{2}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
 )
@@ -29,10 +29,10 @@ _LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _SAYS_PUBLISHED = re.compile(
     r"(?:(?:发布|发表|发稿|发文|發[布佈表]|添加|录入)(?:时间|時間|日期|于|於)?"
     r"|published|posted)(?: on| at)?[\s:：】\]]*$",
-    re.I,
+    re.IGNORECASE,
 )
-_SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.I)
-_BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\bby\b", re.I)
+_SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.IGNORECASE)
+_BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\bby\b", re.IGNORECASE)
 _LINE_CHARS = 120
 _EDGE_BLOCKS = 400  # a date line stands near the top, a signature near the end
 
@@ -52,7 +52,7 @@ def published(
     if day := _only([parse_date(text) for text in _LINKED_DATA.findall(script)]):
         return day
     stated, bare = _in_text(blocks)
-    return _only(stated) or _in_url(url) or (None if stated else _only(bare))
+    return _only(stated) or _in_url(url) or (None if stated or len(bare) > 2 else _only(bare))
 
 
 def _only(days: Sequence[date | None]) -> date | None:

@@ -12,12 +12,14 @@ AGENT = "zhusou"
 
 _RULES_WITH_VALUES = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
 _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
-_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*[;,\s]+(?:url\s*=\s*)?["']?([^"'\s;][^"']*)""", re.I)
+_REFRESH = re.compile(
+    r"""\s*(\d{1,9})[\d.]*[;,\s]+(?:url\s*=\s*)?["']?([^"'\s;][^"']*)""", re.IGNORECASE
+)
 _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(["'])([^"'\n]+)\1(?!\s*\+)"""
 )
 _FORWARDING_WORDS = re.compile(
-    r"跳[转轉]|[转轉]向|[进進]入|稍[候后後等]|redirect|moved|loading|wait", re.I
+    r"跳[转轉]|[转轉]向|[进進]入|稍[候后後等]|redirect|moved|loading|wait", re.IGNORECASE
 )
 _PROMPT_SECONDS = 5
 _STUB_BYTES = 300  # "this page has moved; click here if nothing happens", with room to spare

@@ -16,10 +16,10 @@ MAX_PAGER_PAGES = 5_000
 _ANCHOR_CHARS = 200
 _CONTEXT_CHARS = 24  # on each side
 
-_NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b", re.I)
+_NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b", re.IGNORECASE)
 _EXTENSION = r"\.(?:pdf|docx?|wps|xlsx?|pptx?)"
-_DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.I)
-_DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.I)
+_DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.IGNORECASE)
+_DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"[<>{}*,;|\n]|^[.\s]\w+$|^\s")
 _VIEWER_FILE = re.compile(r"[?&]file=([^&#]+)")
 _PAGER = re.compile(

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 FURNITURE = 1  # navigation, footer, advertisement: the same on every page
-ASIDE = 2  # beside the content, but may be the page's own: related links, bylines, widgets
+WIDGET = 2  # related links, sharing, sign-up boxes
 COMMENTS = 4
 MAIN = 8
 ARTICLE = 16  # named as the body of an article
@@ -15,15 +15,22 @@ PARAGRAPH = 256
 LIST = 512
 TABLE = 1024
 CODE = 2048
-CAPTION = 4096
+ASIDE = 4096  # a side column, a boxed note, a byline, a caption: its place tells which
+LANDMARK = 8192  # furniture by its tag, which is surer than a name
+CELL = 16_384
+BOXED = 32_768  # a paragraph that is alone in its element
+TEMPLATE = 65_536  # stands all over the site; set by labelling, not by markup
+
+FOREIGN = FURNITURE | WIDGET | COMMENTS | HIDDEN | TEMPLATE  # not content, wherever it stands
+NOISE = FOREIGN | ASIDE | HEADER
 
 BY_TAG = {
-    "nav": FURNITURE,
-    "footer": FURNITURE,
+    "nav": FURNITURE | LANDMARK,
+    "footer": FURNITURE | LANDMARK,
     "aside": ASIDE,
-    "dialog": ASIDE,
-    "button": ASIDE,
-    "select": ASIDE,
+    "dialog": WIDGET,
+    "button": WIDGET,
+    "select": WIDGET,
     "header": HEADER,
     "main": MAIN,
     "article": MAIN,
@@ -32,8 +39,9 @@ BY_TAG = {
     "ol": LIST,
     "dl": LIST,
     "table": TABLE,
+    "td": CELL,
     "pre": CODE,
-    "figcaption": CAPTION,
+    "figcaption": ASIDE,
     "details": PANEL,
 }
 
@@ -45,7 +53,7 @@ BY_ROLE = {
     "menubar": FURNITURE,
     "search": FURNITURE,
     "complementary": ASIDE,
-    "dialog": ASIDE,
+    "dialog": WIDGET,
     "main": MAIN,
     "tabpanel": PANEL,
 }
@@ -60,22 +68,22 @@ _BY_WORD = [
         r"|daohang|banquan|friendlinks?|skip",
     ),
     (
-        ASIDE,
-        r"side|\w*sidebar\w*|aside|relate\w*|recommend\w*|recom|popular|trending|hot|\w*share\w*"
-        r"|sharing|social|newsletter|subscri\w+|signup|promo|sponsor\w*|modal|popup|dialog|login"
-        r"|tags|byline|author|bio|meta|pager|pagination|prev|next|qrcode|ewm|tuijian|xiangguan"
-        r"|disclaimer|statement|editor|signature|sign|toc|tooltip|breadcrumbs",
+        WIDGET,
+        r"relate\w*|recommend\w*|recom|popular|trending|hot|\w*share\w*"
+        r"|sharing|social(?!embed)|newsletter|subscri\w+|signup|promo|sponsor\w*|modal|popup|dialog|login"
+        r"|tags|pager|pagination|prev|next|qrcode|ewm|tuijian|xiangguan"
+        r"|disclaimer|statement|signature|tooltip|rollover",
     ),
     (COMMENTS, r"comments?|commentlist|disqus|respond|pinglun|cmt"),
     (HEADER, r"header|head"),
-    (CAPTION, r"\w*caption|credits?"),
+    (ASIDE, r"side|\w*sidebar\w*|aside|byline|author|bio|meta|\w*caption|credits?"),
     (MAIN, r"main|maincontent"),
     (PANEL, r"tab\w*|panes?|panel|accordion|collaps\w+|slides?|faq|answer|toggle|fold|spoiler"),
 ]
 _WORDS = [(mark, re.compile(rf"\b(?:{words})\b").search) for mark, words in _BY_WORD]
 _ARTICLE = re.compile(
-    r"\b(?:article|post|entry|news|story|blog|art|detail|rich media) ?"
-    r"(?:body|content|text|txt|cont?)\b|\b(?:trs editor|zoom|vsb content|markdown body)\b"
+    r"\b(?:article|post|entry|news|story|blog|art|detail|message|answer|rich media) ?"
+    r"(?:body|content|text|txt|cont?|message)\b|\b(?:trs editor|zoom|vsb content|markdown body|rich ?text)\b"
 ).search
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names that tell a state or a topic, not what the element is: "has-sidebar", "tag-social".
@@ -104,7 +112,7 @@ def _one_name(name: str) -> int:
     marks = ARTICLE if _ARTICLE(" ".join(words).lower()) else 0
     for word in words:
         marks |= _one_word(word.lower())
-    return marks & ~ASIDE if marks & ARTICLE and "Editor" in words else marks
+    return marks & ~ARTICLE if marks & (FOREIGN | ASIDE) else marks
 
 
 @lru_cache(maxsize=8192)

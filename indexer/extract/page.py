@@ -1,7 +1,9 @@
 """Reads an HTML page."""
 
+import re
+
 import turbohtml
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from indexer.extract import directives
 from indexer.extract.dates import published
@@ -10,11 +12,18 @@ from indexer.extract.language import language_of
 from indexer.extract.links import LinkFinder
 from indexer.extract.plain import one_line
 from indexer.extract.problems import page_problem
-from indexer.extract.reading import Block, Reading, Style
+from indexer.extract.reading import Block, Genre, Reading, Style
 from indexer.extract.urls import normalise, resolve
 from indexer.extract.walk import Walk
 
 _META_CHARS = 1000
+_FALLBACK_CHARS = 600
+_THREAD_URL = re.compile(
+    r"[/.](?:bbs|forums?|discuss\w*|community|threads?|viewthread|(?:view|show)topic|questions?)\b"
+    r"|/t(?:opics?)?/(?:[\w-]+/)?\d"
+)
+_THREAD_TYPE = re.compile(r'"(?:DiscussionForumPosting|QAPage)"')
+_FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|mybb")
 
 
 def read_page(url: str, html: str, encoding: str) -> Reading:
@@ -27,6 +36,7 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     reading.title = reading.title or one_line(meta.get("og:title", ""))
 
     if (body := document.select_one("body")) is not None:
+        _unwrap_full_fallback(body)
         walk = Walk(body, names_hidden_by_sheets(document))
         reading.blocks, reading.regions = walk.blocks, walk.regions
         finder.add_anchors(walk.anchors, walk.blocks)
@@ -46,9 +56,26 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     declared = document.root.attr("lang") if document.root is not None else None
     reading.language = language_of(reading.title, reading.blocks, declared or "")
     reading.published = published(url, reading.blocks, meta, code)
+    reading.genre = _genre(url, reading, meta, code)
     if reading.refresh is None:
         reading.problem = page_problem(reading, document)
     return reading
+
+
+def _genre(url: str, reading: Reading, meta: dict[str, str], code: str) -> Genre:
+    generator = meta.get("generator", "").lower()
+    if _THREAD_URL.search(url) or _FORUM_SOFTWARE.search(generator) or _THREAD_TYPE.search(code):
+        return Genre.THREAD
+    return Genre.ARTICLE if reading.published or meta.get("og:type") == "article" else Genre.OTHER
+
+
+def _unwrap_full_fallback(body: Element) -> None:
+    """A `<noscript>` that holds a whole page is the page; most only ask to turn scripts on."""
+    for fallback in list(body.iter_elements("noscript")):
+        if len(fallback.text) > _FALLBACK_CHARS:
+            paragraphs = len(fallback.select("p"))
+            if paragraphs > 2 and paragraphs * 3 > len(body.select("p")) * 2:
+                fallback.tag = "div"
 
 
 def _base(document: Document, url: str, encoding: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from indexer.extract.reading import Block, LinkKind, Reading, Style
 from indexer.reasons import Reason
@@ -19,17 +19,17 @@ _REFUSAL = re.compile(
     r"(?:[该此本]\w{2})?\W*$"
     r"|^\W*(?:403\W*)?(?:access (?:is )?denied|forbidden)\W*$"
     r"|you (?:do not|don't) have permission to (?:access|view)",
-    re.I | re.M,
+    re.IGNORECASE | re.MULTILINE,
 )
 _ASKS_LOGIN = re.compile(
     r"^\W*(?:[请請]先?登[录錄陆入](?:[后後].{0,8})?|.{0,8}登[录錄陆入][后後]才?[能可]以?(?:查看|访问|浏览|阅读).{0,6}"
     r"|(?:please|you must) (?:log|sign) ?in(?: to (?:continue|view|access).{0,20})?)\W*$",
-    re.I | re.M,
+    re.IGNORECASE | re.MULTILINE,
 )
 _ASKS_CAPTCHA = re.compile(
     r"[输輸]入.{0,6}[验驗][证證][码碼]|完成.{0,4}[验驗][证證]|人机验证|拖动.{0,4}滑块"
     r"|(?:enter|complete|solve) the captcha|verify (?:that )?you are (?:a )?human",
-    re.I,
+    re.IGNORECASE,
 )
 _CAPTCHA_FIELD = (
     "input[name*=captcha i], input[name*=code i], input[id*=code i], img[src*=captcha i],"
@@ -38,13 +38,13 @@ _CAPTCHA_FIELD = (
 _FORM_WORDS = re.compile(
     r"登[录錄陆入]|密[码碼]|[账帐帳][号號户]|[认認验驗][证證]|浏览器|版[权權]|©"
     r"|log ?in|sign ?in|password|captcha|human|copyright",
-    re.I,
+    re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"\w[。！？，]|[a-z][.!?](?:\s|$)|[\u4e00-\u9fff]{14}")
 _NOTICE_TITLE = re.compile(r"通知|公告|说明|指南|须知")
 _PLACEHOLDER = re.compile(
     r"\W*(?:(?:页面|数据)?(?:正在)?(?:加载|載入)中?\W*(?:请稍[候后等])?|loading|\{\{.*\}\})\W*",
-    re.I,
+    re.IGNORECASE,
 )
 # What UTF-8 and GBK Chinese turn into when read as Latin-1, and UTF-8 when read as GBK.
 _MOJIBAKE = re.compile("\ufffd|[\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2018-\u2122\ufffd]{4,}")
@@ -88,12 +88,16 @@ def page_problem(reading: Reading, document: Document) -> Reason | None:
     return None if reading.blocks or reading.title else Reason.NO_TEXT
 
 
+def _is_shown(element: Element) -> bool:
+    return element.closest("[hidden], [style*='display: none'], [style*='display:none']") is None
+
+
 def _gate(title: str, lines: list[str], links: int, document: Document) -> Reason | None:
     """Say what a short page demands, if that is all that it has to say."""
     said = "\n".join(lines)
     # A notice with a login box in its margin has a sentence that is not about logging in.
     has_own_text = any(_SENTENCE.search(line) and not _FORM_WORDS.search(line) for line in lines)
-    if document.select_one("input[type=password i]") is not None:
+    if any(map(_is_shown, document.select("input[type=password i]"))):
         if not has_own_text and (links <= _FORM_LINKS or _FORM_WORDS.search(title)):
             return Reason.LOGIN
     elif not has_own_text and _ASKS_CAPTCHA.search(said) and document.select(_CAPTCHA_FIELD):

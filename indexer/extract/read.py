@@ -27,7 +27,7 @@ _PDF_START = re.compile(rb"[^<]{0,1000}?%PDF-\d\.\d\s*[%\d]")
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*){0,5}"
     rb"<(?:!doctype html|html|head|body|title|meta|script|h1|div|table|p)[\s>]",
-    re.I | re.S,
+    re.IGNORECASE | re.DOTALL,
 )
 _CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 _DOCUMENT_TYPES = {

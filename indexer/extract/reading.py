@@ -36,6 +36,14 @@ class Style(IntEnum):
     ALT = 6
 
 
+class Genre(IntEnum):
+    """What a page's metadata and address say that it is."""
+
+    OTHER = 0
+    ARTICLE = 1
+    THREAD = 2  # a forum's topic, or a question and its answers
+
+
 class LinkKind(IntEnum):
     ANCHOR = 0
     FRAME = 1
@@ -91,6 +99,7 @@ class Reading:
     noarchive: bool = False
     problem: Reason | None = None  # why the text is missing or is not the page's own
     regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
+    genre: Genre = Genre.OTHER
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples pickle several times faster than named ones.

@@ -18,19 +18,19 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _EDGES = "".join(map(chr, range(0x21)))
 _NO_BREAKS = str.maketrans("", "", "\t\n\r")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
-_PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.I | re.A)
+_PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE | re.ASCII)
 _HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _TO_RESPELL = re.compile(r"%(?:[0-9a-fA-F]{2})?|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+")
-_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.I)
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 # A name that may also be a real parameter counts only with a long token for its value.
 _TRACKING = re.compile(
     r"(?:utm_\w+|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|spm|gclid|dclid|gbraid|wbraid"
     r"|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|bd_vid)(?:=|$)"
     r"|session_?id=[\w.-]{20,}$",
-    re.I,
+    re.IGNORECASE,
 )
 _ESCAPED_TEXT = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F])+")
 

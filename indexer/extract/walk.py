@@ -6,7 +6,7 @@ from turbohtml import Element, Text
 
 from indexer.extract import hidden
 from indexer.extract.blocks import BlockWriter
-from indexer.extract.marks import BY_ROLE, BY_TAG, HIDDEN, named
+from indexer.extract.marks import BOXED, BY_ROLE, BY_TAG, CELL, HIDDEN, PARAGRAPH, named
 from indexer.extract.plain import one_line
 from indexer.extract.reading import Block, Region, Style
 
@@ -136,7 +136,7 @@ class Walk:
         """Wrappers around the same blocks are one region; a later unmarked lone block is none."""
         regions = self.regions
         if regions and regions[-1][0] == first and regions[-1][1] == end:
-            if marks:
-                regions[-1] = (first, end, marks | regions[-1][2])
-        elif marks or end - first > 1 or not first:
+            inner = regions[-1][2]
+            regions[-1] = (first, end, marks | inner | (BOXED if inner & PARAGRAPH else 0))
+        elif marks & ~CELL or end - first > 1 or not first:
             regions.append((first, end, marks))

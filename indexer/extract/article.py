@@ -1,0 +1,164 @@
+"""Finds the one run of prose that a page is about, if it has one."""
+
+import re
+from itertools import accumulate
+
+from indexer.extract.marks import ARTICLE, CODE, LIST, MAIN, NOISE, PARAGRAPH
+from indexer.extract.outline import SENTENCE_BYTES, Outline
+from indexer.extract.reading import Genre, Region
+
+# What prose is worth in choosing the region, by where it stands.
+_TEASER = 0.1
+_BEFORE_HEADLINE = 0.3
+_OUTSIDE_HEADLINES_ARTICLE = 0.25
+_PER_LINK_PASSED = 0.85
+_FARTHEST = 0.15
+
+_LINK_COST = 0.5
+_NARROWING_SHARE = 0.8  # of its parent's prose, which a region must hold to take its place
+_LEAST_PROSE_BYTES = 60
+_TEASER_BLOCKS = 8
+_TEASER_BYTES = 700
+
+_CLOSING_LINE = re.compile(
+    r"\W*(?:责任?编辑?|責任編輯|编辑[:：]|[上下]一[篇条页]|分享到|扫一扫|(?:免责|版权|特别)声明"
+    r"|(?:相关|相關|推荐|推薦|延伸|热门|更多)(?:阅读|閱讀|新闻|文章|推荐|链接|报道|内容)"
+    r"|(?:关键[字词]|标签|tags?)[:：]|(?:(?:网友)?评论|related|(?:\d+ )?comments?)\W*$"
+    r"|(?:related|more|recommended|popular) (?:stories|articles|posts|from|news)"
+    r"|share this|leave a (?:reply|comment))",
+    re.IGNORECASE,
+)
+_BYLINE = re.compile(
+    r"(?:来源|來源|作者|发布时间|发布日期|浏览|点击|阅读|字号|字体)\w{0,2}\s*[:：]"
+    r"|^\W*20\d\d[-/.年]\d\d?[-/.月]\d.{0,6}\d:\d\d|20\d\d-\d\d?-\d\d? \d\d?:\d\d|^by ",
+    re.IGNORECASE,
+)
+_ATTACHMENT = re.compile(r"附件|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
+
+
+def find_article(outline: Outline) -> list[int]:
+    """Return the article's blocks; none if the page is rather a list, a table or a mixture."""
+    prose = [
+        0 if marks & NOISE else size
+        for size, marks in zip(outline.prose, outline.marks, strict=True)
+    ]
+    boxes = [each for each in outline.regions if each[2] & ARTICLE or not each[2] & PARAGRAPH]
+    if not boxes:
+        return []
+    first, end = _widen(boxes, prose, *_choose(outline, boxes, _weigh(outline, prose)))
+    headline = outline.headline
+    if first <= headline < end and sum(prose[first:headline]) * 5 < sum(prose[first:end]):
+        first = headline + 1
+    size = sum(prose[first:end])
+    if size < _LEAST_PROSE_BYTES:
+        return []
+    blocks = outline.within(first, end)
+    if outline.genre == Genre.ARTICLE:
+        return _trim(outline, _before_closing_line(outline, blocks, size))
+    blocks = _trim(outline, blocks)
+    # With no word from the page that it is an article, the article must be most of it.
+    sizes, linked = outline.sizes, outline.linked
+    whole = sum([sizes[i] - 0.6 * linked[i] for i in outline.quiet(0, len(sizes))])
+    own = sum([sizes[i] - 0.6 * linked[i] for i in blocks if not outline.marks[i] & NOISE])
+    is_named = bool(blocks) and outline.marks[blocks[0]] & ARTICLE
+    return blocks if own >= whole * (0.5 if is_named else 0.9) and end > headline else []
+
+
+def is_byline(outline: Outline, index: int) -> bool:
+    text = outline.blocks[index].text
+    is_line = outline.sizes[index] < SENTENCE_BYTES and not text.endswith("。")
+    return is_line and bool(_BYLINE.search(text))
+
+
+def _weigh(outline: Outline, prose: list[int]) -> list[float]:
+    """Discount the prose of teasers for other pages, and prose far from the headline."""
+    weights: list[float] = list(prose)
+    for first, end in _teasers(outline, prose):
+        weights[first:end] = [size * _TEASER for size in prose[first:end]]
+    headline = outline.headline
+    if headline < 0:
+        return weights
+    weights[: headline + 1] = [each * _BEFORE_HEADLINE for each in weights[:headline]] + [0]
+    for first, end, marks in reversed(outline.regions):
+        is_around = marks & (MAIN | ARTICLE) and first <= headline < end
+        if is_around and sum(weights[headline:end]) > SENTENCE_BYTES:
+            weights[end:] = [each * _OUTSIDE_HEADLINES_ARTICLE for each in weights[end:]]
+            break
+    nearness, seen = 1.0, 0.0
+    for index in range(headline + 1, len(weights)):
+        if weight := weights[index]:
+            seen += weight
+            weights[index] = weight * nearness
+        elif seen > _LEAST_PROSE_BYTES and nearness > _FARTHEST and outline.is_link(index):
+            nearness *= _PER_LINK_PASSED
+    return weights
+
+
+def _teasers(outline: Outline, prose: list[int]) -> list[tuple[int, int]]:
+    """Return the small regions that hold a linked title and a line or two about it."""
+    sizes = outline.sizes
+    return [
+        (first, end)
+        for first, end, marks in outline.regions
+        if 1 < end - first <= _TEASER_BLOCKS
+        and not marks & (PARAGRAPH | ARTICLE)
+        and 0 < sum(prose[first:end]) < _TEASER_BYTES
+        and end - first - prose[first:end].count(0) <= 2
+        and not first <= outline.headline < end
+        and any(sizes[i] > 20 and outline.is_link(i) for i in range(first, end))
+    ]
+
+
+def _choose(outline: Outline, boxes: list[Region], weights: list[float]) -> tuple[int, int]:
+    """Return the region with most prose and fewest links, narrowed to where its prose lies."""
+    values = [
+        0 if marks & NOISE else weight - _LINK_COST * link
+        for weight, link, marks in zip(weights, outline.linked, outline.marks, strict=True)
+    ]
+    value_before, weight_before = [0, *accumulate(values)], [0, *accumulate(weights)]
+    _, _, first, end = max((value_before[b] - value_before[a], a - b, a, b) for a, b, _ in boxes)
+    enough = (weight_before[end] - weight_before[first]) * _NARROWING_SHARE
+    for a, b, marks in boxes:
+        holds_it = first <= a and b <= end and weight_before[b] - weight_before[a] >= enough
+        if holds_it and not marks & (LIST | CODE) and (b - a > 1 or marks & ARTICLE):
+            first, end = a, b
+    return first, end
+
+
+def _widen(boxes: list[Region], prose: list[int], first: int, end: int) -> tuple[int, int]:
+    """Take in an ancestor that has as much prose in paragraphs of its own."""
+    loose = prose.copy()
+    enough = 0.7 * sum(prose[first:end])
+    for a, b, _ in reversed(boxes):
+        if a <= first and end <= b and sum(loose[a:b]) > enough:
+            first, end = a, b
+        if b - a > 1:
+            loose[a:b] = [0] * (b - a)
+    return first, end
+
+
+def _before_closing_line(outline: Outline, blocks: list[int], size: int) -> list[int]:
+    """Cut where an editor's credit or "related" starts the matter that follows an article."""
+    passed = 0
+    for place, index in enumerate(blocks):
+        is_late_line = passed > 0.7 * size and outline.sizes[index] < 3 * SENTENCE_BYTES
+        if is_late_line and _CLOSING_LINE.match(outline.blocks[index].text):
+            return blocks[:place]
+        passed += outline.prose[index]
+    return blocks
+
+
+def _trim(outline: Outline, blocks: list[int]) -> list[int]:
+    """Drop the links and bylines at either end. A notice's attachments are part of it."""
+
+    def is_text(place: int) -> bool:
+        index = blocks[place]
+        if outline.is_link(index):
+            return bool(_ATTACHMENT.search(outline.blocks[index].text))
+        return outline.sizes[index] > 0 and not is_byline(outline, index)
+
+    places = range(len(blocks))
+    first, last = (next(filter(is_text, order), 0) for order in (places, reversed(places)))
+    # An image that opens or closes the article is part of it too.
+    images = [i for i in blocks[:first] + blocks[last + 1 :] if not outline.sizes[i]]
+    return blocks[first : last + 1] + images

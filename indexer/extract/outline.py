@@ -1,0 +1,135 @@
+"""Measures a page's blocks, finds its headline, and decides which marks to believe."""
+
+import re
+from itertools import accumulate
+
+from indexer.extract.marks import (
+    ARTICLE,
+    COMMENTS,
+    FOREIGN,
+    FURNITURE,
+    HEADER,
+    HIDDEN,
+    LANDMARK,
+    MAIN,
+    NOISE,
+)
+from indexer.extract.reading import Genre, Reading, Region, Style
+
+LABEL_BYTES = 30  # what a caption, a date or a menu entry takes; prose is what goes beyond it
+SENTENCE_BYTES = 150
+LEGAL_LINE = re.compile(
+    r"版[权權]所有|©|ICP[备证備]|公网安备|copyright|all rights reserved", re.IGNORECASE
+)
+_HEADLINE_WEIGHTS = (1, 3, 2, 1.5)  # by style
+_LAST_BLOCKS = 8
+
+
+class Outline:
+    """Lists with an entry for each block.
+
+    Sizes are in UTF-8 bytes, so a Han character weighs three letters, which is about what it says.
+    """
+
+    def __init__(self, reading: Reading, repeated: list[bool]) -> None:
+        self.blocks = blocks = reading.blocks
+        self.genre = reading.genre
+        last_visible = Style.H3
+        self.sizes = [len(b[0].encode()) if b[1] <= last_visible else 0 for b in blocks]
+        self.linked = [0] * len(blocks)
+        self.prose = [0] * len(blocks)
+        for index, (text, _, _, anchors) in enumerate(blocks):
+            size = self.sizes[index]
+            link = 0
+            if anchors:
+                for start, end in anchors:
+                    link += end - start
+                self.linked[index] = link = size * link // len(text)
+            if size - link > LABEL_BYTES and link * 3 < size * 2:
+                self.prose[index] = size - link - LABEL_BYTES
+        self.headline = self._find_headline(reading.title, repeated)  # -1 if there is none
+        self.marks = [0] * len(blocks)  # of all the regions around a block
+        self.regions: list[Region] = []  # parents before children, with the marks believed
+        self._believe(reading.regions)
+        self._mark_legal_lines()
+
+    def is_link(self, index: int) -> bool:
+        return self.linked[index] * 3 > self.sizes[index] * 2
+
+    def quiet(self, first: int, end: int) -> list[int]:
+        """Return the blocks of a range that no mark speaks against."""
+        marks = self.marks
+        return [index for index in range(first, end) if not marks[index] & NOISE]
+
+    def within(self, first: int, end: int) -> list[int]:
+        """Return the content of a chosen region, with the boxed notes of a manual or a list."""
+        if self.genre == Genre.ARTICLE or not first:
+            return self.quiet(first, end)
+        marks = self.marks
+        return [index for index in range(first, end) if not marks[index] & FOREIGN]
+
+    def _find_headline(self, title: str, repeated: list[bool]) -> int:
+        """Return the block that says most of the title, or else the first `<h1>`."""
+        best, best_score = -1, 0.3
+        h1, last_visible = Style.H1, Style.H3
+        for index, (text, style, _, anchors) in enumerate(self.blocks):
+            in_title = len(text) > 3 and text[:24] in title
+            if (style == h1 or (in_title and style <= last_visible)) and not repeated[index]:
+                share = min(len(text) / len(title), 1) if in_title else 0.2
+                score = share * _HEADLINE_WEIGHTS[style] * (0.6 if anchors else 1)
+                if score > best_score:
+                    best, best_score = index, score
+        return best
+
+    def _believe(self, regions: list[Region]) -> None:
+        self._prose_before = [0, *accumulate(self.prose)]
+        self._size_before = [0, *accumulate(self.sizes)]
+        believed = ~COMMENTS if self.genre == Genre.THREAD or self._is_all_comments(regions) else -1
+        around = [(0, 0)]  # the first block and the marks of each open region
+        for region in reversed(regions):
+            first, end, marks = region
+            if marks & NOISE:
+                marks &= ~NOISE if self._is_misnamed(first, end, marks) else believed
+                region = first, end, marks
+            self.regions.append(region)
+            while first < around[-1][0]:
+                around.pop()
+            if marks & ~around[-1][1]:
+                marks |= around[-1][1]
+                self.marks[first:end] = [marks] * (end - first)
+                around.append((first, marks))
+
+    def _is_all_comments(self, regions: list[Region]) -> bool:
+        """Whether the comments have nothing before them to be comments on."""
+        starts = [a for a, _, marks in regions if marks & COMMENTS and a > self.headline]
+        before = self._prose_before
+        return bool(starts) and before[min(starts)] - before[self.headline + 1] < SENTENCE_BYTES / 2
+
+    def _is_misnamed(self, first: int, end: int, marks: int) -> bool:
+        """Whether a region named as noise holds the content, as a `with-sidebar` wrapper does."""
+        prose = self._prose_before[end] - self._prose_before[first]
+        has_headline = first <= self.headline < end
+        if marks & COMMENTS and not has_headline:
+            return self.genre == Genre.THREAD and not marks & HIDDEN and prose > SENTENCE_BYTES
+        if end - first > 1 and first == 0 and self._size_before[end] == self._size_before[-1]:
+            return True
+        if prose <= SENTENCE_BYTES:
+            return False
+        if has_headline:
+            return bool(marks & MAIN) or not marks & HEADER or self._is_bulk(prose)
+        if marks & ARTICLE and not marks & HIDDEN:
+            return True
+        if self.genre == Genre.THREAD and not marks & (FURNITURE | HIDDEN):
+            return first > self.headline >= 0
+        return not marks & LANDMARK and self._is_bulk(prose)
+
+    def _is_bulk(self, prose: int) -> bool:
+        return prose > 4 * SENTENCE_BYTES and prose > 0.6 * self._prose_before[-1]
+
+    def _mark_legal_lines(self) -> None:
+        count = len(self.blocks)
+        for index in range(max(count - _LAST_BLOCKS, self.headline + 1, 1), count):
+            text = self.blocks[index].text
+            is_line = 0 < self.sizes[index] < 2 * SENTENCE_BYTES and not text.endswith("。")
+            if is_line and not self.marks[index] & (MAIN | ARTICLE) and LEGAL_LINE.search(text):
+                self.marks[index] |= FURNITURE

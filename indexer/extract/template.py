@@ -1,0 +1,77 @@
+"""Tells a site's template from a form letter: both stand on many of its pages."""
+
+import re
+from itertools import accumulate
+from operator import and_
+
+from indexer.extract.marks import ARTICLE, BOXED, CELL, LIST, MAIN, NOISE, PARAGRAPH, TEMPLATE
+from indexer.extract.outline import LEGAL_LINE, Outline
+
+_CONTACT_LINE = re.compile(
+    r"(?:地址|电话|電話|邮编|传真|邮箱|主办|技术支持|tel|phone|address)\w{0,2}\s*[:：]",
+    re.IGNORECASE,
+)
+_SENTENCE_ENDS = ("。", "！", "？", "；", ".", "!", "?")
+_BYLINE_BLOCKS = 3  # at most so many stand between a headline and its text
+
+
+def mark_template(outline: Outline, repeated: list[bool]) -> None:
+    """Mark the repeated blocks, but for those that belong to the page's own text."""
+    judge = _Judge(outline, repeated)
+    for index, is_repeated in enumerate(repeated):
+        if is_repeated and (outline.marks[index] & NOISE or not judge.belongs(index)):
+            outline.marks[index] |= TEMPLATE
+
+
+class _Judge:
+    def __init__(self, outline: Outline, repeated: list[bool]) -> None:
+        self._outline = outline
+        count = len(repeated)
+        is_link = list(map(outline.is_link, range(count)))
+        is_own = [
+            size > 0 and not (again or link or marks & NOISE)
+            for size, again, link, marks in zip(
+                outline.sizes, repeated, is_link, outline.marks, strict=True
+            )
+        ]
+        self._own_before = [0, *accumulate(is_own)]
+        self._menu_before = [0, *accumulate(map(and_, repeated, is_link))]
+        self._holders = [(0, count, 0)] * count  # the smallest region that a block shares
+        self._boxed: set[int] = set()
+        for region in outline.regions:
+            first, end, marks = region
+            if end - first == 1 and marks & BOXED:
+                self._boxed.add(first)
+            elif end - first > 1 and (marks & BOXED or not marks & (PARAGRAPH | LIST)):
+                self._holders[first:end] = [region] * (end - first)
+
+    def belongs(self, index: int) -> bool:
+        """Whether a block is a paragraph of the element that holds the page's unrepeated text."""
+        outline, own_before = self._outline, self._own_before
+        text, marks = outline.blocks[index].text, outline.marks[index]
+        if outline.is_link(index) or LEGAL_LINE.search(text):
+            return False
+        if marks & (ARTICLE | MAIN) and outline.prose[index] and index > outline.headline:
+            return bool(marks & ARTICLE) or not _CONTACT_LINE.search(text)
+        first, end, holder_marks = self._holders[index]
+        is_paragraph = bool(marks & PARAGRAPH) and index not in self._boxed
+        if first == 0 or self._menu_before[end] - self._menu_before[first] > 2:
+            # The holder is the whole page, and so holds its masthead and footer too.
+            is_sentence = text.endswith(_SENTENCE_ENDS) and not _CONTACT_LINE.search(text)
+            return is_paragraph and is_sentence and own_before[index] > 0
+        if own_before[end] > own_before[first]:
+            return is_paragraph or bool(holder_marks & CELL and outline.prose[index])
+        follows_headline = outline.headline >= 0 and 0 < first - outline.headline <= _BYLINE_BLOCKS
+        return is_paragraph and follows_headline and text.endswith(_SENTENCE_ENDS)
+
+
+def enclosed_template(outline: Outline, content: list[int]) -> list[int]:
+    """Return the repeated text between the content's first and last blocks, such as table heads."""
+    marks = outline.marks
+    return [
+        index
+        for index in range(min(content, default=0), max(content, default=0))
+        if marks[index] & NOISE == TEMPLATE
+        and not outline.is_link(index)
+        and not LEGAL_LINE.search(outline.blocks[index].text)
+    ]
