@@ -99,6 +99,9 @@ SETTINGS: dict[str, Setting] = {
     "search.memory_mb": Setting(
         1024, "Memory that a server may use, all its workers together.", _number(256, 1 << 20)
     ),
+    "search.cached_answers": Setting(
+        "on", "Whether whole answers to repeated queries are kept: on or off.", _choice("on", "off")
+    ),
     "privacy.networks": Setting(
         LOCAL_NETWORKS + PRIVATE_NETWORKS, "Networks that see internal pages.", _networks
     ),
@@ -116,7 +119,7 @@ SETTINGS: dict[str, Setting] = {
 
 
 def load_settings(conn: Connection) -> Settings:
-    stored = dict(conn.execute(select(settings_table)).tuples().all())
+    stored = {row.name: row.value for row in conn.execute(select(settings_table))}
     return {name: stored.get(name, setting.default) for name, setting in SETTINGS.items()}
 
 
