@@ -33,7 +33,7 @@ _BYLINE = re.compile(
     r"|^\W*20\d\d[-/.年]\d\d?[-/.月]\d.{0,6}\d:\d\d|20\d\d-\d\d?-\d\d? \d\d?:\d\d|^by ",
     re.IGNORECASE,
 )
-_ATTACHMENT = re.compile(r"附件|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
+_ATTACHMENT = re.compile(r"附件|https?://|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
 
 
 def find_article(outline: Outline) -> list[int]:

@@ -5,6 +5,8 @@ import re
 from indexer.extract.plain import storable
 from indexer.extract.reading import Block, Span, Style
 
+MAX_SPANS = 1000  # of each kind in a block; text past them is plain
+
 # The ideographic space is a character to a browser: it is drawn, and never collapsed.
 _COLLAPSIBLE = re.compile(r"[^\S\u3000]+")
 
@@ -24,19 +26,17 @@ class BlockWriter:
         self.bold = False
         self.linked = False
         self._gap = ""  # whitespace owed before the next text; dropped if none comes
-        self._bolds: list[Span] = []
-        self._anchors: list[Span] = []
+        self._bolds: tuple[Span, ...] = ()
+        self._anchors: tuple[Span, ...] = ()
 
     def add(self, data: str) -> None:
         """Add text whose whitespace collapses."""
-        if "\u3000" in data:
-            text = _COLLAPSIBLE.sub(" ", data.strip())
-        else:
-            text = " ".join(data.split())
+        text = data.strip()
+        if not text.isprintable() or "  " in text:
+            words = _COLLAPSIBLE.split(text) if "\u3000" in text else text.split()
+            text = storable(" ".join(words)).strip()
         if not self._gap and data[:1].isspace():
             self._gap = " "
-        if not text.isprintable():
-            text = storable(text).strip()
         if text:
             self._append(text)
             if data[-1].isspace():
@@ -60,11 +60,10 @@ class BlockWriter:
     def end_block(self) -> None:
         if not self.parts:
             return
-        block = ("".join(self.parts), self.style, tuple(self._bolds), tuple(self._anchors))
+        block = ("".join(self.parts), self.style, self._bolds, self._anchors)
         self.blocks.append(tuple.__new__(Block, block))
         self.parts.clear()
-        self._bolds.clear()
-        self._anchors.clear()
+        self._bolds = self._anchors = ()
         self.length = 0
 
     def _append(self, text: str) -> None:
@@ -77,13 +76,13 @@ class BlockWriter:
         self.parts.append(text)
         self.length = end = start + len(text)
         if self.bold:
-            _extend(self._bolds, before, start, end)
+            self._bolds = _extended(self._bolds, before, start, end) if before else ((0, end),)
         if self.linked:
-            _extend(self._anchors, before, start, end)
+            self._anchors = _extended(self._anchors, before, start, end) if before else ((0, end),)
 
 
-def _extend(spans: list[Span], before: int, start: int, end: int) -> None:
+def _extended(spans: tuple[Span, ...], before: int, start: int, end: int) -> tuple[Span, ...]:
     """Add a span, joined to the last one if only whitespace lies between them."""
     if spans and spans[-1][1] == before:
-        start = spans.pop()[0]
-    spans.append((start, end))
+        return (*spans[:-1], (spans[-1][0], end))
+    return (*spans, (start, end)) if len(spans) < MAX_SPANS else spans

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from indexer.extract.reading import Block, Style
 
@@ -32,7 +32,8 @@ _SAYS_PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.IGNORECASE)
-_BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\bby\b", re.IGNORECASE)
+_BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\b[Bb]y [A-Z]")
+_ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公司|大学|学校|委员会)")
 _LINE_CHARS = 120
 _EDGE_BLOCKS = 400  # a date line stands near the top, a signature near the end
 
@@ -70,6 +71,9 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
     for text, style, _, anchors in blocks:
         if style > Style.H3:
             continue
+        if len(text) < 8 or not ("20" in text or "19" in text or "年" in text):
+            previous = text
+            continue
         lines = [text] if "\n" not in text else text.rstrip().split("\n")
         for line in lines if len(lines) < 5 else (*lines[:2], *lines[-2:]):
             if 8 <= len(line) <= _LINE_CHARS and _HAS_YEAR.search(line) and (found := _find(line)):
@@ -89,7 +93,11 @@ def _stands_alone(line: str, start: int, end: int, previous: str) -> bool:
     before = line[:start].strip()
     if re.search(r"[^\W\d]", line[end:]) or (not before and previous.endswith((":", "："))):
         return False
-    return not before or bool(_SAYS_DATE.match(line[:start]) and "日期" in before)
+    return (
+        not before
+        or bool(_ISSUER.fullmatch(before))
+        or bool(_SAYS_DATE.match(line[:start]) and "日期" in before)
+    )
 
 
 def _find(text: str) -> tuple[date, int, int] | None:
@@ -127,4 +135,4 @@ def _past_day(year: int, month: int, day: int) -> date | None:
         value = date(year, month, day)
     except ValueError:
         return None
-    return value if value <= date.today() + timedelta(days=1) else None
+    return value if value <= datetime.now(UTC).date() + timedelta(days=1) else None

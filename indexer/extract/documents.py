@@ -16,6 +16,7 @@ from indexer.reasons import Reason
 _PDFIUM = Lock()  # PDFium is not thread-safe
 _PDF_LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
 _PARAGRAPH_END = re.compile(r"(?<=[。！？.!?]) ?\n")
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # all that a locked DOCX shows
 _HEADINGS = {1: Style.H1, 2: Style.H2}
 _OFFICE_PROBLEMS: dict[type[Exception], Reason] = {
     anydoc.EncryptedError: Reason.ENCRYPTED,
@@ -56,6 +57,8 @@ def read_office(content: bytes) -> Reading:
     try:
         document = anydoc.to_document(content)
     except anydoc.ConvertError as error:
+        if _ENCRYPTED_STREAM in content:
+            return Reading(problem=Reason.ENCRYPTED)
         return Reading(problem=_OFFICE_PROBLEMS.get(type(error), Reason.BROKEN))
     writer = BlockWriter()
     _write_blocks(writer, document.blocks)

@@ -1,72 +1,89 @@
 """Tells hidden keyword stuffing from text that is only folded away."""
 
 import re
-import zlib
-from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Document, Element
 
 from indexer.extract.marks import PANEL, named
+from indexer.extract.memo import Memo
 
 _HIDING = (
-    r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0(?![.\d])"
-    r"|font-size\s*:\s*(?:0(?![.\d])|[12]px)|(?:left|top|text-indent)\s*:\s*-\d{4}"
+    r"display:none|visibility:hidden|opacity:0(?![.\d])"
+    r"|font-size:(?:0(?![.\d])|[12]px)|left:-\d{4}|top:-\d{4}|text-indent:-\d{4}"
 )
 _HIDES = re.compile(
-    rf"{_HIDING}|(?<![\w-])(?:color\s*:\s*transparent|(?:height|width)\s*:\s*[01](?:px)?\s*(?:;|$))"
+    rf"{_HIDING}|color:transparent(?<!-color:transparent)|height:(?<!-height:)[01](?:px)?(?:;|$)"
 )
 _HIDING_RULE = re.compile(_HIDING)
-_COLOURS = re.compile(r"(?<![\w-])(background(?:-color)?|color)\s*:\s*(#?\w+)\s*(?:;|$)")
-_SIMPLE_SELECTOR = re.compile(r"(?:^|,)\s*\w*[.#]([\w-]+)\s*(?=,|$)")
+_COLOURS = re.compile(r"(?<![\w-])(background(?:-color)?|color):(#?\w+)(?:;|$)")
+_SIMPLE_SELECTOR = re.compile(r"(?:^|,)\s*\w*([.#][a-zA-Z_][\w-]*)\s*(?=,|$)", re.ASCII)
 _TERM_GAP = re.compile(r"[\s,，、|;；]+")
 _SENTENCE_END = re.compile(r"[。！？]|[.!?](?:\s|$)")
 _KEYWORD_LIST_TERMS = 5
-_SAMPLE_CHARS = 2000
+_SAMPLE_CHARS = 600
+_SAMPLE_STRINGS = 30
+_STYLE_SHEETS = 8
 _STYLE_SHEET_CHARS = 4000  # a trick's own sheet is short; long ones are themes, and slow to scan
 
 
-@lru_cache(maxsize=1024)
-def _hides(style: str) -> bool:
+def strip_stuffing(document: Document, body: Element) -> set[Element]:
+    """Remove hidden keyword stuffing. Return the other hidden elements, but for closed tabs."""
+    unseen = [each for each in body.select("[style]") if _hides[each.attr("style") or ""]]
+    unseen += body.select(",".join(["[hidden]", *_selectors_that_hide(document)]))
+    hidden = set()
+    for element in unseen:
+        if not len(element):
+            continue
+        if _is_closed_tab(element):
+            if _is_repetitive(element.text):
+                element.clear()
+        elif _is_stuffing(element):
+            element.clear()
+        else:
+            hidden.add(element)
+            hidden.update(element.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
+    return hidden
+
+
+def _style_hides(style: str) -> bool:
+    style = style[:300].lower().replace(" ", "")
     if _HIDES.search(style):
         return True
+    if "background" not in style:
+        return False
     colours = {name[0]: colour for name, colour in _COLOURS.findall(style)}
     return len(colours) == 2 and colours["b"] == colours["c"]
 
 
-def style_hides(style: str) -> bool:
-    """Whether an inline style keeps its element's text from being seen."""
-    return _hides(style[:300].lower())
+_hides = Memo(_style_hides, 4096)
 
 
-def names_hidden_by_sheets(document: Document) -> frozenset[str]:
+def _selectors_that_hide(document: Document) -> list[str]:
     """Return the classes and ids that the page's own style sheets hide by a plain rule."""
-    names: list[str] = []
-    for sheet in document.iter_elements("style"):
+    found: list[str] = []
+    for sheet in islice(document.iter_elements("style"), _STYLE_SHEETS):
         if len(css := sheet.text) <= _STYLE_SHEET_CHARS:
-            for rule in css.partition("@media")[0].split("}"):
-                selectors, _, declarations = rule.partition("{")
-                if _HIDING_RULE.search(declarations):
-                    names += _SIMPLE_SELECTOR.findall(selectors)
-    return frozenset(names)
+            css = css.partition("@media")[0].replace(": ", ":")
+            for declaration in _HIDING_RULE.finditer(css):
+                rule = css[: declaration.start()].rpartition("}")[2]
+                found += _SIMPLE_SELECTOR.findall(rule.partition("{")[0])
+    return found
 
 
-def is_closed_tab(element: Element, marks: int) -> bool:
+def _is_closed_tab(element: Element) -> bool:
     """Whether a hidden element is one of a set of panels, of which a click shows one."""
     parent = element.parent
-    if marks & PANEL or element.attr("hidden") == "until-found":
+    if element.attr("role") == "tabpanel" or element.attr("hidden") == "until-found":
         return True
-    if not isinstance(parent, Element):
-        return False
-    if named(f"{parent.attr('class') or ''} {parent.attr('id') or ''}") & PANEL:
-        return True
+    for each in (element, parent) if isinstance(parent, Element) else (element,):
+        if (named[each.attr("class") or ""] | named[each.attr("id") or ""]) & PANEL:
+            return True
     if not (kind := _kind(element)):
         return False
-    sibling = element.previous_sibling
-    for _ in range(3):  # whitespace and a comment may stand between two panels
-        if isinstance(sibling, Element):
-            return _kind(sibling) == kind
-        sibling = sibling.previous_sibling if sibling is not None else None
-    return False
+    # Whitespace and a comment may stand between two panels.
+    before = (each for each in islice(element.previous_siblings, 3) if isinstance(each, Element))
+    return any(_kind(sibling) == kind for sibling in before)
 
 
 def _kind(element: Element) -> str:
@@ -77,17 +94,24 @@ def _kind(element: Element) -> str:
     return (element.attr("class") or "").partition(" ")[0]
 
 
-def is_stuffing(element: Element) -> bool:
+def _is_repetitive(text: str) -> bool:
+    """Whether a text is a few words over and over, on one line."""
+    text = text[:_SAMPLE_CHARS].strip()
+    if len(text) < 20 or "\n" in text:
+        return False
+    return text.count(text[len(text) // 2 :][:4]) * 12 > len(text) + 24
+
+
+def _is_stuffing(element: Element) -> bool:
     """Whether a hidden element holds a few words over and over, or a bare list of keywords."""
-    if element.select_one("table, script, style") is not None:
-        return False
-    strings = list(element.stripped_strings)
+    strings = list(islice(element.stripped_strings, _SAMPLE_STRINGS))
     text = " ".join(strings)[:_SAMPLE_CHARS]
-    terms = _TERM_GAP.split(text)
-    data = text.encode(errors="replace")
-    if len(data) > 60 and len(zlib.compress(data, 1)) < 20 + len(data) // 6:
-        return True
-    if len(terms) < _KEYWORD_LIST_TERMS or _SENTENCE_END.search(text):
+    if len(text) < 8:
         return False
+    terms = _TERM_GAP.split(text)
+    is_list = len(terms) >= _KEYWORD_LIST_TERMS and not _SENTENCE_END.search(text)
     # A closed menu is a list of words too, but each stands in an element of its own.
-    return len(set(terms)) * 3 <= len(terms) or len(strings) * 3 <= len(terms)
+    is_list = is_list and len(strings) * 3 <= len(terms)
+    if not (is_list or len(set(terms)) * 3 <= len(terms) or _is_repetitive(text)):
+        return False
+    return element.select_one("table, script, style, li a") is None

@@ -35,9 +35,9 @@ _DECLARED = re.compile(r"([a-z]{2})(?:$|[-_])")
 
 def language_of(title: str, blocks: Sequence[Block], declared: str = "") -> str:
     """Judge by the text: templates declare English whatever they hold."""
-    longest = sorted([block[0] for block in blocks[:300]], key=len, reverse=True)[:8]
+    longest = sorted([block[0] for block in blocks[:300]], key=len, reverse=True)[:4]
     sample = " ".join([title, *[text[: _SAMPLE_CHARS // 4] for text in longest]])
-    if len(longest) < 4 and longest:
+    if 0 < len(longest) < 3:
         sample += longest[0][_SAMPLE_CHARS // 4 : _SAMPLE_CHARS]
     words = sample.lower().split()
     if not sample.isascii():

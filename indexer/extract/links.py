@@ -40,6 +40,7 @@ class LinkFinder:
 
     def add_anchors(self, anchors: list[Anchor], blocks: list[Block]) -> None:
         base, encoding, links = self._base, self._encoding, self.links
+        make, kind = tuple.__new__, LinkKind.ANCHOR  # a third of the cost of `Link(...)`
         for element, block, start, last_block, end in anchors[:MAX_LINKS]:
             href = element.attr("href") or ""
             if href[:1] == "#" or not (url := resolve(base, href, encoding)):
@@ -47,6 +48,7 @@ class LinkFinder:
             text = context = ""
             if block != last_block:
                 parts = [each.text for each in blocks[block:last_block] if each.style < Style.ALT]
+                parts.append(blocks[last_block].text[:end] if end else "")
                 text = one_line(" ".join(parts)[start:], _ANCHOR_CHARS)
             elif end > start:
                 whole = blocks[block].text
@@ -62,7 +64,7 @@ class LinkFinder:
             rel = element.attr("rel")
             nofollow = bool(rel and _NOFOLLOW.search(rel))
             block = block if block < len(blocks) else -1
-            links.append(Link(url, text, context, nofollow, LinkKind.ANCHOR, block))
+            links.append(make(Link, (url, text, context, nofollow, kind, block)))
 
     def add_embedded(self, document: Document) -> None:
         for element in document.select(_SOURCES):

@@ -1,7 +1,10 @@
 """What an element's tag, role, class and id say of the text inside it, as bits."""
 
 import re
-from functools import lru_cache
+from functools import reduce
+from operator import or_
+
+from indexer.extract.memo import Memo
 
 FURNITURE = 1  # navigation, footer, advertisement: the same on every page
 WIDGET = 2  # related links, sharing, sign-up boxes
@@ -72,7 +75,7 @@ _BY_WORD = [
         r"relate\w*|recommend\w*|recom|popular|trending|hot|\w*share\w*"
         r"|sharing|social(?!embed)|newsletter|subscri\w+|signup|promo|sponsor\w*|modal|popup|dialog|login"
         r"|tags|pager|pagination|prev|next|qrcode|ewm|tuijian|xiangguan"
-        r"|disclaimer|statement|signature|tooltip|rollover",
+        r"|disclaimer|statement|signature|tooltip|rollover|swatch\w*|sr|visuallyhidden|visually",
     ),
     (COMMENTS, r"comments?|commentlist|disqus|respond|pinglun|cmt"),
     (HEADER, r"header|head"),
@@ -80,41 +83,55 @@ _BY_WORD = [
     (MAIN, r"main|maincontent"),
     (PANEL, r"tab\w*|panes?|panel|accordion|collaps\w+|slides?|faq|answer|toggle|fold|spoiler"),
 ]
-_WORDS = [(mark, re.compile(rf"\b(?:{words})\b").search) for mark, words in _BY_WORD]
-_ARTICLE = re.compile(
-    r"\b(?:article|post|entry|news|story|blog|art|detail|message|answer|rich media) ?"
-    r"(?:body|content|text|txt|cont?|message)\b|\b(?:trs editor|zoom|vsb content|markdown body|rich ?text)\b"
-).search
+# Two words in a row name an article's body: "post-content".
+_KIND, _PART = 1 << 20, 1 << 21
+_KINDS = "article|post|entry|news|story|blog|art|detail|message|answer|rich|media|markdown|trs|vsb"
+_PARTS = "body|content|text|txt|cont?|message|editor"
+_BY_WORD += [
+    (ARTICLE, rf"(?:{_KINDS})(?:{_PARTS})|zoom"),
+    (_KIND | _PART, "message"),
+    (_KIND, _KINDS),
+    (_PART, _PARTS),
+]
+_ANY_WORD = re.compile("|".join(f"({words})" for _, words in _BY_WORD))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HASH = re.compile(r"\d[a-zA-Z]|^[a-f]+\d\d")  # whose letters spell words by chance
 # Names that tell a state or a topic, not what the element is: "has-sidebar", "tag-social".
 _INCIDENTAL = re.compile(r"(?:^|[-_])(?:has|no|with|without|not)[-_]|^(?:tag|category|is)-|[:\[]")
-_CACHED_NAME_CHARS = 400
+_NAME_CHARS = 400
 
 
-def named(names: str) -> int:
-    """Return the marks that a class or id attribute gives."""
-    return _named(names[:_CACHED_NAME_CHARS])
-
-
-@lru_cache(maxsize=8192)
-def _named(names: str) -> int:
+def _of_names(names: str) -> int:
     marks = 0
-    for name in names.split():
-        marks |= _one_name(name)
+    for name in names[:_NAME_CHARS].split():
+        marks |= _by_name[name]
     return marks
 
 
-@lru_cache(maxsize=16_384)
-def _one_name(name: str) -> int:
-    if _INCIDENTAL.search(name):
+def _of_name(name: str) -> int:
+    marks = 0
+    for piece in name.replace("_", "-").split("-"):
+        if more := _by_piece[piece]:
+            marks |= more | ARTICLE if marks & _KIND and more & _PART else more
+    marks &= _KIND - 1
+    if name == "content":  # as one word of several it says nothing: "footer-content"
+        return MAIN
+    if not marks or _INCIDENTAL.search(name):
         return 0
-    words = _WORD.findall(name)
-    marks = ARTICLE if _ARTICLE(" ".join(words).lower()) else 0
-    for word in words:
-        marks |= _one_word(word.lower())
     return marks & ~ARTICLE if marks & (FOREIGN | ASIDE) else marks
 
 
-@lru_cache(maxsize=8192)
-def _one_word(word: str) -> int:
-    return sum(mark for mark, search in _WORDS if search(word))
+def _of_piece(piece: str) -> int:
+    if piece.isalpha() and piece.islower():
+        found = _ANY_WORD.fullmatch(piece)
+        return _BY_WORD[found.lastindex - 1][0] if found and found.lastindex else 0
+    if piece.isdigit() or not piece.isascii() or _HASH.search(piece):
+        return 0
+    marks = reduce(or_, [_by_piece[word.lower()] for word in _WORD.findall(piece)], 0)
+    return marks | ARTICLE if marks & _KIND and marks & _PART else marks
+
+
+_by_piece: Memo[int] = Memo(_of_piece, 16_384)
+_by_name = Memo(_of_name, 16_384)
+named = Memo(_of_names, 16_384)
+"""The marks that a class or id attribute gives."""

@@ -113,6 +113,8 @@ class Outline:
             return self.genre == Genre.THREAD and not marks & HIDDEN and prose > SENTENCE_BYTES
         if end - first > 1 and first == 0 and self._size_before[end] == self._size_before[-1]:
             return True
+        if has_headline and end - self.headline > max(len(self.blocks) - end, _LAST_BLOCKS) * 2:
+            return True  # a header would end soon after the headline
         if prose <= SENTENCE_BYTES:
             return False
         if has_headline:

@@ -3,11 +3,11 @@
 import re
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document
 
 from indexer.extract import directives
 from indexer.extract.dates import published
-from indexer.extract.hidden import names_hidden_by_sheets
+from indexer.extract.hidden import strip_stuffing
 from indexer.extract.language import language_of
 from indexer.extract.links import LinkFinder
 from indexer.extract.plain import one_line
@@ -17,6 +17,7 @@ from indexer.extract.urls import normalise, resolve
 from indexer.extract.walk import Walk
 
 _META_CHARS = 1000
+_PUBLICATION_TIME = "[pubdate], [itemprop=datePublished], .published"
 _FALLBACK_CHARS = 600
 _THREAD_URL = re.compile(
     r"[/.](?:bbs|forums?|discuss\w*|community|threads?|viewthread|(?:view|show)topic|questions?)\b"
@@ -27,7 +28,7 @@ _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|
 
 
 def read_page(url: str, html: str, encoding: str) -> Reading:
-    document = turbohtml.parse(html, positions=False)
+    document = turbohtml.parse(html, positions=False, scripting=True)
     reading = Reading()
     finder = LinkFinder(_base(document, url, encoding), encoding)
     meta = _meta(document, reading)
@@ -35,9 +36,9 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     reading.title = next((one_line(each.text) for each in titles), "")
     reading.title = reading.title or one_line(meta.get("og:title", ""))
 
+    _parse_fallbacks(document)
     if (body := document.select_one("body")) is not None:
-        _unwrap_full_fallback(body)
-        walk = Walk(body, names_hidden_by_sheets(document))
+        walk = Walk(body, strip_stuffing(document, body))
         reading.blocks, reading.regions = walk.blocks, walk.regions
         finder.add_anchors(walk.anchors, walk.blocks)
     for name, style in (("description", Style.DESCRIPTION), ("keywords", Style.KEYWORDS)):
@@ -69,13 +70,19 @@ def _genre(url: str, reading: Reading, meta: dict[str, str], code: str) -> Genre
     return Genre.ARTICLE if reading.published or meta.get("og:type") == "article" else Genre.OTHER
 
 
-def _unwrap_full_fallback(body: Element) -> None:
-    """A `<noscript>` that holds a whole page is the page; most only ask to turn scripts on."""
-    for fallback in list(body.iter_elements("noscript")):
-        if len(fallback.text) > _FALLBACK_CHARS:
-            paragraphs = len(fallback.select("p"))
-            if paragraphs > 2 and paragraphs * 3 > len(body.select("p")) * 2:
-                fallback.tag = "div"
+def _parse_fallbacks(document: Document) -> None:
+    """Parse what stands in for scripts and frames, which the parser leaves as text.
+
+    Its links count. Its text counts only when it is the whole page, and not a plea for scripts.
+    """
+    for fallback in list(document.iter_elements(("noscript", "noframes"))):
+        markup, tag = fallback.text, fallback.tag
+        if "href" in markup or "<p" in markup:
+            fallback.tag = "div"
+            fallback.set_inner_html(markup)
+            paragraphs = len(fallback.select("p")) if len(fallback.text) > _FALLBACK_CHARS else 0
+            if paragraphs < 3 or paragraphs * 3 < len(document.select("p")) * 2:
+                fallback.tag = tag
 
 
 def _base(document: Document, url: str, encoding: str) -> str:
@@ -93,7 +100,9 @@ def _meta(document: Document, reading: Reading) -> dict[str, str]:
             directives.obey_robots(reading, content)
         elif content:
             meta.setdefault(name, content)
-    times = document.select("time[datetime]:is([pubdate], [itemprop=datePublished], .published)")
+    times = [each for each in document.iter_elements("time") if each.attr("datetime")]
+    if len(times) > 1:
+        times = [each for each in times if each.matches(_PUBLICATION_TIME)]
     if len(times) == 1:
         meta.setdefault("datepublished", times[0].attr("datetime") or "")
     return meta

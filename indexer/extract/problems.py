@@ -52,15 +52,15 @@ _UTF8_AS_GBK = re.compile("[锛銆鐨涓鍦鏄浜鎴鍙闂绔璁鐢鏂瀛鍏閫�
 
 
 def is_garbled(blocks: list[Block], encoding: str) -> bool:
-    sample = "".join([block[0][:_SAMPLE_CHARS] for block in blocks[:200]])[:_SAMPLE_CHARS]
-    if sample.isascii():
+    sample = "".join([block[0][:_SAMPLE_CHARS] for block in blocks[:100]])[:_SAMPLE_CHARS]
+    foreign = len(sample) - len(sample.encode("ascii", "ignore"))
+    if foreign * 12 < len(sample):
         return False
     wrong = sum(
         len(run) for run in _MOJIBAKE.findall(sample) if run == "\ufffd" or len(set(run)) > 2
     )
     if encoding.startswith(("gb", "big5")):
         wrong += 2 * len(_UTF8_AS_GBK.findall(sample))
-    foreign = len(sample) - len(sample.encode("ascii", "ignore"))
     return wrong >= 6 and wrong * 4 > foreign and wrong * 12 > len(sample)
 
 
@@ -96,7 +96,8 @@ def _gate(title: str, lines: list[str], links: int, document: Document) -> Reaso
     """Say what a short page demands, if that is all that it has to say."""
     said = "\n".join(lines)
     # A notice with a login box in its margin has a sentence that is not about logging in.
-    has_own_text = any(_SENTENCE.search(line) and not _FORM_WORDS.search(line) for line in lines)
+    has_own_text = bool(_NOTICE_TITLE.search(title)) and title in lines
+    has_own_text |= any(_SENTENCE.search(line) and not _FORM_WORDS.search(line) for line in lines)
     if any(map(_is_shown, document.select("input[type=password i]"))):
         if not has_own_text and (links <= _FORM_LINKS or _FORM_WORDS.search(title)):
             return Reason.LOGIN

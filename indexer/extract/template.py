@@ -38,12 +38,31 @@ class _Judge:
         self._menu_before = [0, *accumulate(map(and_, repeated, is_link))]
         self._holders = [(0, count, 0)] * count  # the smallest region that a block shares
         self._boxed: set[int] = set()
+        self._named: set[int] = set()  # in an element that is named as the content
         for region in outline.regions:
             first, end, marks = region
+            is_named = marks & (MAIN | ARTICLE) and first not in self._named
+            if is_named and not self._is_page(first, end):
+                self._named.update(range(first, end))
             if end - first == 1 and marks & BOXED:
                 self._boxed.add(first)
             elif end - first > 1 and (marks & BOXED or not marks & (PARAGRAPH | LIST)):
                 self._holders[first:end] = [region] * (end - first)
+
+    def _is_page(self, first: int, end: int) -> bool:
+        """Whether a region is the whole page, and so holds its masthead and footer too."""
+        is_all = first == 0 and not any(self._outline.sizes[end : end + 3])
+        return is_all or self._menu_before[end] - self._menu_before[first] > 2
+
+    def _is_whole_text(self, index: int) -> bool:
+        """Whether a sentence follows a headline that has no other text, and precedes a footer."""
+        outline = self._outline
+        return (
+            0 < index == outline.headline + 1 < len(outline.sizes) - 1
+            and self._own_before[-1] == self._own_before[index]
+            and outline.sizes[index + 1] > 0
+            and outline.blocks[index].text.endswith(_SENTENCE_ENDS)
+        )
 
     def belongs(self, index: int) -> bool:
         """Whether a block is a paragraph of the element that holds the page's unrepeated text."""
@@ -51,12 +70,13 @@ class _Judge:
         text, marks = outline.blocks[index].text, outline.marks[index]
         if outline.is_link(index) or LEGAL_LINE.search(text):
             return False
-        if marks & (ARTICLE | MAIN) and outline.prose[index] and index > outline.headline:
+        if index in self._named and index > outline.headline and text.endswith(_SENTENCE_ENDS):
             return bool(marks & ARTICLE) or not _CONTACT_LINE.search(text)
+        if self._is_whole_text(index):
+            return True
         first, end, holder_marks = self._holders[index]
         is_paragraph = bool(marks & PARAGRAPH) and index not in self._boxed
-        if first == 0 or self._menu_before[end] - self._menu_before[first] > 2:
-            # The holder is the whole page, and so holds its masthead and footer too.
+        if self._is_page(first, end):
             is_sentence = text.endswith(_SENTENCE_ENDS) and not _CONTACT_LINE.search(text)
             return is_paragraph and is_sentence and own_before[index] > 0
         if own_before[end] > own_before[first]:

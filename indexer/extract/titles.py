@@ -18,7 +18,8 @@ _SAYS_NOTHING = re.compile(
     r"(?:untitled(?: document| page)?|document|new page|index|default|title|unknown|unspecified"
     r"|anonymous|slide|sheet|book|presentation|powerpoint presentation|microsoft \w+ - .*"
     r"|download(?: file| pdf)?|(?:click )?here|(?:read )?more|link|file|attachment|pdf|docx?|xlsx?"
-    r"|无标题(?:文档|页)?|未命名|新建.{0,24}(?:文档|工作表|演示文稿)|(?:powerpoint )?演示文稿|幻灯片|工作簿|文档|标题"
+    r"|无标题(?:文档|页)?|未命名|新建.{0,24}(?:文档|工作表|演示文稿)"
+    r"|(?:powerpoint )?演示文稿|幻灯片|工作簿|文档|标题"
     r"|(?:请?点击|点此|立即)?(?:这里|此处)?(?:下载|查看|预览)?(?:附件|文件|全文|详情|更多)?(?:下载)?"
     r"|[0-9a-f_-]{12,}|[a-z]{1,2}\d{8,})[\W\d_]*",
     re.IGNORECASE,

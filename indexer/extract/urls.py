@@ -19,11 +19,15 @@ _EDGES = "".join(map(chr, range(0x21)))
 _NO_BREAKS = str.maketrans("", "", "\t\n\r")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE | re.ASCII)
+# Most links need no change: a lower-case domain, and a path with nothing to escape or drop.
+_PLAIN = re.compile(r"https?://(?:[a-z0-9-]{1,40}\.){1,5}[a-z]{2,20}/[A-Za-z0-9._~/,+=@:-]*")
 _HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-_TO_RESPELL = re.compile(r"%(?:[0-9a-fA-F]{2})?|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+")
+_TO_RESPELL = re.compile(
+    r"%(?![89A-F][0-9A-F])(?:[0-9a-fA-F]{2})?|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+"
+)
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 # A name that may also be a real parameter counts only with a long token for its value.
 _TRACKING = re.compile(
@@ -42,7 +46,8 @@ def normalise(url: str) -> str | None:
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
     """Return where a link leads: its path in UTF-8, its query in the page's encoding."""
-    href = _trim(href)
+    if not href.isprintable() or " " in href:
+        href = _trim(href)
     if not href.startswith(("http://", "https://")):
         href = _join(base, href)
     respell = _respell_cached if len(href) <= _CACHED_ADDRESS_CHARS else _respell
@@ -84,8 +89,7 @@ def _shown(escapes: re.Match[str]) -> str:
 
 
 def _trim(url: str) -> str:
-    url = url.strip(_EDGES)
-    return url if url.isprintable() else url.translate(_NO_BREAKS)
+    return url.strip(_EDGES).translate(_NO_BREAKS)
 
 
 @lru_cache(maxsize=64)
@@ -117,6 +121,8 @@ def _join(base: str, href: str) -> str:
 
 
 def _respell(url: str, encoding: str) -> str | None:
+    if _PLAIN.fullmatch(url) and len(url) <= MAX_ADDRESS_CHARS and "/." not in url:
+        return url
     parts = _PARTS.match(url) if len(url) <= MAX_ADDRESS_CHARS else None
     if not parts or len(parts[2]) > _CACHED_ADDRESS_CHARS:
         return None

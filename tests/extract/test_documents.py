@@ -1,0 +1,153 @@
+import io
+import json
+import zipfile
+from datetime import date
+from pathlib import Path
+from urllib.parse import quote
+
+import pypdfium2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from indexer.extract.labels import content_text, label_blocks
+from indexer.extract.read import read
+from indexer.extract.reading import RECORD_TYPE, Body, Style
+from indexer.reasons import Reason
+
+DOWNLOAD = "http://a.cn/download.jsp?id=3"
+PHRASES = {
+    **dict.fromkeys(["pdf", "doc", "docx", "wps"], "古籍阅览室照常开放"),
+    **dict.fromkeys(["xls", "xlsx"], "国家励志奖学金"),
+    **dict.fromkeys(["ppt", "pptx"], "离开前请关闭通风橱"),
+    "txt": "清真窗口",
+}
+
+
+def sample(kind, name="sample"):
+    return (Path(__file__).parent / "documents" / f"{name}.{kind}").read_bytes()
+
+
+def text_of(reading):
+    return content_text(reading, label_blocks(reading))
+
+
+def record(**fields):
+    return read(Body("http://a.cn/a", json.dumps(fields).encode(), RECORD_TYPE))
+
+
+@pytest.mark.parametrize("kind", PHRASES)
+def test_each_format_is_read(kind):
+    reading = read(Body(f"http://a.cn/a.{kind}", sample(kind), "application/octet-stream"))
+    assert (reading.file_type, reading.problem, reading.language) == (kind, None, "zh")
+    assert PHRASES[kind] in text_of(reading)
+
+
+@pytest.mark.parametrize("kind", sorted(PHRASES.keys() - {"txt", "wps"}))
+def test_bytes_outrank_headers(kind):
+    assert read(Body(DOWNLOAD, sample(kind), "text/html")).file_type == kind
+
+
+def test_a_page_sent_in_place_of_a_document_is_a_page():
+    body = Body("http://a.cn/a.doc", "<html><p>正文".encode(), "application/msword")
+    assert (read(body).file_type, text_of(read(body))) == ("html", "正文")
+
+
+def test_a_document_keeps_its_formats():
+    heading, paragraph, *cells = read(Body(DOWNLOAD, sample("docx"))).blocks
+    assert heading.style == Style.H1
+    assert [paragraph.text[a:b] for a, b in paragraph.bold] == ["照常开放"]
+    assert [cell.text for cell in cells] == ["星期一", "上午八点"]
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_text_files_as_people_save_them(codec):
+    content = "食堂供应通知\r\n\r\n清真窗口暑假照常营业。\r\n".encode(codec)
+    assert text_of(read(Body("http://a.cn/a.txt", content, "text/plain"))) == (
+        "食堂供应通知\n\n清真窗口暑假照常营业。"
+    )
+
+
+@pytest.mark.parametrize(
+    "disposition",
+    [
+        f"attachment; filename=a.pdf; filename*=UTF-8''{quote('招生简章.pdf')}",
+        f"attachment;filename={quote('招生简章.pdf')}",
+        'attachment; filename="招生简章.pdf"',
+        'attachment; filename="招生简章.pdf"'.encode().decode("latin-1"),
+        "attachment; filename=招生简章.pdf".encode("gbk").decode("latin-1"),
+    ],
+)
+def test_a_download_takes_the_name_it_is_given(disposition):
+    body = Body(DOWNLOAD, sample("pdf"), "application/octet-stream", disposition, anchor="下载")
+    assert read(body).title == "招生简章.pdf"
+
+
+@pytest.mark.parametrize(
+    ("url", "anchor", "title"),
+    [
+        (DOWNLOAD, "寒假安排", "寒假安排"),
+        (f"http://a.cn/{quote('寒假安排.pdf')}", "附件1", "寒假安排.pdf"),
+        ("http://a.cn/P020240501123456.pdf", "", "图书馆开放通知"),
+    ],
+)
+def test_the_title_of_a_document_that_has_none(url, anchor, title):
+    assert read(Body(url, sample("pdf"), anchor=anchor)).title == title
+
+
+def blank_pdf():
+    pdf, saved = pypdfium2.PdfDocument.new(), io.BytesIO()
+    pdf.new_page(100, 100)
+    pdf.save(saved)
+    return saved.getvalue()
+
+
+def archive():
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as files:
+        files.writestr("a.txt", "text")
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "problem"),
+    [
+        ("a.pdf", blank_pdf, Reason.SCANNED),
+        ("a.pdf", lambda: sample("pdf", "encrypted"), Reason.ENCRYPTED),
+        ("a.docx", lambda: sample("docx", "encrypted"), Reason.ENCRYPTED),
+        ("a.pdf", lambda: sample("pdf")[:900], Reason.BROKEN),
+        ("a.pdf", bytes, Reason.BROKEN),
+        ("a.doc", lambda: sample("doc")[:900], Reason.BROKEN),
+        ("a.xlsx", lambda: sample("xlsx")[:900], Reason.BROKEN),
+        ("a.zip", archive, Reason.UNSUPPORTED),
+        ("a.png", lambda: b"\x89PNG\r\n\x1a\n", Reason.UNSUPPORTED),
+    ],
+)
+def test_an_unreadable_file_has_a_reason_and_a_title(name, make, problem):
+    reading = read(Body(f"http://a.cn/{name}", make(), anchor="寒假安排"))
+    assert (reading.problem, reading.title, reading.blocks) == (problem, "寒假安排", [])
+
+
+@given(
+    st.sampled_from([b"", b"%PDF-1.4", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"]), st.binary(), st.text()
+)
+def test_nothing_raises(start, rest, header):
+    reading = read(Body(DOWNLOAD, start + rest, header, f"attachment; filename*={header}", header))
+    assert reading.title
+    assert reading.blocks or reading.problem
+
+
+@given(st.lists(st.text("ab 中。", min_size=1).filter(str.strip), min_size=1), st.integers(1, 3))
+def test_a_record_comes_back_as_given(lines, newlines):
+    text = ("\n" * newlines).join(lines).strip()
+    assert text_of(record(title="题", text=text)) == text
+
+
+def test_a_record_holds_only_storable_text():
+    reading = record(title="题\ud800", text="甲\0乙\udfff")
+    assert (reading.title, text_of(reading)) == ("题", "甲乙")
+
+
+def test_the_date_of_a_record():
+    assert record(title="题", text="文", published="2024-05-01").published == date(2024, 5, 1)
+    assert record(title="题", text="发布时间：2024年5月2日\n\n文").published == date(2024, 5, 2)

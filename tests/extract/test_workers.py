@@ -1,0 +1,80 @@
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from indexer.extract.read import read
+from indexer.extract.reading import Body
+from indexer.extract.workers import Readers
+from indexer.reasons import Reason
+
+
+def body(text):
+    return Body("http://a.cn/a.html", f"<p>{text}".encode(), "text/html", anchor="链接文字")
+
+
+@pytest.fixture
+def started():
+    """List the processes that this test has started."""
+    earlier = set(psutil.Process().children())
+    return lambda: list(set(psutil.Process().children()) - earlier)
+
+
+def test_many_threads_share_the_workers(started):
+    bodies = [body(n) for n in range(100)]
+    with Readers(2) as readers, ThreadPoolExecutor(4) as threads:
+        assert not started()
+        futures = list(threads.map(readers.submit, bodies))
+        assert [future.result() for future in futures] == list(map(read, bodies))
+    assert not started()
+
+
+def test_a_killed_worker_costs_nothing_and_ctrl_c_is_ignored(started):
+    with Readers(1) as readers:
+        readers.submit(body("甲")).result()
+        (worker,) = started()
+        worker.send_signal(signal.SIGINT)
+        readers.submit(body("乙")).result()
+        assert started() == [worker]
+        worker.suspend()
+        future = readers.submit(body("丙"))
+        worker.kill()
+        assert future.result() == read(body("丙"))
+
+
+def test_a_hung_worker_is_replaced(started):
+    with Readers(1, seconds=2) as readers:
+        readers.submit(body("甲")).result()
+        started()[0].suspend()
+        reading = readers.submit(body("乙")).result()
+        assert (reading.problem, reading.title) == (Reason.READ_TIME, "链接文字")
+        assert readers.submit(body("丙")).result().problem is None
+
+
+def test_memory_is_limited():
+    with Readers(1, memory_bytes=100 << 20) as readers:
+        assert readers.submit(body("<p>字" * 2_000_000)).result().problem == Reason.READ_MEMORY
+        assert readers.submit(body("甲")).result().problem is None
+
+
+def test_workers_die_with_their_parent(tmp_path, wait_until_gone):
+    # With no guard around its code, this script would run again in a worker that imported it.
+    script = tmp_path / "parent.py"
+    script.write_text(
+        "from indexer.extract.reading import Body\n"
+        "from indexer.extract.workers import Readers\n"
+        "readers = Readers(1)\n"
+        "print(readers.submit(Body('http://a.cn/', b'<title>up</title>')).result().title)\n"
+        "input()\n"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-u", script], **pipes) as parent:
+        assert parent.stdout.readline() == b"up\n"
+        (worker,) = psutil.Process(parent.pid).children()
+        worker.suspend()  # so that it cannot notice its socket closing
+        os.kill(parent.pid, signal.SIGKILL)
+    wait_until_gone([worker])
