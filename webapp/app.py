@@ -1,0 +1,53 @@
+"""The application factory."""
+
+from flask import Flask, Response, request
+from werkzeug.routing import IntegerConverter
+
+from indexer.store.database import Database
+from webapp import clicks, console, errors, languages, monitoring, owners, search, templating
+from webapp.api import Api
+from webapp.gateway import Gateway
+from webapp.parameters import refuse_nul
+from webapp.services import Services
+from webapp.snapshot import pages as snapshot_pages
+
+MAX_PUBLIC_BODY_BYTES = 64 * 1024
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "strict-origin-when-cross-origin",  # sites never learn the query
+    "Cache-Control": "private, no-cache",  # a page depends on who asks
+}
+
+
+class _RowId(IntegerConverter):
+    regex = r"[0-9]{1,9}"  # fits a PostgreSQL integer
+
+
+def create_app(database: Database, processes: int = 1) -> Flask:
+    """Make the application for one of `processes` workers. Call it after any fork."""
+    app = Flask(__name__)
+    app.config.update(
+        MAX_CONTENT_LENGTH=MAX_PUBLIC_BODY_BYTES,
+        MAX_FORM_MEMORY_SIZE=None,
+        SEND_FILE_MAX_AGE_DEFAULT=365 * 24 * 3600,
+    )
+    app.url_map.converters["id"] = _RowId
+    services = app.extensions["zhusou"] = Services(database, processes)
+    for part in (languages, templating, errors, console):
+        part.init_app(app)
+    for blueprint in (search.pages, snapshot_pages, clicks.pages, owners.pages, monitoring.pages):
+        app.register_blueprint(blueprint)
+    app.before_request(lambda: refuse_nul(request.args.values()))
+    app.after_request(_add_headers)
+    app.wsgi_app = Gateway(Api(services), app.wsgi_app)  # type: ignore[method-assign]
+    return app
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

@@ -1,0 +1,37 @@
+"""The operator's console, under /admin."""
+
+from flask import Blueprint, Flask
+from flask_wtf import CSRFProtect
+
+from webapp.console import (
+    access,
+    inspect,
+    ledger,
+    overview,
+    privacy,
+    queries,
+    ranking,
+    settings,
+    sites,
+    words,
+)
+
+_SECTIONS = (access, overview, sites, ledger, inspect, ranking, words, privacy, queries, settings)
+
+_console = Blueprint("console", __name__, url_prefix=access.ROOT)
+_console.before_request(access.guard)
+for _section in _SECTIONS:
+    _console.register_blueprint(_section.pages)
+
+
+def init_app(app: Flask) -> None:
+    app.config.update(
+        SESSION_COOKIE_NAME="zhusou_console",
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_CHECK_DEFAULT=False,  # `guard` checks; visitors' pages have no session
+        WTF_CSRF_SSL_STRICT=False,  # a proxy may rewrite the Host that it compares
+        WTF_CSRF_TIME_LIMIT=None,
+    )
+    app.session_interface = access.ConsoleSessions()
+    CSRFProtect(app)
+    app.register_blueprint(_console)

@@ -1,0 +1,26 @@
+"""Counts over time, for the console's column charts."""
+
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Column, Connection, func, select
+
+
+class Point(NamedTuple):
+    label: str
+    value: int
+
+
+def count_over_time(
+    conn: Connection, moment: Column[datetime], step: timedelta, steps: int
+) -> list[Point]:
+    """Count a table's rows in each of the latest steps, which start on the server's clock."""
+    now = datetime.now(UTC).astimezone()
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    first = midnight + step * ((now - midnight) // step - steps + 1)
+    start = func.date_bin(step, moment, first).label("start")
+    rows = conn.execute(select(start, func.count()).where(moment >= first).group_by("start"))
+    counts = {row[0]: row[1] for row in rows}
+    shape = "%m-%d" if step >= timedelta(days=1) else "%H:%M" if step.seconds >= 60 else "%H:%M:%S"
+    starts = (first + step * n for n in range(steps))
+    return [Point(start.strftime(shape), counts.get(start, 0)) for start in starts]

@@ -1,0 +1,39 @@
+"""How a console page takes a form: it acts and reloads, or shows the cause and keeps the text."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import abort, flash, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from indexer.errors import ZhusouError
+from webapp.templating import here
+
+METHODS = ["GET", "POST"]
+
+
+def act(**actions: Callable[[], str | None]) -> None:
+    """Run the action that a posted form names. If it gives a message, reload the page with it."""
+    if request.method != "POST":
+        return
+    if (action := actions.get(request.form.get("action", ""))) is None:
+        abort(400, "The form names no action.")
+    try:
+        message = action()
+    except ZhusouError as error:
+        g.problem = str(error)
+        return
+    if message:
+        abort(done(message, request.script_root + request.path + here().removesuffix("?")))
+
+
+def done(message: str, location: str) -> Response:
+    flash(message)
+    return redirect(location, 303)
+
+
+def page(name: str, **context: Any) -> ResponseReturnValue:
+    problem = g.get("problem")
+    html = render_template(f"console/{name}.html", problem=problem, **context)
+    return html, 400 if problem else 200, {"Cache-Control": "no-store"}

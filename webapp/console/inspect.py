@@ -1,0 +1,69 @@
+"""One address: why it is or is not indexed, what was read from it, and how it meets a query."""
+
+from typing import Any
+
+from flask import Blueprint, g, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection, text
+
+from indexer.errors import ZhusouError
+from indexer.index.labelling import labelled_blocks
+from indexer.ledger.inspection import inspect_url
+from webapp.console.forms import page
+from webapp.services import services, transaction
+
+SHOWN_BLOCKS = 1000
+
+_LISTS = {
+    "words": """
+        SELECT term, count, formats, weight FROM forward_index WHERE page_id = :id
+        ORDER BY weight DESC, term LIMIT 200""",
+    "links": """
+        SELECT l.target_url, l.anchor, u.state
+        FROM (SELECT target_url, anchor FROM links WHERE source_id = :id LIMIT 500) l
+        LEFT JOIN urls u ON u.url = l.target_url""",
+    "copies": """
+        WITH digest AS (SELECT digest FROM page_entries WHERE url_id = :id
+                        UNION SELECT digest FROM copies WHERE url_id = :id),
+        origin AS (SELECT original_id, sources FROM page_origins WHERE url_id = :id),
+        kin (id, kind) AS (
+            SELECT url_id, 'kept' FROM page_entries JOIN digest USING (digest)
+            UNION SELECT url_id, 'equal' FROM copies JOIN digest USING (digest)
+            UNION SELECT original_id, 'original' FROM origin
+            UNION SELECT url_id, 'near' FROM page_origins WHERE original_id = :id
+            UNION SELECT source, 'source' FROM origin, unnest(sources) source
+                  WHERE source <> original_id)
+        SELECT url, kind FROM kin JOIN urls USING (id) WHERE id <> :id
+        ORDER BY kind, url LIMIT 200""",
+}
+
+pages = Blueprint("inspect", __name__)
+
+
+@pages.get("/inspect")
+def show() -> ResponseReturnValue:
+    typed, query = (request.args.get(name, "").strip() for name in ("url", "q"))
+    report, contents, diagnosis = None, {}, None
+    with transaction() as conn:
+        try:
+            report = inspect_url(conn, typed) if typed else None
+        except ZhusouError as error:
+            g.problem = str(error)
+        if report and report.id and report.size is not None:
+            contents = _contents(conn, report.id)
+    if report and report.id and query:
+        diagnosis = services().searcher.diagnose(report.id, query)
+    return page("inspect", typed=typed, query=query, report=report, diagnosis=diagnosis, **contents)
+
+
+def _contents(conn: Connection, page_id: int) -> dict[str, Any]:
+    values = {"id": page_id}
+    blocks = labelled_blocks(conn, page_id)
+    facts = (
+        "SELECT published, language, file_type, originality, noarchive FROM pages WHERE id = :id"
+    )
+    return {name: conn.execute(text(sql), values).all() for name, sql in _LISTS.items()} | {
+        "facts": conn.execute(text(facts), values).first(),
+        "blocks": blocks[:SHOWN_BLOCKS],
+        "block_count": len(blocks),
+    }

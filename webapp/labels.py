@@ -1,0 +1,55 @@
+"""Names for the values that the indexer and the crawler speak in."""
+
+from flask_babel import gettext, lazy_gettext
+
+SCORE_PARTS = {
+    "term": lazy_gettext("Term weight"),
+    "link": lazy_gettext("Link weight"),
+    "user": lazy_gettext("User weight"),
+}
+
+SIGNALS = {
+    "bm25f": lazy_gettext("Word in the text"),
+    "cosine": lazy_gettext("Cosine similarity"),
+    "characters": lazy_gettext("Matching characters"),
+    "nearness": lazy_gettext("Words close together"),
+    "title": lazy_gettext("Title match"),
+    "thin": lazy_gettext("Little content"),
+    "pagerank": lazy_gettext("PageRank"),
+    "distance": lazy_gettext("Near the home page"),
+    "anchor": lazy_gettext("Text of incoming links"),
+    "originality": lazy_gettext("Originality"),
+    "clicks": lazy_gettext("Visitors' clicks"),
+}
+
+PERIODS = {
+    "day": (1, lazy_gettext("Past day")),
+    "week": (7, lazy_gettext("Past week")),
+    "month": (31, lazy_gettext("Past month")),
+    "year": (366, lazy_gettext("Past year")),
+}
+"""Each with its length in days."""
+
+FOUND_BY = {
+    "seed": lazy_gettext("A start address"),
+    "link": lazy_gettext("A link"),
+    "redirect": lazy_gettext("A redirect"),
+    "sitemap": lazy_gettext("A sitemap"),
+    "feed": lazy_gettext("A feed"),
+    "submission": lazy_gettext("A submission"),
+    "import": lazy_gettext("An import"),
+}
+
+OUTCOMES = {
+    "new": lazy_gettext("new"),
+    "changed": lazy_gettext("changed"),
+    "unchanged": lazy_gettext("unchanged"),
+    "unknown": lazy_gettext("unknown"),
+    "no link to it has been followed": lazy_gettext("no link to it has been followed"),
+}
+"""What the ledger says besides its states and reasons."""
+
+
+def label(english: str) -> str:
+    """A state, a reason or a setting's help, in the reader's language."""
+    return str(OUTCOMES.get(english) or gettext(str(english)))

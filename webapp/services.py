@@ -1,0 +1,73 @@
+"""What one web process holds. All of it can be rebuilt from the database."""
+
+import threading
+from contextlib import AbstractContextManager
+from functools import cached_property
+from wsgiref.types import WSGIEnvironment
+
+from flask import current_app, request
+from sqlalchemy import Connection
+
+from indexer.search.answer import Answer, Request
+from indexer.search.searcher import Searcher
+from indexer.store.database import Database
+from webapp.query_log import QueryLog, Search
+from webapp.secrets import signing_key
+from webapp.visitors import Visitor, Visitors
+
+
+class Services:
+    """Connects on first use, so that a worker can start while the database is away."""
+
+    def __init__(self, database: Database, processes: int) -> None:
+        self.database = database
+        self.query_log = QueryLog(database.engine)
+        self._processes = processes
+        self._searcher: Searcher | None = None
+        self._starting = threading.Lock()
+        self._visitors: Visitors | None = None
+
+    @property
+    def searcher(self) -> Searcher:
+        if self._searcher is None:
+            with self._starting:
+                self._searcher = self._searcher or Searcher(self.database, self._processes)
+        return self._searcher
+
+    @cached_property
+    def key(self) -> bytes:
+        with self.database.engine.begin() as conn:
+            return signing_key(conn)
+
+    @property
+    def keeps_logs(self) -> bool:
+        return bool(self.searcher.settings["privacy.log_days"])
+
+    def identify(self, environ: WSGIEnvironment) -> Visitor:
+        settings, visitors = self.searcher.settings, self._visitors
+        if visitors is None or visitors.settings is not settings:
+            visitors = self._visitors = Visitors(settings, self.key)
+        return visitors.identify(environ)
+
+    def search(self, asked: Request, typed: str, visitor: Visitor) -> Answer:
+        """Answer a visitor, and log the query as it was typed."""
+        answer = self.searcher.search(asked)
+        logged = typed if asked.page == 1 and self.keeps_logs else None
+        self.query_log.add(Search(logged, visitor, answer.total, answer.took_ms))
+        return answer
+
+    def close(self) -> None:
+        self.query_log.close()
+
+
+def services() -> Services:
+    found: Services = current_app.extensions["zhusou"]
+    return found
+
+
+def current_visitor() -> Visitor:
+    return services().identify(request.environ)
+
+
+def transaction() -> AbstractContextManager[Connection]:
+    return services().database.engine.begin()
