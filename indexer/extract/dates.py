@@ -34,6 +34,8 @@ _SAYS_PUBLISHED = re.compile(
 _SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.IGNORECASE)
 _BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\b[Bb]y [A-Z]")
 _ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公司|大学|学校|委员会)")
+_CLOCK = re.compile(r"\s*\d\d:\d\d(?!\s*[-–—~至到])")
+_OF_AN_EVENT = re.compile(r"时间|時間|截止|开始|举行|地点|[于於至，。]")
 _LINE_CHARS = 120
 _EDGE_BLOCKS = 400  # a date line stands near the top, a signature near the end
 
@@ -82,14 +84,22 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
                 is_byline = _BYLINE.search(line) and not line.endswith(("。", "."))
                 if _SAYS_PUBLISHED.search(before) or (is_byline and _SAYS_DATE.search(before)):
                     stated.append(day)
-                elif is_byline or (not anchors and _stands_alone(line, start, end, previous)):
+                elif (
+                    is_byline
+                    or (len(lines) == 1 and _is_time_stamp(line, end, previous))
+                    or (not anchors and _stands_alone(line, start, end, previous))
+                ):
                     bare.append(day)
         previous = text
     return stated, bare
 
 
+def _is_time_stamp(line: str, end: int, previous: str) -> bool:
+    return bool(_CLOCK.match(line, end)) and not _OF_AN_EVENT.search(f"{previous[-4:]} {line}")
+
+
 def _stands_alone(line: str, start: int, end: int, previous: str) -> bool:
-    """Whether nothing but a clock time, or the word "date", stands beside a date."""
+    """Whether a date has nothing beside it but a clock time, its issuer or the word "date"."""
     before = line[:start].strip()
     if re.search(r"[^\W\d]", line[end:]) or (not before and previous.endswith((":", "："))):
         return False

@@ -19,7 +19,6 @@ from indexer.extract.reading import Genre, Label, Reading, Style
 from indexer.extract.template import enclosed_template, mark_template
 
 _NOT_PROSE = 0.3  # what a link or a short line is worth beside prose
-_NAME_BYTES = 14  # a user name, a count or a date
 _BULK_SHARE = 0.9
 _NAMED_BULK_SHARE = 0.6  # for a region that is named as main and holds the headline
 
@@ -79,11 +78,11 @@ def _bulk(outline: Outline) -> list[int]:
 
 
 def _posts(outline: Outline, blocks: list[int]) -> list[int]:
-    """Leave out a thread's user names, times and buttons. A board keeps its topics' titles."""
+    """Leave out a thread's user names, times and buttons. A board's list of topics stays whole."""
     marks = outline.marks
     prose = sum([outline.prose[i] for i in blocks])
     if prose <= sum([outline.linked[i] for i in blocks]):
-        return [i for i in blocks if outline.sizes[i] > _NAME_BYTES or marks[i] & PARAGRAPH]
+        return blocks
     blocks = [i for i in blocks if not marks[i] & NOISE]
     named = [i for i in blocks if marks[i] & ARTICLE]
     if sum([outline.prose[i] for i in named]) > 0.6 * prose:

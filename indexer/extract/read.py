@@ -94,29 +94,32 @@ def _read_record(body: Body) -> Reading:
 
 def _read_file(body: Body) -> Reading:
     file_type = _file_type(body)
+    if file_type is None:
+        return unread(body, Reason.UNSUPPORTED)
     if file_type in ("html", "txt"):
-        encoding, text = _decode(body)
-        if file_type == "html":
-            reading = read_page(body.url, text, encoding)
-        else:
-            blocks = paragraphs(text)
-            reading = Reading(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
-        if is_garbled(reading.blocks, encoding):
-            reading.problem, reading.title, reading.language = Reason.GARBLED, "", ""
-    elif file_type:
+        reading = _read_text(body, file_type)
+    else:
         from indexer.extract.documents import read_office, read_pdf
 
         reading = read_pdf(body.content) if file_type == "pdf" else read_office(body.content)
-    else:
-        return unread(body, Reason.UNSUPPORTED)
     reading.file_type = file_type
-    if reading.problem == Reason.GARBLED:
-        reading.title = title_for(body, Reading(file_type=file_type))
-        return reading
     if file_type != "html":
         reading.language = language_of(reading.title, reading.blocks)
         reading.published = published(body.url, reading.blocks)
-    reading.title = title_for(body, reading)
+    is_legible = reading.problem != Reason.GARBLED
+    reading.title = title_for(body, reading if is_legible else Reading(file_type=file_type))
+    return reading
+
+
+def _read_text(body: Body, file_type: str) -> Reading:
+    encoding, text = _decode(body)
+    if file_type == "html":
+        reading = read_page(body.url, text, encoding)
+    else:
+        blocks = paragraphs(text)
+        reading = Reading(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
+    if is_garbled(reading.blocks, encoding):
+        reading.problem = Reason.GARBLED
     return reading
 
 

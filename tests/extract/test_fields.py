@@ -47,6 +47,8 @@ def test_a_site_wide_title_gives_way_to_the_headline(page, headline):
         ("<p>Posted on May 1st, 2024", MAY_DAY),
         ("<p>特此通知。<p>教务处<br>二〇二四年五月一日", MAY_DAY),
         ("<p>特此通知。<p>教务处 2024年5月1日", MAY_DAY),
+        ("<p>2024-05-01 09:57 青山日报", MAY_DAY),
+        ("<p>讲座时间：2024年5月1日 14:00", None),
         ("<p>会议于2024年5月1日举行。", None),
         ("<p>时间：2024年5月1日<p>地点：礼堂", None),
         ("<p>报名截止 2024年5月1日", None),
