@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 from sqlalchemy import select
 
 from indexer.ledger.status import load_status
@@ -46,7 +45,7 @@ class _Figures(Collector):
             status = load_status(conn)
 
         within = list(accumulate(counted.get(name, 0) for name in LATENCY_COUNTERS.values()))
-        bounds = [floatToGoString(ms / 1000) for ms in LATENCY_COUNTERS]
+        bounds = [str(ms / 1000).replace("inf", "+Inf") for ms in LATENCY_COUNTERS]
         yield HistogramMetricFamily(
             "zhusou_search_seconds",
             "Time to answer a search.",

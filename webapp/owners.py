@@ -29,7 +29,7 @@ def submit() -> ResponseReturnValue:
         wait = SUBMIT.spend(conn, visitor.number)
     if wait:
         cause = gettext("Too many attempts. Try again in %(seconds)d seconds.", seconds=wait)
-        return _refusal(cause), 429, {"Retry-After": wait}
+        return _refusal(cause), 429, [("Retry-After", str(wait))]
     with transaction() as conn:
         try:
             answer = submissions.submit(conn, url, insider=visitor.insider)

@@ -7,6 +7,7 @@ from html import escape, unescape
 from urllib.parse import urljoin
 
 import nh3
+import turbohtml
 
 from indexer.extract.reading import Span
 from indexer.text.id_numbers import mask_id_numbers
@@ -38,7 +39,8 @@ _EMPTY_LINK = re.compile(r"<a [^>]*>((?:\s|<(?!/?a\b)[^>]*>)*+)</a>")
 
 def sanitise(html: str, url: str, find_spans: Callable[[str], Sequence[Span]]) -> str:
     """Text is marked and masked as a reader sees it, across the inline tags that split it."""
-    pieces = list(_pieces(_CLEANER.clean(html), url))
+    # nh3's time grows with the square of the nesting, which turbohtml caps as browsers do.
+    pieces = list(_pieces(_CLEANER.clean(turbohtml.parse(html).serialize()), url))
     text = mask_id_numbers("".join(text + gap for text, gap, _ in pieces))
     spans = find_spans(text)
     ends = [end for _, end in spans]

@@ -59,7 +59,8 @@ def credential(conn: Connection) -> bytes:
 
 
 def _read(conn: Connection, name: str) -> str | None:
-    return conn.scalar(select(secrets.c.value).where(secrets.c.name == name))
+    value: str | None = conn.scalar(select(secrets.c.value).where(secrets.c.name == name))
+    return value
 
 
 def _store_if_absent(conn: Connection, name: str, value: str) -> bool:

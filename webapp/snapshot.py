@@ -13,13 +13,13 @@ from indexer.store.schema.index import backlog, page_entries
 from webapp.sanitise import sanitise
 from webapp.services import current_visitor, services, transaction
 
-MAX_MARKUP_BYTES = 2 * 1024 * 1024  # a larger page gets the text view
+MAX_MARKUP_BYTES = 1024 * 1024  # a larger page gets the text view
 
 _POLICY = (
     "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none';"
     " style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
-_SAFE_TO_PARSE = (Reason.CONTENT, Reason.THIN)  # the reader met none of its limits
+_READ_WELL = (Reason.CONTENT, Reason.THIN)  # any other page's markup is not what was indexed
 
 pages = Blueprint("snapshot", __name__)
 
@@ -34,7 +34,7 @@ def show(page_id: int) -> Response:
         page = conn.execute(
             select(
                 page_entries,
-                raw_pages.c["content_type", "size", "fetched_at"],
+                *raw_pages.c["content_type", "size", "fetched_at"],
                 urls.c.reason,
                 # Newer bytes that wait to be read may turn out to be locked or noarchive.
                 exists().where(backlog.c.url_id == page_id).label("is_waiting"),
@@ -49,7 +49,7 @@ def show(page_id: int) -> Response:
             page.file_type == "html"
             and page.content_type != RECORD_TYPE
             and page.size <= MAX_MARKUP_BYTES
-            and page.reason in _SAFE_TO_PARSE
+            and page.reason in _READ_WELL
             and not page.is_waiting
         )
         stored = load_page(conn, page_id) if has_markup and not request.args.get("text") else None

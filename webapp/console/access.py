@@ -67,7 +67,11 @@ def login() -> ResponseReturnValue:
         wait = LOGIN.spend(conn, visitor)
     if wait:
         problem = gettext("Too many attempts. Try again in %(seconds)d seconds.", seconds=wait)
-        return render_template("console/login.html", problem=problem), 429, {"Retry-After": wait}
+        return (
+            render_template("console/login.html", problem=problem),
+            429,
+            [("Retry-After", str(wait))],
+        )
     with transaction() as conn:
         if not is_password(conn, request.form.get("password", "")):
             return render_template("console/login.html", problem=gettext("Wrong password.")), 403

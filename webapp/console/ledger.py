@@ -21,7 +21,7 @@ pages = Blueprint("ledger", __name__)
 
 @pages.get("/addresses")
 def addresses() -> ResponseReturnValue:
-    found = select(urls.c["url", "state", "reason", "detail", "fetched_at"]).order_by(urls.c.id)
+    found = select(*urls.c["url", "state", "reason", "detail", "fetched_at"]).order_by(urls.c.id)
     if site_id := _site_id():
         found = found.where(urls.c.site_id == site_id)
     for name in ("state", "reason"):

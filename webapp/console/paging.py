@@ -17,7 +17,7 @@ class Paged(NamedTuple):
     has_next: bool
 
 
-def paged(conn: Connection, statement: Select[Any]) -> Paged:
+def paged(conn: Connection, statement: Select[*tuple[Any, ...]]) -> Paged:
     return _paged(conn.execute(statement.offset(_offset()).limit(ROWS + 1)).all())
 
 

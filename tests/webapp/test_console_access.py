@@ -1,0 +1,74 @@
+import re
+
+from tests.webapp.support import PASSWORD, Web
+from webapp.secrets import first_password
+from webapp.throttle import LOGIN
+
+
+def test_every_page_is_behind_the_password(web):
+    rules = [rule for rule in web.app.url_map.iter_rules() if rule.rule.startswith("/admin")]
+    assert len(rules) > 12
+    for rule in rules:
+        for method in rule.methods - {"OPTIONS"} if rule.rule != "/admin/login" else ():
+            response = web.request(method, re.sub("<.*>", "1", rule.rule))
+            assert (response.status_code, response.location) == (302, "/admin/login"), rule
+
+
+def test_a_form_needs_its_token(make_web):
+    web = make_web()
+    assert web.request("POST", "/admin/login", data={"password": PASSWORD}).status_code == 400
+    web.sign_in()
+    forged = web.request("POST", "/admin/settings", data={"action": "save", "web.name": "x"})
+    assert forged.status_code == 400
+    assert web.sql("SELECT name FROM settings WHERE name = 'web.name'") == []
+
+
+def test_guessing_is_throttled_across_workers(make_web):
+    web = make_web()
+    other = Web(web.database)
+    statuses = [(web, other)[n % 2].sign_in("guess").status_code for n in range(LOGIN.attempts)]
+    other.services.close()
+    assert statuses == [403] * LOGIN.attempts
+    assert web.sign_in().status_code == 429
+    web.sql("UPDATE throttles SET expires_at = now()")
+    assert web.sign_in().status_code == 302
+
+
+def test_signing_out_ends_a_copied_cookie_too(make_web):
+    web = make_web()
+    web.sign_in()
+    cookie = web.client.get_cookie("zhusou_console", path="/admin").value
+    token = re.search('name="csrf_token" value="(.*?)"', web.get("/admin").text)[1]
+    web.request("POST", "/admin/logout", data={"csrf_token": token})
+    web.client.set_cookie("zhusou_console", cookie, path="/admin")
+    assert web.get("/admin").status_code == 302
+
+
+def test_the_cookie_follows_the_proxy(make_web):
+    web = make_web()
+    headers = {"X-Forwarded-Prefix": "/so", "X-Forwarded-Proto": "https"}
+    response = web.sign_in(path="/so/admin/login", headers=headers)
+    assert response.location == "/so/admin"
+    flags = set(response.headers["Set-Cookie"].split("; ")[1:])
+    assert flags == {"Secure", "HttpOnly", "Path=/so/admin", "SameSite=Lax"}
+
+
+def test_the_password_is_made_once_hashed_and_reset_from_the_terminal(
+    make_web, monkeypatch, zhusou
+):
+    web = make_web()
+    env = {"ZHUSOU_DATABASE_URL": web.database.url}
+    assert "ZHUSOU_ADMIN_PASSWORD" in zhusou("password", env=env).stderr
+    monkeypatch.delenv("ZHUSOU_ADMIN_PASSWORD")
+    assert web.sign_in("").status_code == 403
+    with web.database.engine.begin() as conn:
+        first = first_password(conn)
+        assert first_password(conn) is None
+    assert first not in str(web.sql("SELECT * FROM secrets"))
+    web.sign_in(first)
+    assert web.get("/admin").status_code == 200
+
+    second = zhusou("password", env=env, check=True).stdout.strip()
+    assert web.get("/admin").status_code == 302
+    assert web.sign_in(first).status_code == 403
+    assert web.sign_in(second).status_code == 302

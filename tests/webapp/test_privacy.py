@@ -1,0 +1,109 @@
+from ipaddress import IPv4Network
+
+import pytest
+
+from indexer.store.settings import SETTINGS, save_setting
+from tests.webapp.support import ID_NUMBER, OUTSIDE, select, texts, wait_for
+from webapp.query_log import expire
+from webapp.visitors import VISITOR_BITS, Visitors
+
+DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
+
+
+def identify(peer, proxies=(), **environ):
+    visitors = Visitors(DEFAULTS | {"web.proxies": proxies}, b"key")
+    return visitors.identify({"REMOTE_ADDR": peer, "SERVER_PROTOCOL": "HTTP/1.1"} | environ)
+
+
+@pytest.mark.parametrize(
+    "asker",
+    [{"address": OUTSIDE}, {"headers": {"X-Forwarded-For": "10.0.0.1"}}, {"headers": {"Via": "x"}}],
+)
+def test_an_internal_page_leaves_no_trace_outside(web, asker):
+    page_id = web.page_id("https://www.example.org/staff/pay.html")
+    for path in (
+        "/api/search?q=薪酬",
+        "/search?q=薪酬",
+        f"/cache/{page_id}",
+        f"/related/{page_id}",
+    ):
+        assert "staff" in web.get(path).text
+        assert "staff" not in web.get(path, **asker).text
+    assert web.search("薪酬", **asker)["total"] == 0
+    assert web.get("/api/suggest?q=薪", **asker).json == {"suggestions": []}
+    assert texts(web.get("/"), ".tagline") == ["16 pages to search"]
+    assert texts(web.get("/", **asker), ".tagline") == ["15 pages to search"]
+    assert web.get("/metrics", **asker).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded_for", "insider"),
+    [
+        ("127.0.0.1", "10.1.2.3", True),
+        ("127.0.0.1", OUTSIDE, False),
+        ("127.0.0.1", f"10.1.2.3, {OUTSIDE}", False),
+        ("127.0.0.1", "10.1.2.3, 127.0.0.1", True),
+        ("::ffff:127.0.0.1", "::ffff:10.1.2.3", True),
+        ("127.0.0.1", "unknown", False),
+        ("127.0.0.1", "", False),
+        ("10.9.9.9", "10.1.2.3", False),
+    ],
+)
+def test_only_a_known_proxy_is_believed(peer, forwarded_for, insider):
+    assert identify(peer, ["127.0.0.1/32"], HTTP_X_FORWARDED_FOR=forwarded_for).insider is insider
+
+
+def test_a_bare_nginx_counts_as_a_proxy():
+    assert identify("127.0.0.1", SERVER_PROTOCOL="HTTP/1.0").insider
+    assert not identify("127.0.0.1", SERVER_PROTOCOL="HTTP/1.0", HTTP_CONNECTION="close").insider
+
+
+def test_one_visitor_cannot_pass_for_many():
+    disguises = [
+        {},
+        {"HTTP_USER_AGENT": "x", "HTTP_COOKIE": "y"},
+        {"HTTP_X_FORWARDED_FOR": "1.2.3.4"},
+    ]
+    assert len({identify(OUTSIDE, **disguise).number for disguise in disguises}) == 1
+    assert identify("2001:db8::1").number == identify("2001:db8::beef:2").number
+    numbers = {identify(str(address)).number for address in IPv4Network("203.0.113.0/26")}
+    assert len(numbers) > 60
+    assert max(numbers) < 1 << VISITOR_BITS
+
+
+def click_address(web, query, **options):
+    return select(web.get(f"/search?q={query}", **options), "a[ping]")[0].attributes["ping"]
+
+
+def test_a_click_needs_its_token_and_counts_once(make_web):
+    web = make_web(corpus=True)
+    address = click_address(web, "讲座", address=OUTSIDE)
+    assert web.request("POST", address.replace("token=", "token=x")).status_code == 400
+    for peer in (OUTSIDE, OUTSIDE, "198.51.100.7"):
+        response = web.request("POST", address, address=peer)
+        assert (response.status_code, response.location) == (204, None)
+    page_id = web.page_id("https://news.example.org/1.html")
+    assert web.sql("SELECT query, page_id, position FROM clicks") == [("讲座", page_id, 1)]
+
+
+def test_the_log_holds_no_address_or_id_number_and_expires(make_web):
+    web = make_web(corpus=True)
+    web.request("POST", click_address(web, f"张三 {ID_NUMBER}", address=OUTSIDE))
+    web.get("/api/search?q=图书馆&page=2")
+    [(row,)] = wait_for(lambda: web.sql("SELECT CAST(q AS text) FROM queries q"))
+    stored = row + web.sql("SELECT CAST(c AS text) FROM clicks c")[0][0]
+    assert stored.count("张三") == 2
+    assert OUTSIDE not in stored
+    assert ID_NUMBER[:17] not in stored
+
+    web.sql("UPDATE queries SET at = now() - interval '91 days'")
+    with web.database.engine.begin() as conn:
+        expire(conn)
+    assert web.sql("SELECT (SELECT count(*) FROM queries), count(*) FROM clicks") == [(0, 1)]
+
+    with web.database.engine.begin() as conn:
+        save_setting(conn, "privacy.log_days", "0")
+    wait_for(lambda: not web.services.keeps_logs)
+    web.search("讲座")
+    web.services.query_log.flush()
+    assert web.sql("SELECT query FROM queries") == []
