@@ -16,6 +16,10 @@ class BadQuery(ZhusouError):
     """The request is outside the stated limits."""
 
 
+class Unavailable(ZhusouError):
+    """The index cannot be read just now."""
+
+
 class Weights(NamedTuple):
     term: float
     link: float

@@ -2,18 +2,19 @@ INSERT INTO index_state DEFAULT VALUES;
 INSERT INTO revisions DEFAULT VALUES;
 
 -- These are compressed already, or are read too often to be worth compressing.
-ALTER TABLE raw_pages ALTER body SET STORAGE EXTERNAL;
-ALTER TABLE page_entries ALTER text SET STORAGE EXTERNAL;
+ALTER TABLE raw_pages ALTER body SET STORAGE EXTERNAL, SET (toast_tuple_target = 4000);
+ALTER TABLE page_entries ALTER text SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
 ALTER TABLE page_words
     ALTER words SET STORAGE EXTERNAL, ALTER places SET STORAGE EXTERNAL,
-    ALTER minhash SET STORAGE PLAIN, ALTER likeness_keys SET STORAGE PLAIN,
+    ALTER minhash SET STORAGE EXTERNAL, ALTER likeness_keys SET STORAGE EXTERNAL,
     SET (toast_tuple_target = 8160);
 ALTER TABLE page_blocks ALTER blocks SET STORAGE EXTERNAL, ALTER boilerplate SET STORAGE EXTERNAL;
-ALTER TABLE page_links ALTER packed SET STORAGE EXTERNAL, ALTER former SET STORAGE EXTERNAL;
+ALTER TABLE page_links ALTER packed SET STORAGE EXTERNAL;
 ALTER TABLE segments ALTER entries SET STORAGE EXTERNAL, ALTER urls SET STORAGE EXTERNAL;
 ALTER TABLE segment_blocks
     ALTER keys SET STORAGE EXTERNAL, ALTER ends SET STORAGE EXTERNAL,
-    ALTER postings SET STORAGE EXTERNAL, ALTER marks SET STORAGE EXTERNAL;
+    ALTER postings SET STORAGE EXTERNAL, ALTER marks SET STORAGE EXTERNAL,
+    SET (toast_tuple_target = 8160);
 ALTER TABLE vocabulary ALTER words SET STORAGE EXTERNAL;
 
 CREATE FUNCTION count_revision() RETURNS trigger LANGUAGE plpgsql AS $$

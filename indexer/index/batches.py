@@ -1,0 +1,132 @@
+"""The one path from the backlog into the index, for crawls, imports and rebuilds alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from sqlalchemy import Connection, Engine
+
+from indexer.arrays import Array
+from indexer.extract.read import read
+from indexer.extract.reading import RECORD_TYPE, Reading
+from indexer.extract.workers import Readers
+from indexer.index.building import build
+from indexer.index.drafts import Draft, path_depth
+from indexer.index.labelling import label_drafts
+from indexer.index.publishing import publish
+from indexer.index.segments import new_entry_ids
+from indexer.reasons import Reason
+from indexer.store.bulk import consistent_read, numbers, run
+from indexer.store.privacy import Privacy
+from indexer.store.raw import load_pages
+from indexer.store.settings import load_settings
+from indexer.store.takedowns import Takedowns
+from indexer.text.vocabulary import Vocabulary
+from indexer.text.words import cutter_for
+
+BATCH_CHARACTERS = 2_500_000
+"""Analysis takes about 100 bytes of memory for each."""
+
+_MAX_TOKENS = 400_000
+
+Offers = Mapping[int, tuple[int, Reading] | None]
+"""Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
+
+
+class Indexer:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._readers = Readers(1)
+        self._vocabulary: Vocabulary | None = None
+        self._lexicon_epoch = -1
+        self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
+
+    def close(self) -> None:
+        self._readers.close()
+
+    def index(self, offers: Offers) -> None:
+        """Index those of the pages that are still in the backlog."""
+        for drafts in _batches(self._draft(offers)):
+            self._index(drafts)
+
+    def _draft(self, offers: Offers) -> list[Draft]:
+        with consistent_read(self._engine) as conn:
+            rows = run(
+                conn,
+                """SELECT r.id, b.url_id, ticket, u.url, coalesce(site_id, 0), depth, r.digest
+                   FROM backlog b JOIN urls u ON u.id = b.url_id JOIN raw_pages r USING (url_id)
+                   WHERE b.url_id = ANY(%(ids)s) AND u.id = ANY(%(ids)s) ORDER BY b.url_id""",
+                ids=numbers(offers),
+            )
+            readings = {}
+            for raw_id, url_id, *_ in rows:
+                if (offer := offers[url_id]) and offer[0] == raw_id:
+                    readings[url_id] = offer[1]
+            unread = load_pages(conn, [row[1] for row in rows if row[1] not in readings])
+        futures = {}
+        for url_id, body, _ in unread:
+            if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
+                readings[url_id] = read(body)
+            else:
+                futures[url_id] = self._readers.submit(body)
+        readings |= {url_id: future.result() for url_id, future in futures.items()}
+        return [
+            Draft(id_, ticket, url, site, _depth(url, depth), digest, readings[id_])
+            for _, id_, ticket, url, site, depth, digest in rows
+        ]
+
+    def _index(self, drafts: Sequence[Draft]) -> None:
+        with self._engine.connect() as conn:
+            settings = load_settings(conn)
+            takedowns, privacy = Takedowns.load(conn), Privacy.load(conn, settings)
+            for draft in drafts:
+                if draft.digest in takedowns.digests or takedowns.covers(draft.url):
+                    draft.barred = Reason.TAKEN_DOWN
+            admitted = [draft for draft in drafts if not draft.barred]
+            entry_ids = np.array(new_entry_ids(conn, len(admitted)))
+
+        cutter, vocabulary = cutter_for(settings), self._vocabulary
+        if vocabulary is None or vocabulary.cutter is not cutter or len(vocabulary) > _MAX_TOKENS:
+            self._vocabulary = vocabulary = Vocabulary(cutter)
+            self._lexicon_epoch = -1
+        label_drafts(self._engine, admitted)
+        built = build(admitted, entry_ids, vocabulary) if admitted else None
+        try:
+            with self._engine.begin() as conn:
+                publish(conn, drafts, built, privacy)
+                if built:
+                    self._list_words(conn, vocabulary, built.terms)
+        except BaseException:
+            self._lexicon_epoch = -1
+            raise
+
+    def _list_words(self, conn: Connection, vocabulary: Vocabulary, terms: Array) -> None:
+        [(epoch,)] = run(conn, "SELECT lexicon_epoch FROM index_state")
+        is_listed = np.zeros(len(vocabulary.terms), bool)
+        if epoch == self._lexicon_epoch:
+            is_listed[: len(self._is_listed)] = self._is_listed
+        new = terms[~is_listed[terms]].tolist()
+        run(
+            conn,
+            """INSERT INTO lexicon SELECT term, nullif(spelling, term)
+               FROM unnest(string_to_array(%(terms)s, ' '), string_to_array(%(spellings)s, ' '))
+                   AS word (term, spelling)
+               ON CONFLICT DO NOTHING""",
+            terms=" ".join([vocabulary.terms[n] for n in new]),
+            spellings=" ".join([vocabulary.spellings[n] for n in new]),
+        )
+        is_listed[new] = True
+        self._is_listed, self._lexicon_epoch = is_listed, epoch
+
+
+def _depth(url: str, depth: int | None) -> int:
+    return path_depth(url) if depth is None else depth
+
+
+def _batches(drafts: Sequence[Draft]) -> Iterator[Sequence[Draft]]:
+    first = characters = 0
+    for n, draft in enumerate(drafts, 1):
+        characters += sum([len(block.text) for block in draft.reading.blocks])
+        # A small remainder joins the last batch rather than make a segment of its own.
+        if n == len(drafts) or (characters > BATCH_CHARACTERS and n < 0.8 * len(drafts)):
+            yield drafts[first:n]
+            first, characters = n, 0

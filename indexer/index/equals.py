@@ -1,0 +1,50 @@
+"""Choose the one address at which equal pages are found."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from indexer.index.drafts import Draft
+from indexer.store.bulk import numbers, run
+from indexer.store.privacy import Privacy
+
+
+class Address(NamedTuple):
+    url_id: int
+    url: str
+    site_id: int
+    digest: int
+    standing: int
+
+    def preference(self) -> tuple[int, int, bool, str]:
+        """Sorts the best first. It does not depend on the order of arrival."""
+        is_plain = self.url.startswith("http:")
+        return self.standing, len(self.url) + is_plain, is_plain, self.url
+
+
+def address_of(draft: Draft, privacy: Privacy) -> Address:
+    """Public addresses come first, then those that name no other page as canonical."""
+    defers = draft.reading.canonical not in (None, draft.url)
+    standing = 2 * privacy.hides(draft.url, draft.site_id) + defers
+    return Address(draft.url_id, draft.url, draft.site_id, draft.digest, standing)
+
+
+def choose_keepers(
+    conn: Connection, arriving: Sequence[Address]
+) -> tuple[dict[int, Address], list[Address]]:
+    """Return the best address for each digest, and the others, published or arriving."""
+    published = run(
+        conn,
+        """SELECT url_id, p.url, coalesce(site_id, 0), digest, standing
+           FROM page_entries p JOIN urls ON id = url_id WHERE digest = ANY(%(digests)s)""",
+        digests=numbers(address.digest for address in arriving),
+    )
+    keepers: dict[int, Address] = {}
+    others = []
+    for address in [*map(Address._make, published), *arriving]:
+        rival = keepers.setdefault(address.digest, address)
+        if rival is not address:
+            keepers[address.digest], loser = sorted((rival, address), key=Address.preference)
+            others.append(loser)
+    return keepers, others

@@ -1,0 +1,84 @@
+"""Work off the backlog until everything stored is searchable and ranked."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
+from itertools import chain, cycle, islice
+
+from sqlalchemy import Engine
+
+from indexer.index.background import BackgroundIndexer
+from indexer.index.backlog import backlog_batches
+from indexer.index.batches import Indexer
+from indexer.index.merging import Merger
+from indexer.index.templates import apply_templates
+from indexer.index.upkeep import keep_up
+from indexer.store.bulk import run
+from indexer.store.database import Database
+from indexer.store.locks import lock_writers
+
+MAX_PROCESSES = 3
+"""Each takes about 400 MB, and more would mostly wait for the writers' lock."""
+
+Progress = Callable[[int], None]
+"""Told how many more pages have been handed to an indexer."""
+
+
+def settle(engine: Engine, indexer: Indexer, *, thorough: bool = False) -> None:
+    """Index the backlog, and what that sends back to it, and then see to the rest."""
+    while True:
+        for batch in backlog_batches(engine):
+            indexer.index(dict.fromkeys(batch))
+        with engine.begin() as conn:
+            lock_writers(conn)
+            apply_templates(conn)
+            [(is_waiting,)] = run(conn, "SELECT EXISTS (SELECT FROM backlog)")
+        if not is_waiting:
+            break
+    keep_up(engine, thorough=thorough)
+    Merger(engine).merge_due(wait=True, purge=thorough)
+
+
+def index_batches(
+    database: Database, batches: Iterable[list[int]], progress: Progress | None = None
+) -> None:
+    """Hand batches of the backlog to several processes. A single batch is left to `settle`."""
+    batches = iter(batches)
+    first_two = list(islice(batches, 2))
+    if len(first_two) < 2:
+        return
+    with ExitStack() as stack:
+        count = min(os.cpu_count() or 1, MAX_PROCESSES)
+        workers = [BackgroundIndexer(database.url, is_crawling=False) for _ in range(count)]
+        for worker in workers:
+            stack.callback(worker.abort)
+        for worker, batch in zip(cycle(workers), chain(first_two, batches)):
+            worker.offer_stored(batch)
+            if progress:
+                progress(len(batch))
+        for worker in workers:
+            worker.flush()
+
+
+def catch_up(
+    database: Database, progress: Progress | None = None, *, thorough: bool = False
+) -> None:
+    """Make all that is stored searchable. With `thorough`, also erase every trace of the rest."""
+    index_batches(database, backlog_batches(database.engine), progress)
+    with closing(Indexer(database.engine)) as indexer:
+        settle(database.engine, indexer, thorough=thorough)
+
+
+def request_reindex(database: Database) -> int:
+    """Put every stored page in the backlog, and return their number. Searches see no gap."""
+    with database.engine.begin() as conn:
+        lock_writers(conn)
+        [(count,)] = run(
+            conn,
+            """INSERT INTO backlog SELECT url_id, txid_current() FROM raw_pages
+               ON CONFLICT (url_id) DO UPDATE SET ticket = excluded.ticket;
+               UPDATE page_anchors SET digest = 0;
+               UPDATE index_state SET ranked_revision = -1, lexicon_epoch = lexicon_epoch + 1;
+               SELECT count(*) FROM backlog""",
+        )
+    return int(count)

@@ -1,0 +1,118 @@
+"""Find the blocks that repeat across a site."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.arrays import Array, locate, starts_of
+from indexer.index.drafts import Draft
+from indexer.store.bulk import read_bytes, run
+from indexer.store.raw import add_to_backlog
+
+SAMPLE_PAGES = 400
+MIN_REPEATS = 3
+
+_GROWTH_WHILE_INDEXING = 1.0
+_GROWTH_AT_REST = 0.05
+
+
+def pack_hashes(hashes: Iterable[int]) -> bytes:
+    return np.fromiter(hashes, "<i8").tobytes()
+
+
+def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
+    """Return all the hashes end to end, and how many came from each string of bytes."""
+    pieces = list(packed)
+    counts = np.array([len(piece) // 8 for piece in pieces], np.int64)
+    return np.frombuffer(b"".join(pieces), "<i8"), counts
+
+
+def template_digest(repeated: Iterable[int]) -> int:
+    digest = 0
+    for hash_ in set(repeated):
+        digest ^= hash_
+    return digest
+
+
+def load_template(conn: Connection, scope: str) -> set[int]:
+    rows = read_bytes(conn, "SELECT blocks FROM templates WHERE scope = %(scope)s", scope=scope)
+    return set(unpack_hashes(row[0] for row in rows)[0].tolist())
+
+
+def _repeating(sample: Sequence[memoryview | bytes], before: Iterable[int]) -> Array:
+    """Return the hashes on a large share of the pages. A block once in needs only half the share,
+    so that one near the line does not keep sending its pages back to be indexed."""
+    needed = max(MIN_REPEATS, min(0.3 * len(sample), 18), 0.15 * len(sample))
+    hashes, pages = np.unique(unpack_hashes(sample)[0], return_counts=True)
+    stays = np.isin(hashes, list(before)) & (pages >= max(MIN_REPEATS, needed / 2))
+    repeating: Array = hashes[(pages >= needed) | stays]
+    return repeating
+
+
+def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> None:
+    fresh = {draft.digest: pack_hashes(set(draft.block_hashes)) for draft in arriving}
+    stored = read_bytes(
+        conn,
+        """SELECT blocks, count(*) OVER () FROM page_blocks
+           WHERE scope = %(scope)s AND url_id <> ALL(%(ids)s::int[])
+             AND url_id NOT IN (SELECT url_id FROM page_entries WHERE digest = ANY(%(digests)s))
+           ORDER BY hashint4(url_id) LIMIT %(limit)s""",
+        scope=scope,
+        ids=[draft.url_id for draft in arriving],
+        digests=list(fresh),
+        limit=SAMPLE_PAGES,
+    )
+    sample = [*(row[0] for row in stored), *list(fresh.values())[:SAMPLE_PAGES]]
+    run(
+        conn,
+        """INSERT INTO templates VALUES (%(scope)s, %(pages)s, 0, %(blocks)s)
+           ON CONFLICT (scope) DO UPDATE
+           SET sampled = excluded.sampled, changed = 0, blocks = excluded.blocks""",
+        scope=scope,
+        pages=len(fresh) + (int.from_bytes(stored[0][1]) if stored else 0),
+        blocks=pack_hashes(_repeating(sample, load_template(conn, scope))),
+    )
+
+
+def update_template(conn: Connection, scope: str, arriving: Sequence[Draft]) -> set[int]:
+    """Return a site's template, worked out anew each time the site has doubled."""
+    counted = run(
+        conn,
+        """UPDATE templates SET changed = changed + %(count)s WHERE scope = %(scope)s
+           RETURNING changed >= sampled * %(growth)s""",
+        scope=scope,
+        count=len(arriving),
+        growth=_GROWTH_WHILE_INDEXING,
+    )
+    if not counted or counted[0][0]:
+        _resample(conn, scope, arriving)
+        run(conn, "UPDATE templates SET is_applied = false WHERE scope = %(scope)s", scope=scope)
+    return load_template(conn, scope)
+
+
+def apply_templates(conn: Connection) -> None:
+    """Send back to the backlog every page that was labelled under another template."""
+    due = run(
+        conn,
+        """UPDATE templates SET is_applied = true
+           WHERE NOT is_applied OR changed > sampled * %(growth)s
+           RETURNING scope, changed > sampled * %(growth)s""",
+        growth=_GROWTH_AT_REST,
+    )
+    for scope, has_grown in due:
+        if has_grown:
+            _resample(conn, scope)
+        template = np.array(sorted(load_template(conn, scope)), np.int64)
+        query = "SELECT url_id, template, blocks FROM page_blocks WHERE scope = %(scope)s"
+        if rows := read_bytes(conn, query, scope=scope):
+            hashes, counts = unpack_hashes(row[2] for row in rows)
+            digests = np.bitwise_xor.reduceat(
+                hashes * locate(template, hashes)[1], starts_of(counts)
+            )
+            outdated = (
+                int.from_bytes(url_id)
+                for (url_id, used, _), digest in zip(rows, digests.tolist(), strict=True)
+                if int.from_bytes(used) != digest
+            )
+            add_to_backlog(conn, outdated)

@@ -1,0 +1,132 @@
+"""The child process behind `BackgroundIndexer`."""
+
+import gc
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from sqlalchemy import Engine
+
+from indexer.index.background import PAGES, SETTLE, STORED
+from indexer.index.backlog import backlog_batches
+from indexer.index.batches import Indexer
+from indexer.index.indexing import settle
+from indexer.index.merging import Merger
+from indexer.index.upkeep import keep_up
+from indexer.store.bulk import run
+from indexer.store.database import connect, failure_cause
+
+GATHER_SECONDS = 1.5
+"""How long a fetched page may wait for others to share its segment."""
+GATHER_PAGES = 1000
+SWEEP_SECONDS = 2.0
+FIRST_UPKEEP_SECONDS = 20.0
+UPKEEP_REST = 20
+"""During a crawl, upkeep rests this many times as long as it last took."""
+
+Message = tuple[int, Any]
+
+
+def _attempt(work: Callable[[], None]) -> str | None:
+    """Return what the database said if it refused. The backlog keeps what was not done."""
+    try:
+        work()
+    except Exception as error:
+        if cause := failure_cause(error):
+            return cause
+        raise
+    return None
+
+
+def _receive(pipe: Connection, messages: "queue.Queue[Message]") -> None:
+    with suppress(EOFError, OSError):
+        while True:
+            messages.put(pipe.recv())
+    os._exit(0)  # the parent is gone
+
+
+def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> None:
+    """Merge, and now and then rank, beside the indexing, which must not wait for either."""
+    merger = Merger(engine)
+    upkeep_at = time.monotonic() + FIRST_UPKEEP_SECONDS
+    while has_published.wait():
+        has_published.clear()
+        _attempt(merger.merge_due)
+        if is_crawling and (started := time.monotonic()) > upkeep_at:
+            _attempt(lambda: keep_up(engine))
+            took = time.monotonic() - started
+            upkeep_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
+
+
+class _Worker:
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        url, self._is_crawling = pipe.recv()
+        self._engine = connect(url)
+        self._indexer = Indexer(self._engine)
+        self._messages: queue.Queue[Message] = queue.Queue(50)
+        self._has_published = threading.Event()
+        self._offers: dict[int, Any] = {}
+        self._stale_ticket = 0
+        tending = (self._engine, self._has_published, self._is_crawling)
+        threading.Thread(target=_receive, args=(pipe, self._messages), daemon=True).start()
+        threading.Thread(target=_tend, args=tending, daemon=True).start()
+
+    def run(self) -> None:
+        due_at = time.monotonic() + SWEEP_SECONDS
+        failure = None
+        while True:
+            try:
+                kind, offers = self._messages.get(timeout=max(due_at - time.monotonic(), 0))
+            except queue.Empty:
+                _attempt(self._index if self._offers else self._sweep)
+                due_at = time.monotonic() + SWEEP_SECONDS
+                continue
+            if kind == PAGES:
+                if not self._offers:
+                    due_at = time.monotonic() + GATHER_SECONDS
+                self._offers |= offers
+                if len(self._offers) >= GATHER_PAGES:
+                    _attempt(self._index)
+            elif kind == STORED:
+                self._pipe.send(failure)
+                self._offers |= offers
+                failure = _attempt(self._index)
+            else:
+                self._pipe.send(_attempt(self._settle if kind == SETTLE else self._finish))
+
+    def _index(self) -> None:
+        offers, self._offers = self._offers, {}
+        if offers:
+            self._indexer.index(offers)
+            self._has_published.set()
+
+    def _finish(self) -> None:
+        self._index()
+        Merger(self._engine).merge_due(wait=True)
+
+    def _settle(self) -> None:
+        self._index()
+        settle(self._engine, self._indexer)
+
+    def _sweep(self) -> None:
+        """Index a batch of what was already waiting at the last sweep: nobody else has it."""
+        if not self._is_crawling:
+            return
+        batches = backlog_batches(self._engine, up_to_ticket=self._stale_ticket)
+        self._offers = dict.fromkeys(next(batches, []))
+        self._index()
+        with self._engine.connect() as conn:
+            [(self._stale_ticket,)] = run(conn, "SELECT coalesce(max(ticket), 0) FROM backlog")
+
+
+def main() -> None:
+    gc.freeze()
+    gc.set_threshold(100_000)  # batches are millions of small objects with no cycles
+    _Worker(Connection(int(sys.argv[1]))).run()

@@ -1,0 +1,70 @@
+"""Find the pages that hold every term."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.search.answer import Weights
+from indexer.search.filters import allowed
+from indexer.search.occurrences import cost
+from indexer.search.query import Query, Term
+from indexer.search.term_weights import TermList, impacts_at, term_list
+from indexer.search.view import View
+
+_FEW_TERMS = 3
+
+
+class Matches(NamedTuple):
+    slots: Array  # ascending
+    lists: list[TermList]
+    impacts: list[Array]  # for each list, on each of the slots
+
+
+def _none() -> Matches:
+    return Matches(np.zeros(0, np.intp), [], [])
+
+
+def intersect(view: View, terms: Sequence[Term], weights: Weights, mask: Array | None) -> Matches:
+    """Return the pages of the mask that hold all the terms."""
+    if not terms:
+        return Matches(np.arange(view.snapshot.size) if mask is None else mask.nonzero()[0], [], [])
+    # The first few are fetched and ordered by size. The rest wait, as nothing may be left for them.
+    if len(terms) > _FEW_TERMS:
+        terms = sorted(terms, key=lambda term: cost(view, term))
+    few = [term_list(view, term, weights) for term in terms[:_FEW_TERMS]]
+    few.sort(key=lambda pages: len(pages.slots))
+    slots, lists, impacts = few[0].slots, few[:1], [few[0].impacts]
+    if mask is not None:
+        kept = mask.take(slots).nonzero()[0]
+        slots, impacts = slots.take(kept), [impacts[0].take(kept)]
+    for n in range(1, len(terms)):
+        if not len(slots):
+            return _none()
+        lists.append(few[n] if n < len(few) else term_list(view, terms[n], weights))
+        impacts.append(impacts_at(view, lists[n], slots))
+        kept = (impacts[n] != 0).nonzero()[0]
+        slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
+    return Matches(slots, lists, impacts)
+
+
+def admissible(view: View, query: Query, insider: bool) -> Array | None:
+    """Return, by slot, the pages that privacy, filters and exclusions leave; None for all."""
+    mask = allowed(view, query.filters, insider)
+    if query.excluded:
+        mask = np.ones(view.snapshot.size, bool) if mask is None else mask.copy()
+        for excluded in query.excluded:
+            mask[term_list(view, excluded.term, view.weights).slots] = False
+    return mask
+
+
+def match(view: View, query: Query, weights: Weights, mask: Array | None) -> Matches:
+    if not query.wanted and not query.filters:
+        return _none()
+    return intersect(view, list(dict.fromkeys([w.term for w in query.wanted])), weights, mask)
+
+
+def count_matches(view: View, typed: str, insider: bool) -> int:
+    query = view.parser.parse(typed)
+    return len(match(view, query, view.weights, admissible(view, query, insider)).slots)

@@ -1,0 +1,175 @@
+"""Find where a term stands, by joining the positions of its character pairs and Latin units."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array, locate, run_starts
+from indexer.index.postings import slice_blocks
+from indexer.index.segments import read_blocks
+from indexer.search.query import Pattern, Term, is_han
+from indexer.search.view import View
+from indexer.text import keys
+from indexer.text.keys import KeyRange
+from indexer.text.places import Place
+
+# An occurrence's mark is its format, plus how it fits the words of the page, plus SYNONYM.
+ACROSS_WORDS, IN_WORD, WHOLE_WORD = 0x00, 0x20, 0x40
+FIT_BITS = 0x60
+SYNONYM = 0x80
+
+
+class Occurrences(NamedTuple):
+    positions: Array  # ascending, in the snapshot's line of positions
+    marks: Array
+
+
+class _Step(NamedTuple):
+    """One key range that a pattern needs, and what its marks say of the whole pattern."""
+
+    keys: KeyRange
+    offset: int
+    end_edge: int  # the bit that is set if a word ends where this step does
+
+
+@lru_cache(1 << 12)
+def _steps(pattern: Pattern) -> tuple[_Step, ...]:
+    steps, offset = [], 0
+    for piece in pattern:
+        if not is_han(piece):
+            key = keys.latin_key(piece)
+            steps.append(_Step((key, key + 1), offset, keys.EDGE_AFTER))
+            offset += 1
+            continue
+        if len(piece) == 1:
+            steps.append(_Step(keys.character_keys(ord(piece)), offset, keys.EDGE_AFTER))
+        for n, (first, second) in enumerate(pairwise(piece)):
+            key = keys.pair_key(ord(first), ord(second))
+            steps.append(_Step((key, key + 1), offset + n, keys.EDGE_AFTER_NEXT))
+        offset += len(piece)
+    return tuple(steps)
+
+
+def _size(view: View, wanted: KeyRange) -> int:
+    """Return the postings in the blocks that hold these keys: about right if there are many."""
+    total = 0
+    for segment in view.snapshot.segments:
+        blocks = segment.blocks_for(*wanted)
+        total += segment.postings_before[blocks.stop] - segment.postings_before[blocks.start]
+    return int(total)
+
+
+def cost(view: View, term: Term) -> int:
+    """Estimate the postings that finding a term reads."""
+    steps = (step for pattern in term.patterns + term.synonyms for step in _steps(pattern))
+    return view.derived.fetch(("cost", term), lambda: sum(_size(view, s.keys) for s in steps))
+
+
+def _load(view: View, wanted: Iterable[KeyRange]) -> dict[KeyRange, Occurrences]:
+    """Return the postings of each range over all segments, reading what is not cached."""
+    snapshot, cache, ranges = view.snapshot, view.lasting, list(dict.fromkeys(wanted))
+    parts = {(s, one): cache.get((s.id, one)) for one in ranges for s in snapshot.segments}
+    if missing := [name for name, part in parts.items() if part is None]:
+        found = read_blocks(view.conn(), [(s, s.blocks_for(*one)) for s, one in missing])
+        for (segment, (low, high)), blocks in zip(missing, found, strict=True):
+            positions, marks = slice_blocks(blocks, low, high)
+            if high > low + 1:
+                positions, marks = _sorted(positions, marks)
+            size = 5 * len(marks) + 400
+            parts[segment, (low, high)] = cache.put(
+                (segment.id, (low, high)), (positions, marks), size
+            )
+
+    def joined(one: KeyRange) -> Occurrences:
+        lists = [parts[segment, one] for segment in snapshot.segments]
+        positions = snapshot.bases.repeat([len(marks) for _, marks in lists])
+        if not len(positions):
+            return Occurrences(positions, np.zeros(0, np.uint8))
+        positions += np.concatenate([values for values, _ in lists])
+        return Occurrences(positions, np.concatenate([marks for _, marks in lists]))
+
+    return {one: joined(one) for one in ranges}
+
+
+def _sorted(positions: Array, marks: Array) -> Occurrences:
+    packed = positions.astype(np.int64) << 8 | marks
+    packed.sort()
+    return Occurrences((packed >> 8).astype(positions.dtype), packed.astype(np.uint8))
+
+
+_STEPS_AT_ONCE = 4
+
+
+def _find_pattern(view: View, pattern: Pattern) -> Occurrences:
+    steps = _steps(pattern)
+    # A long pattern starts from its rarest steps, and stops reading once nothing is left.
+    order = sorted(steps, key=lambda step: _size(view, step.keys)) if len(steps) > 1 else steps
+    lists: dict[KeyRange, Occurrences] = {}
+    starts = edges = None
+    for n, step in enumerate(order):
+        if step.keys not in lists:
+            lists = _load(view, [later.keys for later in order[n : n + _STEPS_AT_ONCE]])
+        positions, marks = lists[step.keys]
+        if starts is None or edges is None:
+            skipped = positions.searchsorted(positions.dtype.type(step.offset))
+            starts, edges = positions[skipped:] - step.offset, _edges(steps, step)[marks[skipped:]]
+        else:
+            at, is_found = locate(positions, starts + step.offset)
+            kept = is_found.nonzero()[0]
+            starts, edges = starts[kept], edges[kept] | _edges(steps, step)[marks[at[kept]]]
+        if not len(starts):
+            break
+    assert starts is not None
+    return Occurrences(starts, _MARK_BY_EDGES.take(edges))
+
+
+_STARTS_WORD, _ENDS_WORD, _HAS_INNER_EDGE = 0x20, 0x40, 0x80
+_BYTES = np.arange(256, dtype=np.uint8)
+_FITS = np.select(
+    [_BYTES & (_STARTS_WORD | _ENDS_WORD) == _STARTS_WORD | _ENDS_WORD, _BYTES < _HAS_INNER_EDGE],
+    [WHOLE_WORD, IN_WORD],
+    ACROSS_WORDS,
+)
+_MARK_BY_EDGES = (_BYTES & keys.FORMAT_BITS | _FITS).astype(np.uint8)
+
+
+def _edges(steps: tuple[_Step, ...], step: _Step) -> Array:
+    is_latin = step.keys[0] >= keys.LATIN_KEYS
+    return _edges_by_mark(step is steps[0], step is steps[-1], step.end_edge, is_latin)
+
+
+@lru_cache
+def _edges_by_mark(is_first: bool, is_last: bool, end_edge: int, is_latin: bool) -> Array:
+    """Return what each posting's mark says of the format and edges of the whole pattern."""
+    edges = np.zeros(256, np.uint8)
+    if is_first:
+        edges |= _BYTES & keys.FORMAT_BITS
+        edges[_BYTES & keys.EDGE_BEFORE != 0] |= _STARTS_WORD
+    if is_last:
+        edges[_BYTES & end_edge != 0] |= _ENDS_WORD
+    if is_latin:  # the c of c++ is no part of that word's meaning
+        edges |= _HAS_INNER_EDGE
+    elif end_edge == keys.EDGE_AFTER_NEXT:
+        edges[_BYTES & keys.EDGE_AFTER != 0] |= _HAS_INNER_EDGE
+    return edges
+
+
+def find(view: View, term: Term) -> Occurrences:
+    """Return a term's occurrences, in live entries and dead ones alike."""
+    found = [_find_pattern(view, pattern) for pattern in term.patterns]
+    for pattern in term.synonyms:
+        positions, marks = _find_pattern(view, pattern)
+        found.append(Occurrences(positions, marks | SYNONYM))
+    positions, marks = found[0]
+    if len(found) > 1:
+        positions, marks = _sorted(*(np.concatenate(part) for part in zip(*found, strict=True)))
+        firsts = run_starts(positions)
+        positions, marks = positions[firsts], marks[firsts]
+    if term.in_title or term.own_text:
+        places = marks & keys.PLACE_BITS
+        is_kept = places == Place.TITLE if term.in_title else places < Place.WEAK_ANCHOR
+        positions, marks = positions[is_kept], marks[is_kept]
+    return Occurrences(positions, marks)

@@ -1,0 +1,155 @@
+"""Score matching pages in two passes, and explain a score from the same figures."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array, locate
+from indexer.search import formula
+from indexer.search.answer import MAX_RANKED, Weights
+from indexer.search.nearness import MAX_TERMS, Placed, nearness
+from indexer.search.page_weights import page_scores, page_signals
+from indexer.search.query import Query
+from indexer.search.term_weights import TermList, step_size
+from indexer.search.view import View
+
+SECOND_PASS_PAGES = 100
+"""Pages whose positions are read. A query with digits, often a code, has all read."""
+
+_SAMPLE = 4000
+
+
+class Ranking(NamedTuple):
+    slots: Array  # best first
+    scores: Array
+
+
+class Piece(NamedTuple):
+    """A part of a term that counts towards a partial match."""
+
+    text: str
+    pages: TermList
+    factor: float
+
+
+def best_rows(values: Array, count: int) -> Array:
+    """Return the indexes of the largest values, in no order."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    if len(values) > 3 * _SAMPLE:  # a sample gives a floor that leaves little to partition
+        step = len(values) // _SAMPLE
+        above = 2 * count // step + 16
+        floor = np.partition(values[::step], -above)[-above]
+        rows = (values >= floor).nonzero()[0]
+        if len(rows) >= count:
+            return rows[values[rows].argpartition(-count)[-count:]]
+    return values.argpartition(-count)[-count:]
+
+
+class Scorer:
+    def __init__(
+        self,
+        view: View,
+        query: Query,
+        weights: Weights,
+        lists: Sequence[TermList],
+        clicks: tuple[Array, Array] | None = None,
+        pieces: Sequence[Piece] = (),
+    ) -> None:
+        self._view, self._query, self._weights, self._clicks = view, query, weights, clicks
+        self.term_lists, self._pieces = lists, pieces
+        self.lists = [*lists, *(piece.pages for piece in pieces)]
+        rarities = [pages.rarity for pages in lists] + [p.factor * p.pages.rarity for p in pieces]
+        self._is_cosine = view.settings["rank.model"] == "cosine"
+        scale = math.hypot(*rarities) if self._is_cosine else sum(rarities)
+        self.factors = [np.float32(step_size(weights) * r / scale) for r in rarities]
+        """What one step of impact adds to the score, for each list."""
+        self._near: tuple[Array, Array] | None = None
+
+    def first_pass(self, slots: Array, impacts: Sequence[Array]) -> Array:
+        """Score pages that are in every list, by all that needs no positions."""
+        scores = self.without_terms(slots)
+        for values, factor in zip(impacts, self.factors, strict=True):
+            scores += values * factor
+        scores -= sum(self.factors)  # impacts start at 1
+        return scores
+
+    def without_terms(self, slots: Array) -> Array:
+        """Return what these ascending slots score for their links and their clicks."""
+        scores: Array = page_scores(self._view, self._weights.link).take(slots)
+        if self._clicks:
+            rows, is_match = locate(slots, self._clicks[0])
+            scores[rows[is_match]] += self._weights.user * self._clicks[1][is_match]
+        return scores
+
+    def rank(self, slots: Array, scores: Array, *, by_date: bool = False) -> Ranking:
+        """Keep the best, add nearness to the best of those, and sort."""
+        if by_date:
+            dates = self._view.snapshot.published.take(slots)
+            rows = best_rows(dates + scores / np.float64(2 * sum(self._weights) + 1), MAX_RANKED)
+            ids = self._view.snapshot.page_ids[slots[rows]]
+            rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
+            return Ranking(slots[rows], scores[rows])
+        if len(slots) > MAX_RANKED:
+            rows = best_rows(scores, MAX_RANKED)
+            slots, scores = slots.take(rows), scores.take(rows)
+        if placed := self._placed():
+            has_code = any(
+                piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
+            )
+            rows = best_rows(scores, MAX_RANKED if has_code else SECOND_PASS_PAGES)
+            share = np.float32(self._weights.term * formula.NEARNESS_SHARE)
+            self._near = slots[rows], share * nearness(self._view.snapshot, placed, slots[rows])
+            scores[rows] += self._near[1]
+        # Equal scores go by page id, which is the same in every process and generation.
+        keys = scores.clip(0).view(np.int32).astype(np.int64) << 32
+        order = (self._view.snapshot.page_ids.take(slots) - keys).argsort()
+        return Ranking(slots.take(order), scores.take(order))
+
+    def _placed(self) -> list[Placed]:
+        if len(self._query.wanted) < 2 or self._is_cosine:
+            return []
+        by_term = {pages.term: pages for pages in self.lists}
+        found = ((w, by_term[w.term]) for w in self._query.wanted if w.term in by_term)
+        placed = [Placed(pages.positions, w.offset, pages.rarity) for w, pages in found]
+        return placed[:MAX_TERMS] if len(placed) > 1 else []
+
+    def explain(self, slot: int) -> dict[str, Any]:
+        details: list[dict[str, Any]] = []
+
+        def add(part: str, signal: str, value: float, **figures: Any) -> None:
+            if value:
+                details.append({"part": part, "signal": signal, "value": float(value), **figures})
+
+        texts = {wanted.term: wanted.text for wanted in self._query.wanted}
+        term_count = len(self.term_lists)
+        for n, (pages, factor) in enumerate(zip(self.lists, self.factors, strict=True)):
+            if parts := pages.parts(slot):
+                text, title, anchor = (part * factor for part in parts)
+                if n < term_count:
+                    name = texts[pages.term]
+                    rarity = round(pages.rarity, 1)
+                    add("term", self._view.settings["rank.model"], text, term=name, rarity=rarity)
+                    add("term", "title", title, term=name)
+                else:
+                    name = self._pieces[n - term_count].text
+                    add("term", "characters", text + title, term=name)
+                add("link", "anchor", anchor, term=name)
+        if self._near:
+            add("term", "nearness", self._near[1][self._near[0] == slot].sum())
+        for signal, (raw, share) in page_signals(self._view, np.array([slot])).items():
+            add("link", signal, self._weights.link * share[0], figure=round(raw[0].item(), 3))
+        if self._clicks:
+            add(
+                "user",
+                "clicks",
+                self._weights.user * self._clicks[1][self._clicks[0] == slot].sum(),
+            )
+
+        details.sort(key=lambda detail: Weights._fields.index(detail["part"]))
+        sums = {
+            p: math.fsum(d["value"] for d in details if d["part"] == p) for p in Weights._fields
+        }
+        return {**sums, "details": details}

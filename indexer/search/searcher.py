@@ -1,0 +1,151 @@
+"""The one way in to search, for the page, the API and the terminal."""
+
+import time
+from dataclasses import replace
+from urllib.parse import quote_plus
+
+import numpy as np
+
+from indexer.index.snapshot import NO_SLOT
+from indexer.search import related, suggestions
+from indexer.search.answer import (
+    MAX_QUERY_BYTES,
+    MAX_SIZE,
+    SORTS,
+    Answer,
+    BadQuery,
+    Diagnosis,
+    PageLink,
+    Request,
+)
+from indexer.search.clicks import Clicks, user_weights
+from indexer.search.corrections import correct
+from indexer.search.execution import Execution
+from indexer.search.query import query_key
+from indexer.search.snippets import Highlighter, Span, mark
+from indexer.search.view import View
+from indexer.search.watcher import Watcher
+from indexer.store.database import Database
+from indexer.store.settings import Settings
+from indexer.text.folding import fold_for_matching
+from indexer.text.id_numbers import mask_id_numbers
+
+_RESULT_BYTES = 2000
+
+
+def _check(request: Request) -> None:
+    text = request.query
+    could_be_long = len(text) > MAX_QUERY_BYTES // 12
+    if (
+        could_be_long
+        and len(quote_plus(text[: MAX_QUERY_BYTES + 1], errors="replace")) > MAX_QUERY_BYTES
+    ):
+        raise BadQuery(f"the query is over {MAX_QUERY_BYTES:,} bytes once URL-encoded")
+    if not 1 <= request.size <= MAX_SIZE:
+        raise BadQuery(f"size must be from 1 to {MAX_SIZE}")
+    if request.page < 1:
+        raise BadQuery("page must be 1 or more")
+    if request.sort not in SORTS:
+        raise BadQuery(f"sort must be {' or '.join(SORTS)}")
+
+
+def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:
+    slot = int(view.snapshot.slots_of_pages([min(max(page_id, 0), 1 << 40)])[0])
+    visible = view.visible(insider)
+    return slot if slot != NO_SLOT and (visible is None or visible[slot]) else None
+
+
+class Searcher:
+    """Thread-safe. It follows the index and the settings by itself."""
+
+    def __init__(self, database: Database, processes: int = 1) -> None:
+        """`processes` is how many searchers share the `search.memory_mb` setting."""
+        self._watcher = Watcher(database.engine, processes)
+        self._clicks = Clicks()
+
+    @property
+    def settings(self) -> Settings:
+        return self._watcher.read(lambda view: view.settings)
+
+    def search(self, request: Request) -> Answer:
+        started = time.perf_counter()
+        _check(request)
+        answer = self._watcher.read(lambda view: self._answer(view, request))
+        return replace(answer, took_ms=round(1000 * (time.perf_counter() - started), 3))
+
+    def _answer(self, view: View, request: Request) -> Answer:
+        key = query_key(request.query)
+        name = request, self._clicks.version(view, key, self._watcher.last_click)
+        keeps = view.settings["search.cached_answers"] == "on"
+        answer: Answer | None = view.derived.get(name) if keeps else None
+        if answer is None:
+            execution = self._execute(view, request, key)
+            answer = execution.answer()
+            answer.correction = correct(
+                view, request.query, execution.query, answer.total, request.insider
+            )
+            if keeps:
+                listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
+                view.derived.put(
+                    name, answer, _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
+                )
+        return answer
+
+    def _execute(self, view: View, request: Request, key: str) -> Execution:
+        version = self._clicks.version(view, key, self._watcher.last_click)
+        clicks = version and view.derived.fetch((key, version), lambda: user_weights(view, key))
+        return Execution(view, request, key, clicks)
+
+    def page_count(self, insider: bool) -> int:
+        def count(view: View) -> int:
+            visible = view.visible(insider)
+            return view.snapshot.size if visible is None else int(np.count_nonzero(visible))
+
+        return self._watcher.read(count)
+
+    def is_visible(self, page_id: int, insider: bool) -> bool:
+        return self._watcher.read(lambda view: _visible_slot(view, page_id, insider) is not None)
+
+    def suggest(self, prefix: str, insider: bool) -> list[str]:
+        return self._watcher.read(lambda view: suggestions.suggest(view, prefix, insider))
+
+    def related_searches(self, query: str, insider: bool) -> list[str]:
+        request = Request(query, insider=insider)
+        _check(request)
+
+        def find(view: View) -> list[str]:
+            slots = self._execute(view, request, query_key(query)).shown_slots(related.RESULTS_READ)
+            return related.related_searches(view, query, slots, insider)
+
+        if len(query) > suggestions.MAX_PREFIX_LENGTH:
+            return []
+        return self._watcher.read(find)
+
+    def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
+        def find(view: View) -> list[PageLink]:
+            slot = _visible_slot(view, page_id, insider)
+            return [] if slot is None else related.related_pages(view, slot, insider)
+
+        return self._watcher.read(find)
+
+    def diagnose(self, page_id: int, query: str) -> Diagnosis:
+        request = Request(query, explain=True, insider=True)
+        _check(request)
+
+        def diagnose(view: View) -> Diagnosis:
+            slot = _visible_slot(view, page_id, insider=True)
+            if slot is None:
+                return Diagnosis(False, [], [], None, None, None)
+            return self._execute(view, request, query_key(query)).diagnose(slot)
+
+        return self._watcher.read(diagnose)
+
+    def spans(self, text: str, query: str) -> list[Span]:
+        """Return where the query's terms stand in any text."""
+        parsed = self._watcher.read(lambda view: view.parser.parse(query))
+        return Highlighter.of(parsed).spans(fold_for_matching(text))
+
+    def mark(self, text: str, query: str) -> str:
+        """Return any text as escaped HTML, with ID numbers masked and the terms marked."""
+        masked = mask_id_numbers(text)
+        return mark(masked, self.spans(masked, query))

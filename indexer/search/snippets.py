@@ -1,0 +1,143 @@
+"""Find a query's terms in a text, choose the passage that covers them best, and mark them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from itertools import islice
+
+from indexer.search.query import Pattern, Query, is_han
+from indexer.text.folding import SILENT
+from indexer.text.words import latin_units
+
+Span = tuple[int, int]
+
+HAN_WIDTH, LATIN_WIDTH = 110, 220
+"""A snippet's length in characters."""
+
+_PLACES_TRIED = 8
+_SENTENCE_END = re.compile(r"[。!?;\n]\s*|\.\s+")
+_CLAUSE_END = re.compile(r"[,、:]\s*| ")
+
+
+class _Finder:
+    """Finds one pattern in folded text."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        parts, self._stems = [], []
+        for piece in pattern:
+            if is_han(piece):
+                parts.append(f"[ \n{SILENT}]*".join(piece))
+            elif piece.isdigit():
+                parts.append(rf"{piece}(?<!\d{piece})(?!\d)")
+            elif piece.isalpha():  # stems differ from their words at the end: happi, happy
+                start = piece[: max(len(piece) - 2, 2)]
+                parts.append(f"({start}(?<![a-z]{start})[a-z\xdf-\u1fff{SILENT}]*)")
+                self._stems.append(piece)
+            else:
+                parts.append(re.escape(piece))
+        self._expression = re.compile(r"[\W_]{0,8}?".join(parts))
+
+    def spans(self, folded: str, start: int, end: int) -> Iterator[Span]:
+        matches = self._expression.finditer(folded, start, end)
+        if not self._stems:
+            return map(re.Match.span, matches)
+        return (
+            match.span()
+            for match in matches
+            if [latin_units(word)[0] for word in match.groups()] == self._stems
+        )
+
+
+_finder = lru_cache(1 << 12)(_Finder)
+
+
+class Highlighter:
+    def __init__(self, patterns: Sequence[Sequence[Pattern]], rarities: Sequence[float]) -> None:
+        """Take the patterns of each term, and how much each term is worth showing."""
+        terms = sorted(zip(rarities, patterns, strict=True), reverse=True)
+        self._finders = [(worth, _finder(pattern)) for worth, some in terms for pattern in some]
+
+    @classmethod
+    def of(cls, query: Query) -> "Highlighter":
+        terms = dict.fromkeys(wanted.term for wanted in query.wanted)
+        return cls([term.patterns + term.synonyms for term in terms], [1.0] * len(terms))
+
+    def spans(self, folded: str, start: int = 0, end: int | None = None) -> list[Span]:
+        """Return where terms stand, in order, with those that touch joined."""
+        end = len(folded) if end is None else end
+        found = [span for _, finder in self._finders for span in finder.spans(folded, start, end)]
+        return _joined(found)
+
+    def snippet(self, text: str, folded: str) -> str:
+        width = LATIN_WIDTH if text[:HAN_WIDTH].isascii() else HAN_WIDTH
+        if len(text) <= width:
+            return mark(text, self.spans(folded))
+        first, last = self._best_passage(folded, width)
+        start = _passage_start(folded, first, max(last - width, first - width // 3, 0))
+        end = start + width
+        if folded[end - 1 : end + 1].isascii():  # do not end inside a Latin word
+            end = max(folded.rfind(" ", last, end + 1), last, end - 20)
+        return mark(text, self.spans(folded, start, end), start, end).rstrip()
+
+    def _best_passage(self, folded: str, width: int) -> Span:
+        """Try the first few places of the rarest terms, and return the span of the best meeting."""
+        size, reach = len(folded), width * 2 // 5
+        places, present = [], []
+        for worth, finder in self._finders:
+            if first := next(finder.spans(folded, 0, size), None):
+                present.append((worth, finder))
+                places.append(first)
+        if len(present) < 2:
+            return places[0] if places else (0, 0)
+        best, best_worth, all_worth = places[0], 0.0, sum([worth for worth, _ in present])
+        for (_, anchor), (offset, _) in zip(present[:2], places, strict=False):
+            for start, end in islice(anchor.spans(folded, offset, size), _PLACES_TRIED):
+                first, last, total = start, end, 0.0
+                for worth, finder in present:
+                    if finder is anchor:
+                        total += worth
+                    elif near := next(
+                        finder.spans(folded, max(start - reach, 0), end + reach), None
+                    ):
+                        first, last, total = min(first, near[0]), max(last, near[1]), total + worth
+                if total > best_worth:
+                    best, best_worth = (first, last), total
+                if total >= all_worth:
+                    return best
+            if len(present) == 2:
+                break
+        return best
+
+
+def _passage_start(folded: str, first: int, earliest: int) -> int:
+    """Return where to begin, from `earliest` to `first`: at a sentence if possible."""
+    if earliest == 0 or earliest >= first:
+        return min(earliest, first)
+    edge = _SENTENCE_END.search(folded, earliest, first) or _CLAUSE_END.search(
+        folded, earliest, first
+    )
+    return edge.end() if edge else earliest
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    if len(spans) < 2:
+        return spans
+    spans.sort()
+    joined = spans[:1]
+    for start, end in spans:
+        if start > joined[-1][1]:
+            joined.append((start, end))
+        elif end > joined[-1][1]:
+            joined[-1] = joined[-1][0], end
+    return joined
+
+
+def mark(text: str, spans: Sequence[Span], start: int = 0, end: int | None = None) -> str:
+    """Return a part of the text as escaped HTML, with the spans in <mark>."""
+    pieces = []
+    for first, last in spans:
+        pieces += (escape(text[start:first]), "<mark>", escape(text[first:last]), "</mark>")
+        start = last
+    pieces.append(escape(text[start:end]))
+    return "".join(pieces)

@@ -1,0 +1,59 @@
+"""The stored fields of the pages that are shown."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from indexer.index.segments import Outdated
+from indexer.search.answer import PageLink
+from indexer.search.view import View
+from indexer.store.bulk import numbers, run
+from indexer.text.folding import fold_for_matching
+from indexer.text.id_numbers import mask_id_numbers
+
+SNIPPET_CHARACTERS = 200_000
+"""A snippet is sought in this much of the start of a page."""
+
+
+class StoredPage(NamedTuple):
+    """ID numbers are masked."""
+
+    id: int
+    url: str
+    title: str
+    folded_title: str
+    text: str
+    folded_text: str
+    published: date | None
+    file_type: str
+    noarchive: bool
+
+    def link(self) -> PageLink:
+        return PageLink(self.id, self.url, self.title)
+
+
+def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[StoredPage]:
+    entries = view.snapshot.entry_ids[slots].tolist()
+    pages = {entry: view.lasting.get((with_text, entry)) for entry in entries}
+    if missing := [entry for entry, page in pages.items() if page is None]:
+        rows = run(
+            view.conn(),
+            """SELECT entry, id_numbers, title, substr(text, 1, %(length)s),
+                      url_id, url, published, file_type, noarchive
+               FROM page_entries WHERE entry = ANY(%(entries)s)""",
+            entries=numbers(missing),
+            length=SNIPPET_CHARACTERS if with_text else 0,
+        )
+        if len(rows) < len(missing):
+            raise Outdated
+        for entry, id_numbers, raw_title, raw_text, page_id, url, *fields in rows:
+            title, text = (mask_id_numbers(t) if id_numbers else t for t in (raw_title, raw_text))
+            folded = fold_for_matching(title + text)
+            texts = title, folded[: len(title)], text, folded[len(title) :]
+            page = StoredPage(page_id, url, *texts, *fields)
+            pages[entry] = view.lasting.put((with_text, entry), page, 4 * len(folded) + 700)
+    return [pages[entry] for entry in entries]
+
+
+def page_links(view: View, slots: Sequence[int]) -> list[PageLink]:
+    return [page.link() for page in load_stored(view, slots, with_text=False)] if slots else []

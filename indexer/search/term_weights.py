@@ -1,0 +1,190 @@
+"""Turn a term's occurrences into its weight on each page."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array, locate, run_starts
+from indexer.index.snapshot import NO_SLOT
+from indexer.search import formula
+from indexer.search import occurrences as found
+from indexer.search.answer import Weights
+from indexer.search.query import Term
+from indexer.search.view import View
+from indexer.text.keys import FORMAT_BITS, PLACE_BITS
+from indexer.text.places import Place, weight_of_format
+
+_LEVELS = 65_000
+_EARLY_STEP_BITS = 3
+
+
+class TermList(NamedTuple):
+    """The pages that hold a term. An impact is a weight in whole steps of `step_size`."""
+
+    term: Term
+    weights: Weights
+    slots: Array  # ascending
+    impacts: Array  # 1 more than the sum of the parts, so that 0 can mean "absent"
+    title_impacts: Array | None
+    anchor_impacts: Array | None
+    rarity: float
+    positions: Array  # in the pages' own text
+
+    def parts(self, slot: int) -> tuple[int, int, int] | None:
+        """Return one page's impacts from its text, its title and its anchors."""
+        row = int(self.slots.searchsorted(slot))
+        if row == len(self.slots) or self.slots[row] != slot:
+            return None
+        title, anchor = (0 if part is None else int(part[row]) for part in self[4:6])
+        return int(self.impacts[row]) - 1 - title - anchor, title, anchor
+
+
+def step_size(weights: Weights) -> float:
+    return (weights.term + weights.link or 1) / _LEVELS
+
+
+def rarity(pages: int, all_pages: int) -> float:
+    return math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))
+
+
+class _Tables(NamedTuple):
+    # By mark, what an occurrence counts for:
+    frequency: Array
+    plain_frequency: Array
+    # By slot:
+    body_norm: Array
+    title_norm: Array
+    fullness: Array
+    # By distance from the start of the page:
+    earliness: Array
+
+
+def _norms(lengths: Array, b: float) -> Array:
+    mean = max(lengths.mean(), 1) if len(lengths) else 1
+    norms: Array = (1 / (1 - b + b * lengths / mean)).astype(np.float32)
+    return norms
+
+
+def _tables(view: View) -> _Tables:
+    marks = np.arange(256)
+    fits = np.array([formula.ACROSS_WORDS, formula.IN_WORD, 1, 1])[(marks & found.FIT_BITS) >> 5]
+    fits *= np.where(marks & found.SYNONYM, formula.SYNONYM, 1)
+    formats = np.array(weight_of_format(view.settings)) / 10
+    formats[Place.WEAK_ANCHOR : Place.CONTEXT + 1] = formula.ANCHOR_WEIGHTS
+    lengths = view.snapshot.by_slot("length").astype(np.float32)
+    thin = max(
+        min(formula.THIN_SHARE * lengths.sum() / max(len(lengths), 1), formula.THIN_UNITS), 1
+    )
+    distances = np.arange(64) << _EARLY_STEP_BITS
+    return _Tables(
+        (fits * formats[marks & FORMAT_BITS]).astype(np.float32),
+        (fits * np.where(marks & PLACE_BITS < Place.DOUBTFUL, 1, 0.1)).astype(np.float32),
+        _norms(lengths.clip(thin), formula.BODY_B),
+        _norms(view.snapshot.by_slot("title_length"), formula.TITLE_B),
+        np.interp(lengths, (0, thin), (formula.THIN_FLOOR, 1)).astype(np.float32),
+        (1 + formula.EARLY_BONUS * np.exp(-distances / formula.EARLY_UNITS)).astype(np.float32),
+    )
+
+
+def _saturate(frequencies: Array) -> Array:
+    saturated: Array = frequencies / (frequencies + np.float32(formula.K1))
+    return saturated
+
+
+def _sum_by_page(slots: Array, values: Array) -> tuple[Array, Array]:
+    firsts = run_starts(slots)
+    return slots[firsts], np.add.reduceat(values, firsts)
+
+
+def _own_weights(
+    view: View, tables: _Tables, slots: Array, positions: Array, marks: Array
+) -> tuple[Array, Array, Array | None]:
+    """Return the pages whose own text holds the term, and its weight in their text and title."""
+    if view.settings["rank.model"] == "cosine":
+        pages, counts = _sum_by_page(slots, tables.plain_frequency.take(marks))
+        damped = np.where(counts > 1, 1 + np.log(counts), counts)
+        return pages, (damped / view.snapshot.norms[pages]).clip(0, 1), None
+
+    frequencies = tables.frequency.take(marks)
+    in_title = (marks & PLACE_BITS == Place.TITLE).nonzero()[0]
+    titled, title_frequencies = _sum_by_page(slots[in_title], frequencies[in_title])
+    frequencies[in_title] = 0
+    distances = positions - view.snapshot.starts.take(slots)
+    frequencies *= tables.earliness.take(distances >> _EARLY_STEP_BITS, mode="clip")
+    pages, totals = _sum_by_page(slots, frequencies)
+    totals *= tables.body_norm.take(pages)
+    fullness = tables.fullness.take(pages)
+    titles = None
+    if len(titled):
+        rows = pages.searchsorted(titled)
+        title_frequencies *= tables.title_norm[titled]
+        totals[rows] += title_frequencies
+        titles = np.zeros(len(pages), np.float32)
+        titles[rows] = formula.TITLE_SHARE * _saturate(title_frequencies) * fullness[rows]
+    return pages, _saturate(totals) * fullness * np.float32(formula.TEXT_SHARE), titles
+
+
+def _spread(values: Array, rows: Array, size: int) -> Array:
+    spread = np.zeros(size, values.dtype)
+    spread[rows] = values
+    return spread
+
+
+def _weigh(view: View, term: Term, weights: Weights) -> TermList:
+    tables = view.derived.fetch("tables", lambda: _tables(view))
+    positions, marks = found.find(view, term)
+    slots = view.snapshot.slots_at(positions).astype(np.intp)
+    is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Place.WEAK_ANCHOR)
+    is_anchor = None
+    if not is_own.all():
+        is_anchor = (slots != NO_SLOT) & ~is_own
+        anchor_slots, anchor_marks = slots[is_anchor], marks[is_anchor]
+        slots, positions, marks = slots[is_own], positions[is_own], marks[is_own]
+
+    def impacts_of(values: Array, weight: float) -> Array:
+        return (values * np.float32(weight / step_size(weights))).astype(np.uint16)
+
+    pages, texts, titles = _own_weights(view, tables, slots, positions, marks)
+    impacts = impacts_of(texts, weights.term)
+    title_impacts = None if titles is None else impacts_of(titles, weights.term)
+    if title_impacts is not None:
+        impacts += title_impacts
+    anchor_impacts = None
+    if is_anchor is not None and len(anchor_slots):
+        # The words around an anchor add weight to a page that matches, but make none match.
+        own = pages
+        pages = np.union1d(own, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT])
+        own_rows = pages.searchsorted(own)
+        impacts = _spread(impacts, own_rows, len(pages))
+        if title_impacts is not None:
+            title_impacts = _spread(title_impacts, own_rows, len(pages))
+        rows, is_match = locate(pages, anchor_slots)
+        totals = np.bincount(rows[is_match], tables.frequency[anchor_marks[is_match]], len(pages))
+        anchor_impacts = impacts_of(formula.ANCHOR_SHARE * _saturate(totals), weights.link)
+        impacts += anchor_impacts
+    impacts += 1
+    idf = rarity(len(pages), view.snapshot.size)
+    return TermList(term, weights, pages, impacts, title_impacts, anchor_impacts, idf, positions)
+
+
+def term_list(view: View, term: Term, weights: Weights) -> TermList:
+    return view.derived.fetch((term, weights), lambda: _weigh(view, term, weights))
+
+
+_DENSE_SHARE = 48
+
+
+def impacts_at(view: View, pages: TermList, slots: Array) -> Array:
+    """Return a term's impact on each of these pages, or 0."""
+    size = view.snapshot.size
+    if len(slots) > 64 and len(pages.slots) * _DENSE_SHARE > size:
+        key = pages.term, pages.weights, "by slot"
+        by_slot = view.derived.fetch(key, lambda: _spread(pages.impacts, pages.slots, size))
+        return by_slot.take(slots)
+    if not len(pages.slots):
+        return np.zeros(len(slots), np.uint16)
+    rows = pages.slots.searchsorted(slots)
+    impacts: Array = pages.impacts.take(rows, mode="clip")
+    impacts *= pages.slots.take(rows, mode="clip") == slots
+    return impacts

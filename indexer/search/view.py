@@ -1,0 +1,82 @@
+"""All that a search reads, as of one generation of the index and one revision of the settings."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Connection
+
+from indexer.arrays import Array
+from indexer.index.snapshot import Snapshot
+from indexer.search.addresses import Addresses
+from indexer.search.answer import Weights
+from indexer.search.cache import Cache
+from indexer.search.query import Parser
+from indexer.search.standings import Standings
+from indexer.store.bulk import run
+from indexer.store.privacy import Privacy
+from indexer.store.settings import Settings, load_settings
+from indexer.text.words import cutter_for
+
+_PROCESS_BYTES = 230 << 20  # the interpreter, its libraries and dictionaries, and a query's work
+_BYTES_PER_ENTRY = 170
+_LEAST_CACHE = 32 << 20
+
+
+class View:
+    def __init__(
+        self,
+        reading: Connection,
+        earlier: "View | None",
+        conn: Callable[[], Connection],
+        processes: int,
+    ) -> None:
+        """Read what has changed since `earlier`. Later reads go through `conn`."""
+        self.conn = conn
+        self.snapshot: Snapshot = Snapshot(reading, earlier.snapshot if earlier else None)
+        [(revision, self.vocabulary_id, self.words_changed)] = run(
+            reading,
+            "SELECT revision, (SELECT id FROM vocabulary), words_changed FROM revisions, index_state",
+        )
+        self.version: tuple[int, int] = self.snapshot.generation, revision
+        if earlier and earlier.version[1] == revision:
+            self.settings: Settings = earlier.settings
+            self.parser: Parser = earlier.parser
+            self.privacy: Privacy = earlier.privacy
+            self.pins: dict[str, list[str]] = earlier.pins
+        else:
+            self.settings = load_settings(reading)
+            self.parser = Parser(cutter_for(self.settings), self.settings["words.synonyms"])
+            self.privacy = Privacy.load(reading, self.settings)
+            query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
+            self.pins = dict(run(reading, query))
+        self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
+        standings = earlier.standings if earlier else Standings()
+        last_id = self.snapshot.page_ids.max(initial=0)
+        self.standings: Standings = standings.advanced(reading, self.snapshot.generation, last_id)
+
+        spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
+        spare = int(max(spare - _BYTES_PER_ENTRY * len(self.snapshot.is_live), _LEAST_CACHE))
+        self.lasting: Cache = earlier.lasting if earlier else Cache(0)
+        """Holds what never changes: a segment's postings, an entry's text."""
+        self.lasting.limit = spare // 3
+        self.derived = Cache(spare - self.lasting.limit)
+        """Holds what is true of this view alone."""
+        self.held: dict[str, Any] = earlier.held if earlier else {}
+        """Holds the few large things that are renewed at their own pace."""
+        self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)
+
+    @cached_property
+    def is_public(self) -> Array | None:
+        """By slot; None if every page is public."""
+        is_internal = self.addresses.is_internal[self.snapshot.page_rows]
+        return ~is_internal if is_internal.any() else None
+
+    def visible(self, insider: bool) -> Array | None:
+        return None if insider else self.is_public
+
+    @cached_property
+    def families(self) -> Array | None:
+        """By slot, the id of the original among near-copies, or 0; None if there are none."""
+        families = self.standings.families(self.snapshot.page_ids)
+        return families if families.any() else None

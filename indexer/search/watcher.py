@@ -1,0 +1,89 @@
+"""Keep a view that follows the database."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import psycopg2
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from indexer.index.segments import Outdated
+from indexer.search.answer import Unavailable
+from indexer.search.view import View
+from indexer.store.bulk import consistent_read, run
+
+POLL_SECONDS = 0.02
+MAX_STALE_SECONDS = 1.0
+_TRIES = 8
+
+Outcome = TypeVar("Outcome")
+
+
+class Watcher:
+    def __init__(self, engine: Engine, processes: int) -> None:
+        self._engine, self._processes = engine, processes
+        self._local = threading.local()
+        self._lock = threading.Lock()
+        self._view: View | None = None
+        self._checked_at = self._next_check = -MAX_STALE_SECONDS
+        self.last_click = 0
+
+    def conn(self) -> Connection:
+        """Return this thread's connection, which it keeps: a checkout costs more than a query."""
+        if not hasattr(self._local, "conn"):
+            self._local.conn = self._engine.connect().execution_options(
+                isolation_level="AUTOCOMMIT"
+            )
+        conn: Connection = self._local.conn
+        return conn
+
+    def read(self, work: Callable[[View], Outcome]) -> Outcome:
+        """Do the work on one view, and again on a newer one if that has been overtaken."""
+        has_reconnected = False
+        for attempt in range(_TRIES):
+            try:
+                return work(self._current(force=attempt > 0))
+            except Outdated:
+                continue
+            except (psycopg2.Error, SQLAlchemyError):
+                if (conn := self._local.__dict__.pop("conn", None)) is not None:
+                    with suppress(psycopg2.Error, SQLAlchemyError):
+                        conn.invalidate()
+                        conn.close()
+                if has_reconnected or conn is None:
+                    raise
+                has_reconnected = True
+        raise Unavailable("the index does not agree with its pages; run `zhusou check`")
+
+    def _current(self, *, force: bool) -> View:
+        now = time.monotonic()
+        if self._view and not force and now < self._next_check:
+            return self._view
+        must_wait = force or not self._view or now > self._checked_at + MAX_STALE_SECONDS
+        if self._lock.acquire(blocking=must_wait):
+            try:
+                if self._checked_at < now:
+                    self._check()
+            finally:
+                self._lock.release()
+        assert self._view
+        return self._view
+
+    def _check(self) -> None:
+        started = time.monotonic()
+        [(generation, revision, self.last_click)] = run(
+            self.conn(),
+            """SELECT generation, revision, (SELECT coalesce(max(id), 0) FROM clicks)
+               FROM index_state, revisions""",
+        )
+        if not self._view or self._view.version != (generation, revision):
+            # A database that was restored from a backup may have gone back in time.
+            earlier = self._view if self._view and self._view.version[0] <= generation else None
+            with consistent_read(self._engine) as reading:
+                self._view = View(reading, earlier, self.conn, self._processes)
+        self._checked_at = started
+        took = time.monotonic() - started  # a large index is not reread all the time
+        self._next_check = started + min(max(POLL_SECONDS, 4 * took), MAX_STALE_SECONDS)

@@ -1,0 +1,33 @@
+"""What the operator has taken down for good."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sqlalchemy import Connection, select
+
+from indexer.store.schema.index import takedowns
+
+
+def without_scheme(url: str) -> str:
+    """Return the address from its `://` on: a rule for http holds for https too."""
+    return url[url.find("://") :]
+
+
+@dataclass(frozen=True)
+class Takedowns:
+    addresses: frozenset[str]
+    prefixes: tuple[str, ...]
+    digests: frozenset[int]
+
+    @classmethod
+    def load(cls, conn: Connection) -> Self:
+        rows = conn.execute(select(takedowns)).all()
+        return cls(
+            frozenset(without_scheme(row.url) for row in rows),
+            tuple(without_scheme(row.url) for row in rows if row.is_prefix),
+            frozenset(digest for row in rows for digest in row.digests),
+        )
+
+    def covers(self, url: str) -> bool:
+        address = without_scheme(url)
+        return address in self.addresses or address.startswith(self.prefixes)

@@ -1,0 +1,74 @@
+"""`zhusou search`."""
+
+import html
+from typing import TYPE_CHECKING
+
+import click
+
+from zhusou.terminal import one_line, printable
+
+if TYPE_CHECKING:
+    from indexer.search.answer import Result
+
+
+# Unknown options are let through, as `-word` is query syntax.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
+@click.option("--explain", is_flag=True, help="Show the parts of each score.")
+@click.option("--page", default=1, help="The page of results.")
+@click.option("--size", default=10, help="Results on a page.")
+@click.option("--sort", type=click.Choice(["relevance", "date"]), default="relevance")
+def command(
+    query: tuple[str, ...], as_json: bool, explain: bool, page: int, size: int, sort: str
+) -> None:
+    """Search from the terminal, internal pages included."""
+    import json
+
+    from indexer.search.answer import Request
+    from indexer.search.searcher import Searcher
+    from indexer.store.database import open_database
+
+    if unknown := [word for word in query if word.startswith("--") and " " not in word]:
+        raise click.NoSuchOption(unknown[0])
+    request = Request(" ".join(query), page, size, sort, explain, insider=True)
+    with open_database() as database:
+        answer = Searcher(database).search(request)
+    if as_json:
+        click.echo(printable(json.dumps(answer.as_json(), ensure_ascii=False, indent=2)))
+        return
+    pages = "page holds" if answer.total == 1 else "pages hold"
+    click.echo(one_line(f"{answer.total:,} {pages} {' + '.join(answer.terms) or 'that'}"))
+    if answer.correction:
+        click.echo(one_line(f"Did you mean: {answer.correction}"))
+    for number, result in enumerate(answer.results, (page - 1) * size + 1):
+        _show(f"{number}.", result)
+    if answer.partial:
+        click.secho("\nPartial matches, which lack some terms:", bold=True)
+    for result in answer.partial:
+        _show("~", result)
+
+
+def _marked(snippet: str) -> str:
+    pieces = one_line(snippet).replace("</mark>", "<mark>").split("<mark>")
+    return "".join(
+        click.style(html.unescape(piece), fg="red") if n % 2 else html.unescape(piece)
+        for n, piece in enumerate(pieces)
+    )
+
+
+def _show(bullet: str, result: "Result") -> None:
+    click.echo(f"\n{bullet} {_marked(result.marked_title)}")
+    notes = [
+        str(result.published or ""),
+        f"{len(result.similar)} similar" if result.similar else "",
+    ]
+    click.secho("   " + one_line(" · ".join(filter(None, [result.url, *notes]))), fg="green")
+    if result.snippet:
+        click.echo(f"   {_marked(result.snippet)}")
+    if parts := result.explain:
+        sums = " + ".join(f"{part} {parts[part]:.3f}" for part in ("term", "link", "user"))
+        click.echo(f"   score {result.score:.3f} = {sums}")
+        for detail in parts["details"]:
+            what = one_line(f"{detail['signal']} {detail.get('term', '')}")
+            click.secho(f"     {detail['value']:.4f}  {detail['part']}  {what}", dim=True)

@@ -1,0 +1,60 @@
+"""`zhusou words`."""
+
+from typing import IO
+
+import click
+
+from zhusou.terminal import one_line
+
+_LIST = click.argument("name", type=click.Choice(["dictionary", "stop", "synonyms"]))
+
+
+@click.group()
+def command() -> None:
+    """Edit the dictionary, stop words and synonyms, or have new words proposed."""
+
+
+def _save(name: str, lines: str, *, append: bool) -> None:
+    from indexer.store.database import open_database
+    from indexer.store.settings import load_settings, save_setting, spell_setting
+
+    setting = f"words.{name}"
+    with open_database() as database, database.engine.begin() as conn:
+        before = spell_setting(load_settings(conn)[setting])
+        save_setting(conn, setting, f"{lines}\n{before}" if append else lines)
+        count = len(load_settings(conn)[setting])
+    click.echo(f"{setting} has {count:,} entries.")
+
+
+@command.command()
+@_LIST
+@click.argument("lines", nargs=-1, required=True)
+def add(name: str, lines: tuple[str, ...]) -> None:
+    """Add entries to a list."""
+    _save(name, "\n".join(lines), append=True)
+
+
+@command.command()
+@_LIST
+@click.argument("file", type=click.File(encoding="utf-8-sig"))
+def load(name: str, file: IO[str]) -> None:
+    """Replace a list with the lines of a UTF-8 file."""
+    from indexer.errors import ZhusouError
+
+    try:
+        lines = file.read()
+    except UnicodeDecodeError:
+        raise ZhusouError(f"{file.name} is not UTF-8; save it as UTF-8") from None
+    _save(name, lines, append=False)
+
+
+@command.command()
+@click.option("--limit", default=50, type=click.IntRange(1), help="The most words to print.")
+def propose(limit: int) -> None:
+    """Print words that the pages use and the dictionary lacks, with pages and occurrences."""
+    from indexer.index.new_words import propose_words
+    from indexer.store.database import open_database
+
+    with open_database() as database:
+        for word, pages, count in propose_words(database, limit):
+            click.echo(f"{one_line(word)}\t{pages}\t{count}")
