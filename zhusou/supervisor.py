@@ -1,19 +1,19 @@
 """Runs the web server and the crawler as children, for `zhusou up`."""
 
-import ctypes
 import os
 import signal
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
+
+from indexer.children import start_command
 
 STOP_SECONDS = 20  # for a child to stop by itself, before it is killed
 MAX_RESTART_PAUSE_SECONDS = 60
 _POLL_SECONDS = 0.1
-_PR_SET_PDEATHSIG = 1
+_CRAWL = ("crawl", "--forever")
 
 
 class Supervisor:
@@ -28,9 +28,13 @@ class Supervisor:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._request_stop)
 
-    def run(self, serve: Sequence[str], crawl: Sequence[str]) -> bool:
-        """Run the two commands, and say whether all ended well."""
-        server, crawler = self._start(serve), self._start(crawl)
+    def run(self, host: str, port: int, seeds: Sequence[str]) -> bool:
+        """Run both until told to stop, and say whether all ended well."""
+        if self._stop_requests:
+            return True
+        server = start_command(["serve", f"--host={host}", f"--port={port}"])
+        # Only the first crawler gets the seeds: a later one would bring back a removed site.
+        crawler = start_command([*_CRAWL, "--", *seeds])
         started, pause = time.monotonic(), 1
         try:
             while self._runs_for(server, _POLL_SECONDS):
@@ -40,7 +44,7 @@ class Supervisor:
                     pause = 1
                 click.echo(f"The crawler has stopped; it starts again in {pause} s.", err=True)
                 if self._runs_for(server, pause):
-                    crawler, started = self._start(crawl), time.monotonic()
+                    crawler, started = start_command(_CRAWL), time.monotonic()
                     pause = min(2 * pause, MAX_RESTART_PAUSE_SECONDS)
             if server.returncode is not None and server.returncode < 0:
                 click.echo(f"Error: signal {-server.returncode} killed the web server", err=True)
@@ -59,14 +63,6 @@ class Supervisor:
             time.sleep(_POLL_SECONDS)
         return False
 
-    def _start(self, arguments: Sequence[str]) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "zhusou", *arguments],
-            stdin=subprocess.DEVNULL,
-            start_new_session=True,
-            preexec_fn=_ending_with_us() if sys.platform == "linux" else None,
-        )
-
     def _stop(self, *children: subprocess.Popen[bytes]) -> None:
         """Ask them to stop; kill those that take too long, or at a second Ctrl-C."""
         for child in children:
@@ -78,15 +74,3 @@ class Supervisor:
                     os.killpg(child.pid, signal.SIGKILL)
                     child.wait()
                 time.sleep(_POLL_SECONDS)
-
-
-def _ending_with_us() -> Callable[[], None]:
-    """A function by which a child asks Linux for SIGTERM when this process dies in any way."""
-    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
-
-    def ask() -> None:
-        prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-        if os.getppid() != parent:
-            os._exit(1)
-
-    return ask

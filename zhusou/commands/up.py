@@ -16,23 +16,20 @@ from zhusou.commands.serve import address_options
 @address_options
 def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
     """Serve at once, crawl beside it, and keep revisiting."""
-    from indexer.extract.urls import parse_address
+    from indexer.ledger.sites import add_site
     from indexer.store.database import open_database
     from zhusou.supervisor import Supervisor
 
     if demo and urls:
         raise click.UsageError("Give URLs or --demo, not both.")
-    for url in urls:
-        parse_address(url)
     with ExitStack() as stack:
         supervisor = Supervisor()
         if demo:
             urls = (stack.enter_context(_demo()),)
-        stack.enter_context(open_database())  # so that a failure is told once, not by each child
-        ended_well = supervisor.run(
-            serve=["serve", f"--host={host}", f"--port={port}"],
-            crawl=["crawl", "--forever", "--", *urls],
-        )
+        with stack.enter_context(open_database()).engine.begin() as connection:
+            for url in urls:
+                add_site(connection, url)
+        ended_well = supervisor.run(host, port, urls)
     sys.exit(0 if ended_well else 1)
 
 

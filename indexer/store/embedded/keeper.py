@@ -56,6 +56,7 @@ _SETTINGS = {
     "unix_socket_permissions": "0700",
     "wal_level": "minimal",
     "max_wal_senders": 0,
+    "max_logical_replication_workers": 0,
     "wal_buffers": "16MB",
     "wal_init_zero": "off",
     "min_wal_size": "32MB",
