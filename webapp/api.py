@@ -10,7 +10,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import orjson
 
 from indexer.search.answer import MAX_QUERY_BYTES, BadQuery, Request
-from webapp.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE
+from webapp.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
 from webapp.origins import Access, Origins
 from webapp.parameters import Parameters
 from webapp.services import Services
@@ -46,7 +46,8 @@ class Api:
             status, payload = self._answer(environ, headers)
         except BadQuery as error:
             status, payload = 400, {"error": str(error)}
-        except DATABASE_FAILURES:
+        except DATABASE_FAILURES as error:
+            log_failure(error)
             status, payload = 503, {"error": UNAVAILABLE}
             headers.append(RETRY_AFTER)
         except Exception:

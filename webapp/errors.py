@@ -1,7 +1,5 @@
 """Error pages, each with its cause."""
 
-import logging
-
 from flask import Flask, render_template
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
@@ -9,10 +7,7 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from indexer.search.answer import BadQuery
-from indexer.store.database import failure_cause
-from webapp.failures import DATABASE_FAILURES, RETRY_AFTER
-
-logger = logging.getLogger(__name__)
+from webapp.failures import DATABASE_FAILURES, RETRY_AFTER, log_failure
 
 
 def init_app(app: Flask) -> None:
@@ -50,7 +45,7 @@ def _bad_query(error: BadQuery) -> ResponseReturnValue:
 
 
 def _unavailable(error: Exception) -> ResponseReturnValue:
-    logger.warning("%s", failure_cause(error) or error)
+    log_failure(error)
     title = gettext("Search is unavailable for a moment")
     advice = gettext("The database is not answering. Please try again shortly.")
     return _page(503, title, advice), 503, [RETRY_AFTER]

@@ -1,6 +1,5 @@
 """The query log and the search counters, written in the background so that no search waits."""
 
-import logging
 import threading
 import time
 from bisect import bisect_left
@@ -15,7 +14,7 @@ from indexer.search.query import query_key
 from indexer.store.schema.visitors import clicks, counters, queries, sign_ins, throttles
 from indexer.store.settings import load_settings
 from indexer.text.id_numbers import mask_id_numbers
-from webapp.failures import DATABASE_FAILURES
+from webapp.failures import DATABASE_FAILURES, log_failure
 from webapp.visitors import Visitor
 
 FLUSH_SECONDS = 0.5
@@ -29,8 +28,6 @@ _INSERT = text(
     " CAST(:query AS text[]), CAST(:visitor AS int[]), CAST(:insider AS bool[]),"
     " CAST(:total AS int[]), CAST(:took_ms AS float8[]))"
 )
-
-logger = logging.getLogger(__name__)
 
 
 class Search(NamedTuple):
@@ -88,7 +85,7 @@ class QueryLog:
         self._thread.join(timeout=2)
 
     def _run(self) -> None:
-        expire_at, is_closing, is_failing = 0.0, False, False
+        expire_at, is_closing = 0.0, False
         while not is_closing:
             is_closing = self._closing.wait(FLUSH_SECONDS)
             try:
@@ -97,11 +94,8 @@ class QueryLog:
                     with self._engine.begin() as conn:
                         expire(conn)
                     expire_at = time.monotonic() + EXPIRE_SECONDS
-                is_failing = False
-            except DATABASE_FAILURES:
-                if not is_failing:
-                    logger.warning("The query log cannot be written; trying again.")
-                is_failing = True
+            except DATABASE_FAILURES as error:
+                log_failure(error)
 
 
 def _write(conn: Connection, batch: list[Search]) -> None:

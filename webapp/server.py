@@ -4,7 +4,6 @@ import os
 import socket
 import struct
 import sys
-from contextlib import suppress
 from typing import Any
 
 from flask import Flask
@@ -14,13 +13,12 @@ from indexer.errors import ZhusouError
 from indexer.store.database import Database, open_database
 from indexer.store.settings import load_settings
 from webapp.app import create_app
-from webapp.failures import DATABASE_FAILURES
 from webapp.secrets import first_password
 from webapp.worker import MAX_REQUEST_LINE_BYTES, Worker
 
 MAX_WORKERS = 4
 MIN_WORKER_MB = 400
-THREADS = 20
+THREADS = 12  # each keeps a connection to the database
 STALL_SECONDS = 30  # a client that sends or takes nothing for so long is dropped
 
 
@@ -95,8 +93,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         """Runs in each worker, which takes requests only once its searcher is warm."""
         app = create_app(self._database, self.cfg.workers)
-        with suppress(*DATABASE_FAILURES):
-            app.extensions["zhusou"].searcher.page_count(insider=False)
+        app.extensions["zhusou"].warm_up()
         return app
 
     def _close(self, _arbiter: Any, _worker: Any) -> None:

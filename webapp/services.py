@@ -1,7 +1,6 @@
 """What one web process holds. All of it can be rebuilt from the database."""
 
-import threading
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from wsgiref.types import WSGIEnvironment
 
@@ -11,6 +10,7 @@ from sqlalchemy import Connection
 from indexer.search.answer import Answer, Request
 from indexer.search.searcher import Searcher
 from indexer.store.database import Database
+from webapp.failures import DATABASE_FAILURES
 from webapp.query_log import QueryLog, Search
 from webapp.secrets import signing_key
 from webapp.visitors import Visitor, Visitors
@@ -22,17 +22,8 @@ class Services:
     def __init__(self, database: Database, processes: int) -> None:
         self.database = database
         self.query_log = QueryLog(database.engine)
-        self._processes = processes
-        self._searcher: Searcher | None = None
-        self._starting = threading.Lock()
+        self.searcher = Searcher(database, processes)
         self._visitors: Visitors | None = None
-
-    @property
-    def searcher(self) -> Searcher:
-        if self._searcher is None:
-            with self._starting:
-                self._searcher = self._searcher or Searcher(self.database, self._processes)
-        return self._searcher
 
     @cached_property
     def key(self) -> bytes:
@@ -42,6 +33,11 @@ class Services:
     @property
     def keeps_logs(self) -> bool:
         return bool(self.searcher.settings["privacy.log_days"])
+
+    def warm_up(self) -> None:
+        """Load the index and the dictionaries, which the first visitor would wait for."""
+        with suppress(*DATABASE_FAILURES):
+            self.searcher.search(Request("搜索 search", insider=True))
 
     def identify(self, environ: WSGIEnvironment) -> Visitor:
         settings, visitors = self.searcher.settings, self._visitors

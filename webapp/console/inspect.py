@@ -33,8 +33,8 @@ _LISTS = {
             UNION SELECT url_id, 'near' FROM page_origins WHERE original_id = :id
             UNION SELECT source, 'source' FROM origin, unnest(sources) source
                   WHERE source <> original_id)
-        SELECT url, kind FROM kin JOIN urls USING (id) WHERE id <> :id
-        ORDER BY kind, url LIMIT 200""",
+        SELECT url, kin.kind FROM kin JOIN urls USING (id) WHERE id <> :id
+        ORDER BY kin.kind, url LIMIT 200""",
 }
 
 pages = Blueprint("inspect", __name__)
