@@ -2,7 +2,7 @@
 
 import logging
 from http import HTTPStatus
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote_plus
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -96,4 +96,4 @@ class Api:
         return [prefix, found] if given.flag("opensearch") else {"suggestions": found}
 
     def _describe(self, _given: Parameters, _visitor: Visitor) -> Any:
-        return orjson.loads(files("webapp").joinpath("openapi.json").read_bytes())
+        return orjson.loads(Path(__file__).with_name("openapi.json").read_bytes())

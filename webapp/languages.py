@@ -1,8 +1,8 @@
 """Chinese or English: the visitor's choice, or else the browser's language."""
 
 from functools import cache
-from importlib.resources import files
 from io import BytesIO
+from pathlib import Path
 
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
@@ -11,7 +11,7 @@ from flask import Flask, Response, request
 from flask_babel import Babel, Domain
 
 LANGUAGES = {"zh": "zh-CN", "en": "en"}  # each with its tag for HTML
-CATALOGUE = files("webapp") / "translations" / "zh.po"
+CATALOGUE = Path(__file__).parent / "translations" / "zh.po"
 _COOKIE = "zhusou_language"
 _COOKIE_SECONDS = 365 * 24 * 3600
 
