@@ -71,4 +71,5 @@ class Reason(StrEnum):
     NO_CONNECTION = "cannot connect"
     CERTIFICATE = "certificate not trusted"
     REFUSES_ALL = "the site refuses every page"
+    OTHER_DOMAIN = "the start URL redirects to another domain"
     NOT_RENDERED = "the browser could not render it"

@@ -10,10 +10,10 @@ from sqlalchemy.dialects.postgresql import insert
 
 from indexer.store.schema.crawl import crawl_control
 
-# First keys of advisory locks. The second is the crawler's number, or a hash of the server.
+# First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
 WORKER_LOCK = 0x7A730101
 FOREVER_LOCK = 0x7A730102
-SERVER_LOCK = 0x7A730103
+TURN_LOCK = 0x7A730103
 
 
 class CrawlState(NamedTuple):

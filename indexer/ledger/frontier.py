@@ -68,12 +68,13 @@ def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: i
             WITH row AS (
                 INSERT INTO urls AS u (url, site_id, state, reason, depth, found_by)
                 VALUES (:url, :site, 'queued', :waiting, :depth, :found_by)
-                ON CONFLICT (url) DO UPDATE SET site_id = :site, depth = least(u.depth, :depth)
+                ON CONFLICT (url) DO UPDATE SET site_id = :site, depth = least(u.depth, :depth),
+                    found_by = CASE WHEN :depth = 0 THEN 'seed' ELSE u.found_by END
                 RETURNING *)
             INSERT INTO frontier (url_id, host, priority)
             SELECT id, split_part(url, '/', 3), :first FROM row
             WHERE reason <> :taken_down AND NOT (reason = :later AND next_fetch_at > now())
-              AND (fetched_at IS NULL OR found_by = 'import' AND next_fetch_at IS NULL
+              AND (fetched_at IS NULL OR next_fetch_at IS NULL
                    OR fetched_at < now() - make_interval(secs => :rested)
                    OR depth = 0 AND (failures > 0 OR state IN ('skipped', 'gone', 'failed')))
             ON CONFLICT (url_id) DO UPDATE SET priority = :first"""),

@@ -2,7 +2,7 @@
 
 import ssl
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, delete, insert, text, update
 
@@ -43,6 +43,14 @@ class Rules:
         return cls(**{field.name: getattr(site, field.name) for field in fields(cls)})
 
 
+class Typed(NamedTuple):
+    """A site as a person typed it."""
+
+    url: str
+    scope: str
+    starts: list[str]
+
+
 def list_sites(conn: Connection) -> list[Site]:
     return list(Scope.load(conn).sites.values())
 
@@ -53,7 +61,7 @@ def find_site(conn: Connection, name: str | int) -> Site:
     if str(name).isdecimal():
         site = next((site for site in known if site.id == int(name)), None)
     else:
-        site = _same_site(known, _parse(str(name))[1])
+        site = _same_site(known, parse_site(str(name)).scope)
     if site is None:
         raise ZhusouError(f"There is no site {name}; `zhusou site list` shows them.")
     return site
@@ -64,7 +72,7 @@ def add_site(conn: Connection, typed: str, **rules: Any) -> Site:
 
     If a site with that scope exists, it gains the start URL and the given rules.
     """
-    url, scope, starts = _parse(typed)
+    url, scope, starts = parse_site(typed)
     private = None
     if not _same_site(list_sites(conn), scope):
         addresses = next(filter(None, (look_up(host_of(start)) for start in starts)), None)
@@ -139,19 +147,18 @@ def _same_site(known: list[Site], scope: str) -> Site | None:
     return min(owners, key=lambda site: site.scopes.index(scope), default=None)
 
 
-def _parse(typed: str) -> tuple[str, str, list[str]]:
-    """Return a site's name, its scope and its start URLs."""
+def parse_site(typed: str) -> Typed:
     before, star, domain = typed.strip().partition("*.")
     if not star or before not in ("", "http://", "https://"):
         url = parse_address(typed)
         if len(url) > MAX_URL_CHARS:
             raise ZhusouError(f"An address may have {MAX_URL_CHARS} characters at most.")
-        return url, scope_of(url), [url]
+        return Typed(url, scope_of(url), [url])
     bare = parse_address(before + domain)
     host = authority_of(bare)
     if not bare.endswith(f"//{host}/") or not host_of(bare)[-1].isalpha() or "[" in host:
         raise ZhusouError(f"{readable(typed)}: write a whole domain as *.example.edu.cn")
-    return f"*.{host}", f"*.{host}", [bare.replace("//", "//www.", 1), bare]
+    return Typed(f"*.{host}", f"*.{host}", [bare.replace("//", "//www.", 1), bare])
 
 
 def _checked(rules: dict[str, Any]) -> dict[str, Any]:

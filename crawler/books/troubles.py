@@ -1,0 +1,52 @@
+"""Flagging the hosts that have stopped answering or refuse everything."""
+
+from sqlalchemy import Connection, text
+
+from crawler.books.revisits import HOUR
+from crawler.items import Ending, Outcome
+from indexer.ledger.frontier import as_json
+from indexer.reasons import Reason
+
+SHORTEST_REST_SECONDS = 60
+"""A host that is down rests for as long as it has been down: from this much to an hour."""
+
+_FLAG = text(f"""
+    INSERT INTO troubles AS t (site_id, host, reason, resume_at)
+    VALUES (:site, :host, :reason, CASE WHEN :down THEN
+        now() + make_interval(secs => coalesce(:wait, {SHORTEST_REST_SECONDS})) END)
+    ON CONFLICT (site_id, host) DO UPDATE SET reason = :reason, resume_at = CASE
+        WHEN NOT :down THEN t.resume_at
+        WHEN :wait IS NOT NULL THEN excluded.resume_at
+        ELSE greatest(excluded.resume_at, now() + least(now() - t.since, '{HOUR} seconds')) END""")
+
+_CLEAR = text("""
+    DELETE FROM troubles t USING json_to_recordset(:rows) AS r (site int, host text)
+    WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)""")
+
+
+def note_troubles(conn: Connection, outcomes: list[Outcome]) -> None:
+    """Flag a host that is down or whose start page fails; clear the flag once it serves a page."""
+    working: set[tuple[int, str]] = set()
+    troubled: dict[tuple[int, str], Outcome] = {}
+    for outcome in outcomes:
+        job = outcome.job
+        key = job.site.id, job.host
+        is_refused = outcome.reason in (Reason.LOGIN, Reason.RESTRICTED)
+        if outcome.host_is_down:
+            troubled[key] = outcome
+        elif job.depth == 0 and (outcome.ending == Ending.FAILED or is_refused):
+            troubled.setdefault(key, outcome)
+        elif outcome.ending in (Ending.STORED, Ending.UNCHANGED) or outcome.redirect_to:
+            working.add(key)
+    for (site_id, host), outcome in troubled.items():
+        reason = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
+        values = {"down": outcome.host_is_down, "wait": outcome.wait_seconds}
+        conn.execute(_FLAG, {"site": site_id, "host": host, "reason": reason, **values})
+    if working:
+        conn.execute(_CLEAR, {"rows": as_json({"site": s, "host": h} for s, h in working)})
+
+
+def end_rests(conn: Connection, *, even_if_asked: bool) -> None:
+    """Let a new crawl try the resting hosts at once."""
+    statement = "UPDATE troubles SET resume_at = NULL WHERE :all OR NOT starts_with(reason, :asked)"
+    conn.execute(text(statement), {"all": even_if_asked, "asked": Reason.RETRY_AFTER})

@@ -1,0 +1,72 @@
+"""What the components of one crawl share."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from scrapy.crawler import Crawler
+
+from crawler.books.clerk import Clerk
+from crawler.fetching.pace import Pacer
+from indexer.errors import ZhusouError
+from indexer.ledger.frontier import Order
+from indexer.ledger.scope import Scope
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the operator asked for."""
+
+    seeds: tuple[str, ...] = ()
+    order: Order = Order.BEST
+    recrawl: bool = False
+    forever: bool = False
+
+    @classmethod
+    def parse(
+        cls,
+        url: str | list[str] = "",
+        order: str = "best",
+        recrawl: str = "",
+        forever: str = "",
+        **unknown: str,
+    ) -> Self:
+        """Read the spider's arguments."""
+        if unknown:
+            raise ZhusouError(f"the spider takes url, order and recrawl, not {', '.join(unknown)}")
+        if order not in list(Order):
+            raise ZhusouError(f"order must be one of {', '.join(Order)}")
+        if recrawl not in ("", "all"):
+            raise ZhusouError("recrawl must be all")
+        seeds = [url] if isinstance(url, str) else url
+        return cls(tuple(filter(None, seeds)), Order(order), bool(recrawl), bool(forever))
+
+
+class Crawl:
+    def __init__(self, crawler: Crawler, plan: Plan) -> None:
+        self.plan = plan
+        self.pacer = Pacer(crawler)
+        self.clerk = Clerk(plan.order, crawler.settings)
+        self.failure: str | None = None
+        self.waiting = 0  # addresses on the frontier, roughly
+        self.results = Counter[str]()
+        self.left_out = Counter[str]()  # links to each sibling host that no site covers
+        self._thread = ThreadPoolExecutor(1, "clerk")
+
+    @staticmethod
+    def of(crawler: Crawler) -> "Crawl":
+        crawl: Crawl = getattr(crawler.spider, "crawl")  # noqa: B009
+        return crawl
+
+    @property
+    def scope(self) -> Scope:
+        return self.clerk.scope
+
+    async def ask(self, method: Callable[..., T], *arguments: object) -> T:
+        """Run one of the clerk's methods, on its thread."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, method, *arguments)

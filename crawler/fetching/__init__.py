@@ -1,0 +1,1 @@
+"""Getting bytes from servers: addresses, pace, HTTP and the browser."""

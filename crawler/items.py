@@ -1,0 +1,102 @@
+"""What passes through a crawl: a job comes out of the ledger, and its outcome goes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import Enum, auto
+from typing import NamedTuple
+
+from indexer.extract.reading import Body, Link, Reading
+from indexer.ledger.frontier import Kind
+from indexer.ledger.scope import Refusal, Site
+from indexer.reasons import Reason, State
+
+
+class Job(NamedTuple):
+    """A claimed URL, with what the ledger knows of it."""
+
+    site: Site
+    id: int
+    url: str
+    host: str
+    priority: float
+    state: str
+    kind: str
+    depth: int
+    found_by: str
+    referrer: str | None
+    anchor: str
+    trail: list[str]
+    etag: str | None
+    last_modified: str | None
+    body_digest: int | None
+    text_digest: int | None
+    revisit_seconds: int | None  # None until a visit has told something
+    failures: int
+    is_stored: bool
+
+
+@dataclass(slots=True)
+class Found:
+    """An address that a page, a redirect or a listing leads to."""
+
+    url: str
+    site_id: int | None
+    kind: str = Kind.PAGE
+    found_by: str = "link"
+    anchor: str = ""
+    steps: int = 1  # added to its source's depth
+    priority: float = 0
+    refusal: Refusal | None = None
+    referrer: str | None = None  # if not its source
+    trail: Sequence[str] = ()
+    changed_at: datetime | None = None  # a page fetched before this is due again
+
+
+class Ending(Enum):
+    STORED = auto()  # here is the page
+    UNCHANGED = auto()
+    NO_PAGE = auto()  # evidence that there is nothing to index here
+    FAILED = auto()  # nothing was learnt: what is stored stays
+    RELEASED = auto()  # not tried: back to the frontier
+    ERASED = auto()  # a wrong guess, which leaves no trace
+
+
+@dataclass(slots=True)
+class Outcome:
+    job: Job
+    ending: Ending
+    state: State | None = None
+    reason: Reason | None = None
+    detail: str | None = None
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    was_tried: bool = True
+    http_status: int | None = None
+    size: int = 0
+    took_ms: int = 0
+    kind: str | None = None  # if it proved to be another
+    redirect_to: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    body_digest: int | None = None
+    text_digest: int | None = None
+    body: Body | None = None
+    reading: Reading | None = None
+    wait_seconds: float | None = None  # as the server asked
+    host_is_down: bool = False
+    links: Sequence[Link] = ()  # the dedup middleware turns these into `found` and `raised`
+    found: list[Found] = field(default_factory=list)
+    raised: dict[str, float] = field(default_factory=dict)  # priority for waiting addresses
+
+    def end(self, state: State, reason: Reason, detail: str | None = None) -> "Outcome":
+        """Record that there is no page here."""
+        self.ending, self.state, self.reason, self.detail = Ending.NO_PAGE, state, reason, detail
+        self.body = self.reading = None
+        return self
+
+    def fail(self, reason: Reason, detail: str | None = None) -> "Outcome":
+        """Record that the visit told nothing about the page."""
+        is_postponed = reason in (Reason.RETRY_AFTER, Reason.ROBOTS_UNREADABLE)
+        self.end(State.QUEUED if is_postponed else State.FAILED, reason, detail)
+        self.ending = Ending.FAILED
+        return self

@@ -1,0 +1,141 @@
+"""Soft 404s, and sites that give the same refusal for every page."""
+
+import asyncio
+import re
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Generic, NamedTuple, TypeVar
+from urllib.parse import unquote
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.crawl import Crawl
+from crawler.errors import FetchError
+from crawler.fetching.downloader import fetch_aside
+from crawler.items import Job
+from crawler.judging.gist import steady_text
+from crawler.judging.redirects import location_of, may_detour
+from indexer.extract.reading import Reading
+from indexer.extract.urls import normalise
+from indexer.ledger.scope import folder_of
+
+T = TypeVar("T")
+
+LOCKED = (401, 403, 407, 451)
+_PROBE_SECONDS = 86_400
+_VERDICT_SECONDS = 10
+_SHORT_CHARS = 300
+_ERROR_TITLE = re.compile(
+    r"\W*(?:(?:http |error |错误)?404\W*)?(?:(?:page |file )?not found"
+    r"|(?:您?访问的|该)?(?:页面|网页|文章|内容|信息)(?:不存在|未找到|找不到了?)(?:或已被?删除)?"
+    r"|找不到(?:页面|网页))\W*(?:[-_|].*)?",
+    re.IGNORECASE,
+)
+_ERROR_URL = re.compile(r"404|error|not_?-?found", re.IGNORECASE)
+_HOME_FILE = re.compile(r"(?:index|default|main)\.\w+")
+_TOKEN = re.compile(r"[A-Za-z-]*\d[\dA-Za-z-]*")
+
+
+class _ErrorPage(NamedTuple):
+    text: str
+    varies: bool  # it holds a number that is new each time
+
+
+class _Memo(Generic[T]):
+    """Shares one answer for each key among all who ask within some seconds."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._tasks: dict[object, tuple[asyncio.Task[T], float]] = {}
+
+    async def get(self, key: object, make: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        task, expires = self._tasks.get(key, (None, 0.0))
+        if task is None or (task.done() and (task.exception() or expires < time.monotonic())):
+            task = asyncio.create_task(make())
+            self._tasks[key] = task, time.monotonic() + self._seconds
+        return task.result() if task.done() else await asyncio.shield(task)
+
+
+class ErrorPages:
+    def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Reading]]) -> None:
+        self._crawler = crawler
+        self._read = read
+        self._error_pages = _Memo[_ErrorPage | None](_PROBE_SECONDS)
+        self._verdicts = _Memo[bool](_VERDICT_SECONDS)
+
+    async def is_soft_404(self, crawl: Crawl, job: Job, reading: Reading) -> bool:
+        """Tell whether a page is what its site shows for an address that does not exist."""
+        if job.depth == 0 or reading.file_type not in ("html", "txt") or reading.problem:
+            return False
+        if _ERROR_TITLE.fullmatch(reading.title) and len(steady_text(reading)) < _SHORT_CHARS:
+            return True
+        folder = _site_folder(job)
+        if job.url == folder or _HOME_FILE.fullmatch(job.url.removeprefix(folder)):
+            return False
+        error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, job, folder))
+        return error_page is not None and _is_same(error_page, job.url, reading)
+
+    async def refuses_everything(self, crawl: Crawl, job: Job) -> bool:
+        """Tell whether other stored pages are locked too. Then it is we who are turned away."""
+        return await self._verdicts.get(job.host, lambda: self._ask_witnesses(crawl, job))
+
+    async def _ask_witnesses(self, crawl: Crawl, job: Job) -> bool:
+        witnesses = await crawl.ask(crawl.clerk.witnesses, job)
+        for url in witnesses:
+            if (await fetch_aside(self._crawler, url, job.site)).status not in LOCKED:
+                return False
+        return bool(witnesses)
+
+    async def _probe(self, crawl: Crawl, job: Job, folder: str) -> _ErrorPage | None:
+        first = await self._missing_page(crawl, job, folder)
+        second = await self._missing_page(crawl, job, folder) if first else None
+        if not first or not second:
+            return None
+        if first == second:
+            return _ErrorPage(first, varies=False)
+        steady = _TOKEN.sub("", first)
+        return _ErrorPage(steady, varies=True) if steady == _TOKEN.sub("", second) else None
+
+    async def _missing_page(self, crawl: Crawl, job: Job, folder: str) -> str | None:
+        url = f"{folder}zhusou-404-check-{secrets.token_hex(6)}.html"
+        if not may_detour(crawl, job, url):
+            return None
+        try:
+            response = await fetch_aside(self._crawler, url, job.site, dont_retry=True)
+            target = normalise(location_of(response) or "")
+            is_error = target and _ERROR_URL.search(target.partition("?")[0].removeprefix(folder))
+            if target and is_error and may_detour(crawl, job, target):
+                response = await fetch_aside(self._crawler, target, job.site, dont_retry=True)
+        except FetchError:
+            return None
+        if response.status != 200:
+            return None
+        reading = await self._read(response)
+        return None if reading.problem else _without_address(reading, response.url)
+
+
+def _site_folder(job: Job) -> str:
+    """Return the address of the folder of a job's site that the job lies in."""
+    scheme, _, rest = job.url.partition("://")
+    prefixes = (prefix for prefix in job.site.scopes if rest.startswith(prefix))
+    return f"{scheme}://{min(prefixes, key=len, default=job.host + '/')}"
+
+
+def _without_address(reading: Reading, url: str) -> str:
+    """Error pages often repeat the address that was asked for."""
+    text = steady_text(reading)
+    path = url[url.index("/", len("https://")) :]
+    name = url.removeprefix(folder_of(url))
+    for part in (url, path, path.partition("?")[0], path[1:], name):
+        if len(part) > 1:
+            text = text.replace(part, "").replace(unquote(part), "")
+    return text
+
+
+def _is_same(error_page: _ErrorPage, url: str, reading: Reading) -> bool:
+    texts = {steady_text(reading), _without_address(reading, url)}
+    return any(
+        (_TOKEN.sub("", text) if error_page.varies else text) == error_page.text for text in texts
+    )

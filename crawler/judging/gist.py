@@ -1,0 +1,33 @@
+"""A page's text without the parts that change by themselves, to compare pages by."""
+
+import re
+
+from indexer.extract.reading import Reading
+
+_CLOCK = re.compile(r":\d\d:\d\d(?:\.\d+)?")
+_COUNTER = re.compile(
+    r"(?:[访訪][问問]|[浏瀏][览覽]|[点點][击擊]|[阅閱][读讀])[量次数數人：:\s]{1,5}\d+"
+)
+_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+")
+_DATE_WORD = re.compile(
+    r"(?:星期|[周週])[一二三四五六日天]|[一二三四五六七八九十]{1,2}月"
+    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
+)
+_SAMPLE_CHARS = 4000
+
+
+def visible_text(reading: Reading) -> str:
+    return "\n".join([reading.title, *[block[0] for block in reading.blocks]])
+
+
+def steady_text(reading: Reading) -> str:
+    """Return the text without clocks and visit counters."""
+    return _COUNTER.sub("", _CLOCK.sub("", visible_text(reading)))
+
+
+def without_numbers(text: str) -> str:
+    """Return a text's wording alone. Of a long text, the start and the middle stand for all."""
+    if len(text) > 3 * _SAMPLE_CHARS:
+        middle = text.find("\n", len(text) // 2)
+        text = text[:_SAMPLE_CHARS] + text[middle : middle + _SAMPLE_CHARS]
+    return "".join(_DATE_WORD.sub("", _NUMBER.sub("", text)).split())

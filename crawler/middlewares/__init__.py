@@ -1,0 +1,1 @@
+"""Downloader middlewares (robots, retry) and spider middlewares (dedup, traps)."""

@@ -1,0 +1,118 @@
+"""Drops the links that were seen before, as strings, and gives the others their priority.
+
+Its memory is only a bounded cache: the ledger has the last word on what is new.
+"""
+
+import heapq
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
+
+from crawler.crawl import Crawl
+from crawler.items import Ending, Job, Outcome
+from crawler.judging.admission import admit_link
+from indexer.ledger.frontier import FIRST, Order
+
+REMEMBERED_URLS = 200_000
+_DAMPING = 0.85
+_MAX_IMPORTANCE = 20.0
+_FEWEST_LINKS = 4  # or a chain of single links would outrank everything
+_GROWTH = 1.3  # the ledger hears of a page's importance when that has grown this much
+_RAISES = 3  # and of this many pages at most for each one fetched
+
+
+@dataclass(slots=True)
+class _Seen:
+    depth: int
+    importance: float  # negative once fetched
+    recorded: float  # the part of it that the ledger has
+
+
+class DedupMiddleware(BaseSpiderMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._crawl = Crawl.of(crawler)
+        self._order = self._crawl.plan.order
+        self._scope = self._crawl.scope
+        self._seen: dict[str, _Seen] = {}
+        self._refused: set[tuple[str, str, bool, int]] = set()
+        self._stack_top = 0
+
+    def get_processed_item(self, item: Any, response: Response | None) -> Any:
+        outcome: Outcome = item
+        job = outcome.job
+        self._make_room()
+        if outcome.ending not in (Ending.FAILED, Ending.RELEASED):
+            self._seen[job.url] = _Seen(job.depth, -1, 0)
+        priorities = self._priorities(job, len(outcome.found))
+        for found, priority in zip(outcome.found, priorities, strict=True):
+            found.priority = found.priority or priority
+        if outcome.links:
+            self._sift(outcome)
+            outcome.links = ()
+        return outcome
+
+    def _make_room(self) -> None:
+        is_full = len(self._seen) + len(self._refused) > REMEMBERED_URLS
+        if is_full or self._scope is not self._crawl.scope:
+            self._scope = self._crawl.scope
+            self._seen.clear()
+            self._refused.clear()
+
+    def _sift(self, outcome: Outcome) -> None:
+        job, seen, depth = outcome.job, self._seen, outcome.job.depth + 1
+        order = self._order
+        met: set[str] = set()
+        grown: list[tuple[float, str]] = []
+        already = len(outcome.found)
+        priorities = self._priorities(job, len(outcome.links))
+        for link, priority in zip(outcome.links, priorities, strict=True):
+            url = link.url
+            known = seen.get(url)
+            if known is None or known.depth > depth:
+                key = url, link.anchor, link.nofollow, job.site.id
+                if key in self._refused:
+                    continue
+                found = admit_link(self._crawl, job, link)
+                if found is None or found.refusal:
+                    self._refused.add(key)
+                elif known is None:
+                    met.add(url)
+                    seen[url] = _Seen(depth, priority, priority)
+                else:
+                    met.add(url)
+                    known.depth = depth
+                if found:
+                    found.priority = priority
+                    outcome.found.append(found)
+            elif known.importance > 0 and url not in met and not link.nofollow:
+                met.add(url)
+                if order is Order.DFS:
+                    outcome.raised[url] = priority
+                elif order is Order.BEST:
+                    known.importance += priority
+                    if known.importance > known.recorded * _GROWTH:
+                        grown.append((known.importance, url))
+        for _, url in heapq.nlargest(_RAISES if job.depth > 1 else 100, grown):
+            known = seen[url]
+            outcome.raised[url] = known.importance - known.recorded
+            known.recorded = known.importance
+        dropped = len(outcome.links) - len(outcome.found) + already
+        self.crawler.stats.inc_value("dedup/dropped", dropped)
+
+    def _priorities(self, job: Job, count: int) -> list[float]:
+        """Return what a page gives to each of its links, in their order."""
+        if self._order is Order.BFS:
+            return [-job.depth - 1.0] * count
+        if self._order is Order.DFS:
+            # The clock keeps one stack across workers and runs.
+            self._stack_top = max(self._stack_top + count, time.time_ns() // 1000)
+            return [float(self._stack_top - index) for index in range(count)]
+        # One step of PageRank over the pages seen so far, fading with distance.
+        received = 1 if job.priority >= FIRST else min(max(job.priority, 0), _MAX_IMPORTANCE)
+        share = _DAMPING * (1 + received) / max(count, _FEWEST_LINKS) / (1 + job.depth / 10)
+        return [share] * count

@@ -1,0 +1,111 @@
+"""robots.txt, by RFC 9309, with Crawl-delay."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawler.crawl import Crawl
+from crawler.errors import BarredError, FetchError
+from crawler.fetching.downloader import fetch_aside
+from crawler.judging.redirects import location_of
+from indexer.extract.urls import normalise, resolve
+from indexer.ledger.scope import Site, authority_of
+from indexer.reasons import Reason
+
+MAX_ROBOTS_BYTES = 512 << 10
+MAX_CRAWL_DELAY_SECONDS = 3600
+_MAX_REDIRECTS = 5
+_FRESH_SECONDS = 86_400
+_UNREADABLE_SECONDS = 30
+
+
+@dataclass
+class Robots:
+    rules: Protego = field(default_factory=Protego)
+    error: FetchError | None = None  # why nothing may be fetched for now
+    sitemaps: list[str] = field(default_factory=list)
+    read_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_stale(self) -> bool:
+        lasts = _UNREADABLE_SECONDS if self.error else _FRESH_SECONDS
+        return time.monotonic() > self.read_at + lasts
+
+
+class RobotsMiddleware:
+    """Bars what robots.txt disallows, and leaves the sitemaps that it names in `meta`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._crawl = Crawl.of(crawler)
+        self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
+        self._agent: str = crawler.settings["ROBOTSTXT_USER_AGENT"]
+        # A private site's answer must not serve a public site that is led to the same host.
+        self._robots: dict[tuple[str, bool | None], asyncio.Task[Robots]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if not self._obeys or request.meta.get("dont_obey_robotstxt"):
+            return
+        site: Site = request.meta["site"]
+        origin = request.url[: request.url.index("/", len("https://"))]
+        key = origin, site.private is False
+        task = self._robots.get(key)
+        if task is None or (task.done() and (task.exception() or task.result().is_stale)):
+            task = self._robots[key] = asyncio.create_task(self._read(origin, site))
+        robots = task.result() if task.done() else await asyncio.shield(task)
+        if robots.error:
+            raise robots.error.with_traceback(None)
+        if not robots.rules.can_fetch(request.url, self._agent):
+            raise BarredError(Reason.ROBOTS, f"{origin}/robots.txt")
+        request.meta["sitemaps"] = robots.sitemaps
+
+    async def _read(self, origin: str, site: Site) -> Robots:
+        try:
+            text = await self._fetch(f"{origin}/robots.txt", site)
+        except FetchError as error:
+            if error.reason == Reason.UNSUPPORTED:
+                return Robots()
+            if isinstance(error, BarredError):
+                return Robots(error=error)
+            if error.reason in (Reason.HTTP_ERROR, Reason.BAD_ANSWER):
+                error = FetchError(Reason.ROBOTS_UNREADABLE, error.detail)
+            error.host_is_down = True
+            return Robots(error=error)
+        rules = Protego.parse(text)
+        pacer = self._crawl.pacer
+        lane = pacer.lane(authority_of(origin))
+        lane.crawl_delay = min(rules.crawl_delay(self._agent) or 0, MAX_CRAWL_DELAY_SECONDS)
+        pacer.hold(lane, lane.crawl_delay)
+        sitemaps = (resolve(f"{origin}/", address) for address in rules.sitemaps)
+        return Robots(rules, sitemaps=list(filter(None, sitemaps)))
+
+    async def _fetch(self, url: str, site: Site) -> str:
+        """Return the file's text; none if it is missing, or moved to where we may not go."""
+        own = authority_of(url).removeprefix("www.")
+        for _ in range(_MAX_REDIRECTS + 1):
+            response = await fetch_aside(
+                self._crawler, url, site, dont_obey_robotstxt=True, cut_at=MAX_ROBOTS_BYTES
+            )
+            if 200 <= response.status < 300:
+                # Bytes that are not UTF-8, as in a GBK path, stay the bytes that they were.
+                text = response.body.decode("utf-8-sig", "surrogateescape")
+                return text.translate(_ESCAPES)
+            url = normalise(location_of(response) or "") or ""
+            if not url or site.refusal(url, None, is_page=False):
+                break
+            host = authority_of(url)
+            if host.removeprefix("www.") != own and not self._crawl.scope.has_host(host):
+                break
+        return ""
+
+
+_ESCAPES = {0xDC00 + byte: f"%{byte:02X}" for byte in range(0x80, 0x100)}

@@ -1,0 +1,1 @@
+"""What workers share through Redis. All of it can be lost: the ledger rebuilds it."""

@@ -1,0 +1,115 @@
+"""The spider: turns each job's answer into an outcome."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from crawler.crawl import Crawl, Plan
+from crawler.errors import BarredError, FetchError, ReleasedError
+from crawler.items import Ending, Job, Outcome
+from crawler.judging.answers import Judge
+from indexer.ledger.scope import authority_of
+from indexer.reasons import Reason, State
+
+logger = logging.getLogger(__name__)
+
+
+class SiteSpider(Spider):
+    """Crawls whatever the ledger has queued. Arguments: url, order, recrawl."""
+
+    name = "site"
+    crawl: Crawl
+    _judge: Judge
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler)
+        spider.crawl = Crawl(crawler, Plan.parse(**kwargs))
+        spider._judge = Judge(crawler, spider.crawl)
+        return spider
+
+    async def start(self) -> AsyncIterator[Request]:
+        """Yield nothing: seeds go into the ledger, and the scheduler draws on that."""
+        requests: list[Request] = []
+        for request in requests:
+            yield request
+
+    def request_for(self, job: Job) -> Request:
+        headers = {}
+        if job.referrer and self._may_tell(job, job.referrer):
+            headers["Referer"] = job.referrer
+        if not job.site.render:
+            headers["If-None-Match"] = job.etag or ""
+            headers["If-Modified-Since"] = job.last_modified or ""
+        return Request(
+            job.url,
+            self.parse_answer,
+            errback=self.parse_failure,
+            headers={name: value for name, value in headers.items() if value},
+            meta={
+                "job": job,
+                "site": job.site,
+                "verbatim_url": True,
+                "dont_retry": job.found_by == "guess",
+            },
+        )
+
+    async def parse_answer(self, response: Response) -> Outcome:
+        outcome = Outcome(response.meta["job"], Ending.STORED, size=len(response.body))
+        outcome.took_ms = round(response.meta.get("download_latency", 0) * 1000)
+        self.crawl.pacer.burden(outcome.size)
+        try:
+            await self._judge.judge(outcome, response)
+        except Exception as error:
+            _blame(outcome, error)
+        return _without_wrong_guess(outcome)
+
+    def parse_failure(self, failure: Failure) -> Iterator[Outcome]:
+        outcome = Outcome(getattr(failure, "request").meta["job"], Ending.FAILED)  # noqa: B009
+        _blame(outcome, failure.value)
+        yield _without_wrong_guess(outcome)
+
+    async def closed(self, reason: str) -> None:
+        await self._judge.close()
+
+    def _may_tell(self, job: Job, referrer: str) -> bool:
+        """An internal page's address is told to its own host and site alone."""
+        if authority_of(referrer) == job.host:
+            return True
+        site = self.crawl.scope.site_of(referrer)
+        return site is not None and (site.id == job.site.id or not site.internal)
+
+
+def _blame(outcome: Outcome, error: BaseException | None) -> None:
+    if isinstance(error, ReleasedError | asyncio.CancelledError):
+        outcome.ending = Ending.RELEASED
+    elif isinstance(error, BarredError):
+        outcome.http_status = error.http_status
+        outcome.was_tried = error.http_status is not None
+        if error.reason == Reason.PRIVATE_ADDRESS and outcome.job.is_stored:
+            outcome.fail(error.reason, error.detail)  # a name server's slip erases nothing
+        else:
+            outcome.end(State.SKIPPED, error.reason, error.detail)
+    elif isinstance(error, FetchError):
+        outcome.fail(error.reason, error.detail)
+        outcome.http_status, outcome.host_is_down = error.http_status, error.host_is_down
+        outcome.wait_seconds = error.wait_seconds if error.reason == Reason.RETRY_AFTER else None
+    else:
+        logger.error("Could not handle %s", outcome.job.url, exc_info=error)
+        outcome.fail(Reason.BAD_ANSWER, type(error).__name__)
+
+
+def _without_wrong_guess(outcome: Outcome) -> Outcome:
+    """A sitemap that we only guessed at is forgotten, unless it is there."""
+    job = outcome.job
+    if job.found_by == "guess" and job.revisit_seconds is None and not outcome.host_is_down:
+        is_moved = "sitemap" in (outcome.redirect_to or "").partition("?")[0]
+        if outcome.ending != Ending.RELEASED and outcome.reason != Reason.SITEMAP and not is_moved:
+            outcome.ending, outcome.found = Ending.ERASED, []
+    return outcome

@@ -1,0 +1,47 @@
+"""`zhusou crawl`."""
+
+import click
+
+
+def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [pair for pair in given if "=" not in pair]:
+        raise click.BadParameter(f"write {wrong[0]!r} as NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--order", type=click.Choice(["best", "bfs", "dfs"]), default="best")
+@click.option("--recrawl", is_flag=True, help="Revisit every page now.")
+@click.option("--forever", is_flag=True, help="Keep revisiting, and take up new sites.")
+@click.option(
+    "-s",
+    "--set",
+    "overrides",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=VALUE",
+    help="Override a Scrapy setting.",
+)
+def command(
+    urls: tuple[str, ...], order: str, recrawl: bool, forever: bool, overrides: dict[str, str]
+) -> None:
+    """Add these sites and crawl them, with whatever else is queued or due."""
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.settings import Settings
+
+    settings = Settings()
+    settings.setmodule("crawler.settings", priority="project")
+    settings.setdict(overrides, priority="cmdline")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler("site")
+    process.crawl(
+        crawler,
+        url=list(urls),
+        order=order,
+        recrawl="all" if recrawl else "",
+        forever="yes" if forever else "",
+    )
+    process.start()
+    if process.bootstrap_failed or crawler.stats.get_value("finish_reason_error"):
+        raise SystemExit(1)
