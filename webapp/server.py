@@ -78,7 +78,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "keepalive": 75,  # seconds; longer than proxies keep an idle connection
             "timeout": 120,
             "graceful_timeout": 2,
-            "limit_request_line": MAX_REQUEST_LINE_BYTES,
+            "limit_request_field_size": MAX_REQUEST_LINE_BYTES,  # a Referer repeats the line
+            "http_parser": "python",  # the one that Worker extends
             "forwarded_allow_ips": "",  # webapp.visitors decides whom to believe
             "control_socket_disable": True,
             "loglevel": "warning",

@@ -23,10 +23,20 @@ def test_long_requests_metrics_and_a_clean_stop(database, tmp_path):
     import_records(database, [RECORD])
     with serving(database, tmp_path / "log") as server:
         assert server.get("/api/search?q=" + "%E4%B9%A6" * 444)[0] == 200
-        for length, expected in [(4001, 400), (9000, 414), (2_000_000, 414)]:
+        for length, expected in [(4001, 400), (20_000, 400), (70_000, 414), (2_000_000, 414)]:
             status, body = server.get("/api/search?q=" + "a" * length)
             assert status == expected
             assert "4,000" in json.loads(body)["error"]
+
+        # Clients that stall in mid-request hold no thread, and may still finish.
+        stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(100)]
+        for client in stalled:
+            client.sendall("GET /api/suggest?q=图书 HTTP/1.1\r\nHost: a\r\n".encode())
+        assert server.get("/healthz")[0] == 200
+        for client in stalled:
+            with client:
+                client.sendall(b"\r\n")
+                assert client.recv(100).startswith(b"HTTP/1.1 200")
 
         kept_alive = HTTPConnection("127.0.0.1", server.port)
         for _ in range(10):
