@@ -108,7 +108,7 @@ class Discoveries:
             return Refusal(Reason.URL_LENGTH, f"{MAX_URL_CHARS} characters")
         if 0 < self._max_depth < depth and not found.refusal:
             return Refusal(Reason.DEPTH, f"DEPTH_LIMIT {self._max_depth}")
-        by_rule = site and site.refusal(found.url, depth, is_page=found.kind == Kind.PAGE)
+        by_rule = site.refusal(found.url, depth, is_page=found.kind == Kind.PAGE) if site else None
         return found.refusal or by_rule
 
     def _enter(self, conn: Connection, leads: list[_Lead]) -> int:

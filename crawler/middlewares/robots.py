@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from protego import Protego
@@ -57,6 +57,8 @@ class RobotsMiddleware:
             return
         site: Site = request.meta["site"]
         origin = request.url[: request.url.index("/", len("https://"))]
+        if request.meta.get("only_public"):
+            site = replace(site, private=False)
         key = origin, site.private is False
         task = self._robots.get(key)
         if task is None or (task.done() and (task.exception() or task.result().is_stale)):

@@ -51,7 +51,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
         super().__init__(crawler)
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT") or float("inf")
         self._texts: set[tuple[str, int | None]] = set()
-        self._streaks: dict[str, _Streak] = {}
+        self._streaks: dict[tuple[str, str], _Streak] = {}
         self._nestings: dict[int | None, tuple[str, int]] = {}
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
@@ -100,8 +100,8 @@ class TrapMiddleware(BaseSpiderMiddleware):
         shape = _VALUES.sub("0", job.url)
         exact = job.host, outcome.text_digest
         rough = job.host, hash(without_numbers(visible_text(reading)))
-        before = self._streaks.get(shape, _Streak())
-        streak = self._streaks[shape] = _Streak(
+        before = self._streaks.get((job.host, shape), _Streak())
+        streak = self._streaks[job.host, shape] = _Streak(
             before.equal + 1 if exact in self._texts else 0,
             before.alike + 1 if rough in self._texts else 0,
         )

@@ -55,7 +55,7 @@ class RedisPace:
     def enter(self, lane: Lane, limit: int, server_gap: float, host_gap: float) -> float:
         key, lease = _leases_key(lane), next(self._names)
         keys = [key, f"zhusou:pause:server:{lane.server.name}", _pause_key(lane)]
-        arguments = [lease, _ms(LEASE_SECONDS), limit, _ms(server_gap), _ms(host_gap)]
+        arguments = (lease, _ms(LEASE_SECONDS), limit, _ms(server_gap), _ms(host_gap))
         with plain_errors():
             wait = int(self._enter(keys, arguments))
         if wait == 0:

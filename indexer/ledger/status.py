@@ -1,11 +1,11 @@
 """How the crawl stands, as plain data."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, Row, text
 
 from indexer.ledger.control import crawl_state
 from indexer.reasons import State
@@ -127,12 +127,11 @@ def _count(conn: Connection, status: Status) -> None:
                                     AND state NOT IN ('duplicate', 'redirected')) AS pages
             FROM urls GROUP BY 1, 2, 3""")
     ).all()
-    by_site = {site.id: [] for site in status.sites} | {None: groups}
+    by_site = defaultdict[int, list[Row[Any]]](list)
     for group in groups:
-        if group.site_id is not None and group.site_id in by_site:
-            by_site[group.site_id] = [*by_site[group.site_id], group]
+        by_site[group.site_id].append(group)
     for counts in (status, *status.sites):
-        own = by_site[counts.id if isinstance(counts, SiteStatus) else None]
+        own = by_site[counts.id] if isinstance(counts, SiteStatus) else groups
         reasons = Counter[tuple[str, str]]()
         for group in own:
             counts.urls += group.addresses

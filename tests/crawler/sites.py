@@ -11,7 +11,7 @@ from socketserver import TCPServer
 from urllib.parse import parse_qsl, urlsplit
 
 _HOSTS = itertools.cycle(range(2, 250))
-_CHARACTERS = "春夏秋冬山水风云学校图书研究教育科技文化历史地理音乐体育艺术经济法律医药农林工商交通能源环境海洋天文数理化生"
+_CHARACTERS = "春夏秋冬山水风云学校图书研究教育科技文化历史地理音乐体育艺术经济法律医药农林"
 
 
 def prose(seed, length=120):
@@ -152,3 +152,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def tree(size, name="树"):
+    """The routes of a site in which each page links to three more, and to the home page."""
+
+    def path(number):
+        return f"/{number or ''}"
+
+    def children(number):
+        return map(path, range(3 * number + 1, min(3 * number + 4, size)))
+
+    return {path(number): page(f"{name}{number}", "/", *children(number)) for number in range(size)}

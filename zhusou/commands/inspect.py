@@ -31,7 +31,7 @@ def command(url: str, wants_json: bool, raw: bool) -> None:
         report = inspect_url(conn, url)
         page = load_page(conn, report.id) if raw and report.id else None
     if page:
-        click.get_binary_stream("stdout").write(page.body.content)
+        click.echo(page.body.content, nl=False)
     elif raw:
         raise ZhusouError(f"{report.url} is not stored: {report.reason}")
     elif wants_json:
