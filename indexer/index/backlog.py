@@ -17,8 +17,8 @@ def backlog_batches(engine: Engine, *, up_to_ticket: int | None = None) -> Itera
         with engine.connect() as conn:
             rows = run(
                 conn,
-                """SELECT url_id, (SELECT size FROM raw_pages WHERE url_id = b.url_id) FROM backlog b
-                   WHERE url_id > %(last)s AND ticket <= coalesce(%(ticket)s, ticket)
+                """SELECT url_id, (SELECT size FROM raw_pages WHERE url_id = b.url_id)
+                   FROM backlog b WHERE url_id > %(last)s AND ticket <= coalesce(%(ticket)s, ticket)
                    ORDER BY url_id LIMIT %(limit)s""",
                 last=last,
                 ticket=up_to_ticket,

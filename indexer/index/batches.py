@@ -6,11 +6,10 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from indexer.arrays import Array
-from indexer.extract.read import read
-from indexer.extract.reading import RECORD_TYPE, Reading
+from indexer.extract.reading import Reading
 from indexer.extract.workers import Readers
 from indexer.index.building import build
-from indexer.index.drafts import Draft, path_depth
+from indexer.index.drafts import Draft, path_depth, read_all
 from indexer.index.labelling import label_drafts
 from indexer.index.publishing import publish
 from indexer.index.segments import new_entry_ids
@@ -62,13 +61,7 @@ class Indexer:
                 if (offer := offers[url_id]) and offer[0] == raw_id:
                     readings[url_id] = offer[1]
             unread = load_pages(conn, [row[1] for row in rows if row[1] not in readings])
-        futures = {}
-        for url_id, body, _ in unread:
-            if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
-                readings[url_id] = read(body)
-            else:
-                futures[url_id] = self._readers.submit(body)
-        readings |= {url_id: future.result() for url_id, future in futures.items()}
+        readings |= read_all(unread, self._readers)
         return [
             Draft(id_, ticket, url, site, _depth(url, depth), digest, readings[id_])
             for _, id_, ticket, url, site, depth, digest in rows

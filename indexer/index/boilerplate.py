@@ -1,6 +1,6 @@
 """Elect, for each block of boilerplate, the one page on which it matches."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -69,8 +69,10 @@ def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
     _call_heirs(conn, orphans, {draft.scope for draft in drafts}, keys.keys())
 
 
-def release(conn: Connection, url_ids: Collection[int], scopes: Collection[str]) -> None:
-    """Pass on the blocks held by pages that leave the index."""
+def release(conn: Connection, url_ids: Collection[int], scopes: Iterable[str] = ()) -> None:
+    """Forget these pages' blocks, and pass on those that they held, within these sites or theirs."""
+    statement = "DELETE FROM page_blocks WHERE url_id = ANY(%(ids)s) RETURNING scope"
+    scopes = {*scopes, *(scope for (scope,) in run(conn, statement, ids=numbers(url_ids)))}
     statement = "DELETE FROM boilerplate WHERE url_id = ANY(%(ids)s) RETURNING block, shared"
     orphans = [key for key, shared in run(conn, statement, ids=numbers(url_ids)) if shared]
     _call_heirs(conn, orphans, scopes, url_ids)

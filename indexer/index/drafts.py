@@ -1,11 +1,15 @@
 """A page on its way from the backlog into the index, and whether it belongs there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from indexer.extract.reading import Label, Reading, Style
+from indexer.extract.read import read
+from indexer.extract.reading import RECORD_TYPE, Label, Reading, Style
+from indexer.extract.workers import Readers
 from indexer.hashing import hash_text
 from indexer.ledger.scope import authority_of
 from indexer.reasons import Reason, State
+from indexer.store.raw import Fetched
 
 THIN_CHARACTERS = 60
 
@@ -69,6 +73,17 @@ class Draft:
             return State.SKIPPED, self.barred
         is_thin = len(self.text) < THIN_CHARACTERS
         return State.INDEXED, self.reading.problem or (Reason.THIN if is_thin else Reason.CONTENT)
+
+
+def read_all(pages: Iterable[Fetched], readers: Readers) -> dict[int, Reading]:
+    """Read stored pages, by URL id."""
+    readings, futures = {}, {}
+    for url_id, body, _ in pages:
+        if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
+            readings[url_id] = read(body)
+        else:
+            futures[url_id] = readers.submit(body)
+    return readings | {url_id: future.result() for url_id, future in futures.items()}
 
 
 def path_depth(url: str) -> int:

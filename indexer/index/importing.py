@@ -74,7 +74,7 @@ def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
 def import_pages(
     database: Database, pages: Iterable[Page], progress: Progress | None = None
 ) -> Tally:
-    """Store the pages, a later one over an earlier of the same address, and make them searchable."""
+    """Store the pages and make them searchable. Of two with one address, the later stays."""
     tally = Tally()
 
     def stored() -> Iterator[list[int]]:

@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from itertools import chain, cycle, islice
 
-from sqlalchemy import Engine
+import numpy as np
+from sqlalchemy import Connection, Engine
 
 from indexer.index.background import BackgroundIndexer
 from indexer.index.backlog import backlog_batches
 from indexer.index.batches import Indexer
-from indexer.index.merging import Merger
+from indexer.index.segments import TABLE_OF_KIND, kill_entries
+from indexer.index.snapshot import Snapshot
 from indexer.index.templates import apply_templates
 from indexer.index.upkeep import keep_up
-from indexer.store.bulk import run
+from indexer.store.bulk import read_columns, run
 from indexer.store.database import Database
-from indexer.store.locks import lock_writers
+from indexer.store.locks import lock_merges, lock_writers
 
 MAX_PROCESSES = 3
 """Each takes about 400 MB, and more would mostly wait for the writers' lock."""
@@ -36,7 +38,6 @@ def settle(engine: Engine, indexer: Indexer, *, thorough: bool = False) -> None:
         if not is_waiting:
             break
     keep_up(engine, thorough=thorough)
-    Merger(engine).merge_due(wait=True, purge=thorough)
 
 
 def index_batches(
@@ -69,10 +70,20 @@ def catch_up(
         settle(database.engine, indexer, thorough=thorough)
 
 
+def _kill_stray_entries(conn: Connection) -> None:
+    """Retire live entries that no row points to, as damage to the tables would leave."""
+    snapshot = Snapshot(conn)
+    query = " UNION ALL ".join(f"SELECT entry FROM {table}" for table in TABLE_OF_KIND.values())
+    [listed] = read_columns(conn, query, "i4")
+    kill_entries(conn, np.setdiff1d(snapshot.column("entry")[snapshot.is_live], listed).tolist())
+
+
 def request_reindex(database: Database) -> int:
     """Put every stored page in the backlog, and return their number. Searches see no gap."""
     with database.engine.begin() as conn:
+        lock_merges(conn, wait=True)
         lock_writers(conn)
+        _kill_stray_entries(conn)
         [(count,)] = run(
             conn,
             """INSERT INTO backlog SELECT url_id, txid_current() FROM raw_pages

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine
 from indexer.arrays import Array, locate, starts_of
 from indexer.index.postings import Postings, interleave
 from indexer.index.segments import (
+    Outdated,
     Segment,
     SegmentWriter,
     load_segments,
@@ -50,7 +51,11 @@ class Merger:
                 chosen = _choose(self._segments.values(), dead, 0 if purge else MAX_DEAD_SHARE)
                 if not chosen:
                     return
-                _merge(conn, chosen, dead)
+                try:
+                    _merge(conn, chosen, dead)
+                except Outdated:  # damaged; it goes unread once a reindex has replaced its entries
+                    conn.rollback()
+                    return
 
 
 def _is_dead(segment: Segment, dead: Array) -> Array:
@@ -58,6 +63,8 @@ def _is_dead(segment: Segment, dead: Array) -> Array:
 
 
 def _choose(segments: Collection[Segment], dead: Array, max_dead_share: float) -> list[Segment]:
+    if empty := [segment for segment in segments if _is_dead(segment, dead).all()]:
+        return empty
     tiers: dict[int, list[Segment]] = {}
     for segment in segments:
         if segment.posting_count < MAX_POSTINGS / FAN_IN:
@@ -73,7 +80,7 @@ def _choose(segments: Collection[Segment], dead: Array, max_dead_share: float) -
     return []
 
 
-def _key_ranges(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
+def key_ranges(segments: Sequence[Segment]) -> Iterator[tuple[int, int]]:
     """Cut the keys into ranges that fit in memory, with positions and entries apart."""
     first_keys = np.concatenate([np.array(segment.first_keys, np.int64) for segment in segments])
     sizes = np.concatenate([np.diff(segment.postings_before) for segment in segments])
@@ -110,7 +117,7 @@ def _merge(conn: Connection, segments: Sequence[Segment], dead: Array) -> None:
         sources.append(_Source(segment, dead, sources[-1].end if sources else 0))
     if living := [source for source in sources if source.is_live.any()]:
         writer = SegmentWriter(conn)
-        for low, high in _key_ranges([source.segment for source in living]):
+        for low, high in key_ranges([source.segment for source in living]):
             parts = read_range(conn, [source.segment for source in living], low, high)
             moved = [
                 source.moved(part, holds_positions=low < WORD_KEYS)

@@ -45,7 +45,8 @@ def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
         cutter = cutter_for(load_settings(conn))
         rows = run(
             conn,
-            """SELECT title || ' ' || substr(text, 1, %(length)s) FROM page_entries WHERE url_id IN (
+            """SELECT title || ' ' || substr(text, 1, %(length)s) FROM page_entries
+               WHERE url_id IN (
                    SELECT url_id FROM page_entries ORDER BY hashint4(url_id) LIMIT %(pages)s)""",
             length=SAMPLE_CHARACTERS,
             pages=SAMPLE_PAGES,

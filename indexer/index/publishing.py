@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array
-from indexer.index.boilerplate import boilerplate_keys
+from indexer.index.boilerplate import boilerplate_keys, release
 from indexer.index.building import Build
 from indexer.index.drafts import Draft
 from indexer.index.equals import Address, address_of, choose_keepers
@@ -70,7 +70,7 @@ def publish(
         _write_pages(conn, admitted, built, rows, list(pages))
         kill_entries(conn, built.entries["entry"][~is_kept])
         entries = np.concatenate([built.entries, _write_copies(conn, others)])
-        writer.finish(entries, [page.url for page in (*admitted, *others)])
+        writer.finish(entries, [d.url for d in admitted] + [other.url for other in others])
 
     promote_copies(conn, former.values())
     links_differ = _write_links(conn, due, links)
@@ -128,9 +128,8 @@ def _write_pages(
         for n, summary in zip(rows, summaries, strict=True)
     )
     copy_rows(conn, page_words, page_words.c.keys(), words)
-    delete_rows(conn, page_blocks, [drafts[n].url_id for n in rows])
-    blocks = (_blocks_row(drafts[n]) for n in rows if drafts[n].has_layout)
-    copy_rows(conn, page_blocks, page_blocks.c.keys(), blocks)
+    release(conn, [drafts[n].url_id for n in rows if not drafts[n].has_layout])
+    replace_rows(conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].has_layout])
 
 
 def _blocks_row(draft: Draft) -> tuple[object, ...]:
@@ -170,7 +169,7 @@ def _write_verdicts(conn: Connection, verdicts: dict[int, Verdict]) -> None:
             conn,
             """UPDATE urls SET state = %(state)s, reason = %(reason)s, detail = %(detail)s
                WHERE id = ANY(%(ids)s)
-                 AND (state, reason, detail) IS DISTINCT FROM (%(state)s, %(reason)s, %(detail)s)""",
+               AND (state, reason, detail) IS DISTINCT FROM (%(state)s, %(reason)s, %(detail)s)""",
             state=state.value,
             reason=reason.value,
             detail=detail,

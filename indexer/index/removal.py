@@ -22,8 +22,8 @@ def retire_versions(conn: Connection, url_ids: Collection[int]) -> dict[int, int
     copies = run(conn, "DELETE FROM copies WHERE url_id = ANY(%(ids)s) RETURNING entry", ids=ids)
     kill_entries(conn, [row[1] for row in pages] + [row[0] for row in copies])
     digests = {url_id: digest for url_id, _, digest in pages}
+    delete_rows(conn, page_words, url_ids)
     if digests:
-        delete_rows(conn, page_words, digests)
         statement = "UPDATE page_origins SET generation = 0 WHERE sources && %(ids)s::int[]"
         run(conn, statement, ids=numbers(digests))
     return digests
@@ -38,9 +38,7 @@ def forget_pages(
     conn: Connection, url_ids: Collection[int], generation: int, scopes: Iterable[str] = ()
 ) -> None:
     """Clear what outlasts a page's versions, once an address has no searchable page."""
-    ids = numbers(url_ids)
-    statement = "DELETE FROM page_blocks WHERE url_id = ANY(%(ids)s) RETURNING scope"
-    release(conn, url_ids, {scope for (scope,) in run(conn, statement, ids=ids)} | set(scopes))
+    release(conn, url_ids, scopes)
     retire_anchors(conn, url_ids)
     delete_rows(conn, page_ranks, url_ids)
     # Searchers learn of changed rows, not of deleted ones, and the address may return.
@@ -49,7 +47,7 @@ def forget_pages(
         """UPDATE page_origins
            SET generation = %(generation)s, original_id = url_id, originality = 1, sources = '{}'
            WHERE url_id = ANY(%(ids)s)""",
-        ids=ids,
+        ids=numbers(url_ids),
         generation=generation,
     )
 

@@ -24,6 +24,9 @@ class Kind(IntEnum):
     COPY = 2
 
 
+TABLE_OF_KIND = {Kind.PAGE: "page_entries", Kind.ANCHORS: "page_anchors", Kind.COPY: "copies"}
+"""Where the live entries of each kind are listed."""
+
 ENTRY = np.dtype(
     [
         ("entry", "<i4"),
@@ -143,7 +146,8 @@ def new_entry_ids(conn: Connection, count: int) -> list[int]:
 
 
 def kill_entries(conn: Connection, entries: Iterable[int]) -> None:
-    run(conn, "INSERT INTO dead_entries SELECT unnest(%(ids)s::int[])", ids=numbers(entries))
+    statement = "INSERT INTO dead_entries SELECT unnest(%(ids)s::int[]) ON CONFLICT DO NOTHING"
+    run(conn, statement, ids=numbers(entries))
 
 
 def next_generation(conn: Connection) -> int:

@@ -23,7 +23,7 @@ BANDS, BAND_ROWS = 10, 3
 PAGE_KEYS = BANDS + 1
 """A sketch's keys start with the bands and the fingerprint; the rest are paragraphs."""
 
-MIN_SHINGLES = 40
+MIN_BINS = 36  # filled, which takes about 42 distinct shingles
 MIN_PARAGRAPH_SHINGLES = 16
 MAX_PARAGRAPHS = 64
 
@@ -84,7 +84,7 @@ def sketch(analysis: Analysis, fingerprints: Sequence[str]) -> list[Sketch]:
     minhashes = np.where(least == _EMPTY, 0, least | 1).astype("<u2")
     prints = _as_keys(np.array([int(digest[:15], 16) for digest in fingerprints]))
     page_keys = np.column_stack([_band_keys(least), prints]).astype("<i8")
-    is_long = np.bincount(line_texts, sizes, len(fingerprints)) >= MIN_SHINGLES
+    is_long = np.count_nonzero(minhashes, axis=1) >= MIN_BINS
 
     chosen = (sizes >= MIN_PARAGRAPH_SHINGLES).nonzero()[0]
     chosen = chosen[stable_order(line_texts[chosen] << 16 | 0xFFFF - sizes[chosen].clip(0, 0xFFFF))]

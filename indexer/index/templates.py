@@ -63,7 +63,10 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
         digests=list(fresh),
         limit=SAMPLE_PAGES,
     )
-    sample = [*(row[0] for row in stored), *list(fresh.values())[:SAMPLE_PAGES]]
+    sample: list[memoryview | bytes] = [
+        *(row[0] for row in stored),
+        *list(fresh.values())[:SAMPLE_PAGES],
+    ]
     run(
         conn,
         """INSERT INTO templates VALUES (%(scope)s, %(pages)s, 0, %(blocks)s)

@@ -28,10 +28,11 @@ def _mend_han(view: View, words: WordList, run: str, insider: bool) -> str:
             typed = run[start:stop]
             word = typed if typed in words.number_of_term else None
             word = word or words.by_sound.get("".join(sounds[start:stop]))
-            if word and len(word) == len(typed):
-                if word == typed or not count_matches(view, f'"{typed}"', insider):
-                    end, piece = stop, word
-                    break
+            if not word or len(word) != len(typed):
+                continue
+            if word == typed or not count_matches(view, f'"{typed}"', insider):
+                end, piece = stop, word
+                break
         mended += piece
         start = end
     return mended
@@ -56,8 +57,9 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
     if total >= FEW_RESULTS or not 1 < len(loose) <= MAX_QUERY_LENGTH:
         return None
     words, folded = word_list(view), fold(typed)
-    kept = " ".join(part.text for part in (*query.filters, *query.excluded))
-    pieces, done = [], 0
+    kept = " ".join([one.text for one in query.filters] + [one.text for one in query.excluded])
+    pieces: list[str] = []
+    done = 0
     for match in _RUN.finditer(folded):
         run = match[0]
         if run in kept or folded[match.end() : match.end() + 1] == ":":

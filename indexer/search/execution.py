@@ -112,7 +112,7 @@ class Execution:
             [pages.term.patterns + pages.term.synonyms for pages in marked],
             [pages.rarity for pages in marked],
         )
-        similar = [
+        similar: list[list[int]] = [
             ranking.slots[under].tolist() if (under := folding.under(r)) else [] for r in rows
         ]
         links = iter(page_links(view, [slot for some in similar for slot in some]))

@@ -27,10 +27,10 @@ LATIN_UNIT = 0.7
 MIN_COVER = 0.0
 
 # Link weight, from 0 to 1: these four shares add up to 1.
-PAGE_RANK_SHARE = 0.35
+PAGE_RANK_SHARE = 0.45
 DISTANCE_SHARE = 0.1
-ORIGINALITY_SHARE = 0.1
-ANCHOR_SHARE = 0.45
+ORIGINALITY_SHARE = 0.05
+ANCHOR_SHARE = 0.4
 
 ANCHOR_WEIGHTS = (0.4, 1.0, 2.5, 0.1)  # a weak, plain and strong anchor, and the words around one
 

@@ -25,6 +25,7 @@ def page_scores(view: View, link_weight: float) -> Array:
 
     def make() -> Array:
         shares = [share for _, share in page_signals(view, slice(None)).values()]
-        return (link_weight * np.sum(shares, axis=0)).astype(np.float32)
+        scores: Array = (link_weight * np.sum(shares, axis=0)).astype(np.float32)
+        return scores
 
     return view.derived.fetch(("page scores", link_weight), make)

@@ -44,7 +44,7 @@ def best_rows(values: Array, count: int) -> Array:
         floor = np.partition(values[::step], -above)[-above]
         rows = (values >= floor).nonzero()[0]
         if len(rows) >= count:
-            return rows[values[rows].argpartition(-count)[-count:]]
+            return rows.take(values[rows].argpartition(-count)[-count:])
     return values.argpartition(-count)[-count:]
 
 
@@ -127,7 +127,7 @@ class Scorer:
         term_count = len(self.term_lists)
         for n, (pages, factor) in enumerate(zip(self.lists, self.factors, strict=True)):
             if parts := pages.parts(slot):
-                text, title, anchor = (part * factor for part in parts)
+                text, title, anchor = (part * float(factor) for part in parts)
                 if n < term_count:
                     name = texts[pages.term]
                     rarity = round(pages.rarity, 1)

@@ -85,9 +85,9 @@ class Highlighter:
         size, reach = len(folded), width * 2 // 5
         places, present = [], []
         for worth, finder in self._finders:
-            if first := next(finder.spans(folded, 0, size), None):
+            if place := next(finder.spans(folded, 0, size), None):
                 present.append((worth, finder))
-                places.append(first)
+                places.append(place)
         if len(present) < 2:
             return places[0] if places else (0, 0)
         best, best_worth, all_worth = places[0], 0.0, sum([worth for worth, _ in present])
@@ -135,7 +135,7 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 def mark(text: str, spans: Sequence[Span], start: int = 0, end: int | None = None) -> str:
     """Return a part of the text as escaped HTML, with the spans in <mark>."""
-    pieces = []
+    pieces: list[str] = []
     for first, last in spans:
         pieces += (escape(text[start:first]), "<mark>", escape(text[first:last]), "</mark>")
         start = last

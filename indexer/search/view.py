@@ -36,7 +36,8 @@ class View:
         self.snapshot: Snapshot = Snapshot(reading, earlier.snapshot if earlier else None)
         [(revision, self.vocabulary_id, self.words_changed)] = run(
             reading,
-            "SELECT revision, (SELECT id FROM vocabulary), words_changed FROM revisions, index_state",
+            """SELECT revision, (SELECT id FROM vocabulary), words_changed
+               FROM revisions, index_state""",
         )
         self.version: tuple[int, int] = self.snapshot.generation, revision
         if earlier and earlier.version[1] == revision:

@@ -33,11 +33,11 @@ class Watcher:
 
     def conn(self) -> Connection:
         """Return this thread's connection, which it keeps: a checkout costs more than a query."""
-        if not hasattr(self._local, "conn"):
-            self._local.conn = self._engine.connect().execution_options(
-                isolation_level="AUTOCOMMIT"
-            )
-        conn: Connection = self._local.conn
+        conn: Connection | None = getattr(self._local, "conn", None)
+        if conn is None:
+            conn = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            conn.detach()
+            self._local.conn = conn
         return conn
 
     def read(self, work: Callable[[View], Outcome]) -> Outcome:

@@ -46,7 +46,7 @@ _ENCODERS: dict[str, Callable[[Any], bytes]] = {
 
 
 def _encoder(kind: TypeEngine[Any]) -> Callable[[Any], bytes]:
-    return _ENCODERS[kind.__visit_name__]  # type: ignore[attr-defined]
+    return _ENCODERS[kind.__visit_name__]
 
 
 def copy_rows(

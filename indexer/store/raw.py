@@ -19,7 +19,7 @@ class Fetched(NamedTuple):
     fetched_at: datetime
 
 
-def _digest(body: Body) -> int:
+def digest_of(body: Body) -> int:
     headers = xxh3_64_intdigest(f"{body.content_type}\n{body.disposition}\n{body.robots}".encode())
     return xxh3_64_intdigest(body.content, headers) >> 1
 
@@ -29,7 +29,7 @@ def store_pages(conn: Connection, pages: Sequence[Fetched]) -> dict[int, int]:
 
     Returns the raw page's id for each of those, by URL id. The caller holds the writers' lock.
     """
-    latest = {page.url_id: (page, _digest(page.body)) for page in pages}
+    latest = {page.url_id: (page, digest_of(page.body)) for page in pages}
     query = "SELECT url_id, digest FROM raw_pages WHERE url_id = ANY(%(ids)s)"
     stored = dict(run(conn, query, ids=numbers(latest)))
     changed = {id_: pair for id_, pair in latest.items() if stored.get(id_) != pair[1]}

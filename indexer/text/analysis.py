@@ -82,7 +82,7 @@ class _Characters:
         lengths = np.array([len(passage.text) + 1 for passage in passages])
         self.passage_ends = lengths.cumsum() - 1
         self.formats = np.array([passage.place for passage in passages], np.uint8).repeat(lengths)
-        span_edges = []
+        span_edges: list[int] = []
         for passage, offset in zip(passages, starts_of(lengths).tolist(), strict=True):
             for start, end in passage.bold:
                 self.formats[offset + start : offset + end] |= BOLD

@@ -5,7 +5,8 @@ from datetime import date
 
 _DIGIT = "[0-9０-９]"
 _CANDIDATE = re.compile(
-    rf"({_DIGIT}(?<!{_DIGIT}.){_DIGIT}{{5}}) ?({_DIGIT}{{8}}) ?({_DIGIT}{{3}}[0-9０-９XxＸｘ])(?!{_DIGIT})"
+    rf"({_DIGIT}(?<!{_DIGIT}.){_DIGIT}{{5}}) ?({_DIGIT}{{8}}) ?"
+    rf"({_DIGIT}{{3}}[0-9０-９XxＸｘ])(?!{_DIGIT})"
 )
 _WEIGHTS = [pow(2, 17 - place, 11) for place in range(18)]
 

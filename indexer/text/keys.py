@@ -39,7 +39,8 @@ Points = TypeVar("Points", int, Array)
 
 
 def pair_key(first: Points, second: Points) -> Points:
-    return first << CHARACTER_BITS | second
+    key: Points = first << CHARACTER_BITS | second
+    return key
 
 
 def character_keys(point: int) -> KeyRange:

@@ -2,7 +2,7 @@
 
 from array import array
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +17,7 @@ NO_TERM = -1
 
 def jieba_file(name: str) -> Path:
     """Return one of jieba's data files, without the time that importing jieba takes."""
-    spec = find_spec("jieba")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / name
+    return Path(str(distribution("jieba").locate_file(f"jieba/{name}")))
 
 
 @cache

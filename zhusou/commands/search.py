@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from zhusou.terminal import one_line, printable
+from zhusou.reports import as_json
+from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
     from indexer.search.answer import Result
@@ -14,17 +15,15 @@ if TYPE_CHECKING:
 # Unknown options are let through, as `-word` is query syntax.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
-@click.option("--json", "as_json", is_flag=True, help="Print the API's answer.")
+@click.option("--json", "wants_json", is_flag=True, help="Print the API's answer.")
 @click.option("--explain", is_flag=True, help="Show the parts of each score.")
 @click.option("--page", default=1, help="The page of results.")
 @click.option("--size", default=10, help="Results on a page.")
 @click.option("--sort", type=click.Choice(["relevance", "date"]), default="relevance")
 def command(
-    query: tuple[str, ...], as_json: bool, explain: bool, page: int, size: int, sort: str
+    query: tuple[str, ...], wants_json: bool, explain: bool, page: int, size: int, sort: str
 ) -> None:
     """Search from the terminal, internal pages included."""
-    import json
-
     from indexer.search.answer import Request
     from indexer.search.searcher import Searcher
     from indexer.store.database import open_database
@@ -34,8 +33,8 @@ def command(
     request = Request(" ".join(query), page, size, sort, explain, insider=True)
     with open_database() as database:
         answer = Searcher(database).search(request)
-    if as_json:
-        click.echo(printable(json.dumps(answer.as_json(), ensure_ascii=False, indent=2)))
+    if wants_json:
+        click.echo(as_json(answer.as_json()))
         return
     pages = "page holds" if answer.total == 1 else "pages hold"
     click.echo(one_line(f"{answer.total:,} {pages} {' + '.join(answer.terms) or 'that'}"))

@@ -19,7 +19,6 @@ def column(
     **options: Any,
 ) -> Column[Any]:
     """Declare a column, NOT NULL unless `null`. `default` is an SQL expression."""
-    server_default = {} if default is None else {"server_default": text(default)}
-    return Column(
-        name, kind, *constraints, comment=comment, nullable=null, **server_default, **options
-    )
+    if default is not None:
+        options["server_default"] = text(default)
+    return Column(name, kind, *constraints, comment=comment, nullable=null, **options)

@@ -1,0 +1,153 @@
+"""The index against a slow, obvious searcher."""
+
+import html
+import random
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indexer.index import merging
+from indexer.index.checking import check_index
+from indexer.index.removal import drop_pages
+from indexer.search.answer import BadQuery
+from indexer.search.query import Parser
+from indexer.store.locks import lock_writers
+from indexer.text.words import Cutter
+from tests.corpus import Corpus
+
+WORDS = "软件 软件包 管理 管理员 内核 和服 服装 化妆 的 和 上传 到 文本 编辑器 学 生 國際".split()  # noqa: SIM905
+LATIN = ["linux", "kernel", "apt", "42"]
+SIMPLIFIED = str.maketrans("國際", "国际")
+
+
+def text_of(chance, length):
+    choices = WORDS * 3 + [f" {word} " for word in LATIN] + ["，", "。", "\n\n"]
+    return "".join(chance.choices(choices, k=length))
+
+
+def holds(page, term):
+    texts = [part.translate(SIMPLIFIED) for part in page.values()]
+    return any(
+        term in (re.findall(r"[a-z0-9]+", text) if term.isascii() else text) for text in texts
+    )
+
+
+def query_of(chance):
+    words = chance.sample(WORDS + LATIN, chance.randint(1, 3))
+    phrase = "".join(chance.sample(WORDS, 2))[chance.randint(0, 1) :].translate(SIMPLIFIED)
+    return " ".join(words), chance.choice(["", "", phrase]), chance.choice(["", "", *WORDS[:6]])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
+    corpus, monkeypatch, seed
+):
+    monkeypatch.setattr(merging, "FAN_IN", 3)
+    monkeypatch.setattr(merging, "_POSTINGS_AT_ONCE", 200)
+    monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
+    chance, pages = random.Random(seed), {}
+    for step in range(14):
+        arriving = {
+            f"p{number}": {"title": f"第{number}篇", "text": text_of(chance, chance.randint(1, 25))}
+            for number in chance.sample(range(100, 140), chance.randint(1, 8))
+        }
+        corpus.add(arriving)
+        pages |= arriving
+        if step % 3 == 2:
+            leaving = chance.sample(sorted(pages), min(3, len(pages) - 1))
+            ids = [corpus.id_of(name) for name in leaving]
+            with corpus.database.engine.begin() as conn:
+                lock_writers(conn)
+                drop_pages(conn, ids)
+            corpus.sql("DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=ids)
+            pages = {name: page for name, page in pages.items() if name not in leaving}
+        for words, phrase, excluded in (query_of(chance) for _ in range(25)):
+            query = words + (phrase and f' "{phrase}"') + (excluded and f" -{excluded}")
+            answer = corpus.search(query)
+            expected = {
+                name
+                for name, page in pages.items()
+                if all(holds(page, term) for term in answer.terms)
+                and not (excluded and holds(page, excluded))
+            }
+            assert corpus.found(query) == expected, query
+            assert answer.total == len(expected)
+    assert corpus.sql("SELECT count(*) FROM segments")[0][0] < 7
+    assert check_index(corpus.database).faults == []
+
+
+@pytest.fixture(scope="module")
+def prose(make_database):
+    chance = random.Random(7)
+    characters = "".join(WORDS) + "乾坤著名覆盖臺灣裡後髮之乎者也𠮷"
+    texts = {
+        f"p{n}": "".join(
+            "".join(chance.choices(characters, k=chance.randint(1, 30)))
+            + chance.choice(["，", "。", " <b>&amp; ", " apt-get ", "\n"])
+            for _ in range(20)
+        ).strip()
+        for n in range(30)
+    }
+    with make_database() as database:
+        yield Corpus(database).add(texts), texts
+
+
+@given(st.data())
+@settings(max_examples=150)
+def test_any_run_of_han_characters_finds_its_page_and_marks_alter_nothing(prose, data):
+    corpus, texts = prose
+    name = data.draw(st.sampled_from(sorted(texts)))
+    run = data.draw(st.sampled_from(re.findall(r"[^\0-\x7f，。]+", texts[name])))
+    start = data.draw(st.integers(0, len(run) - 1))
+    typed = run[start : data.draw(st.integers(start + 1, len(run)))]
+    for query in (typed, f'"{typed}"'):
+        [result] = [r for r in corpus.search(query).results if r.url.endswith(f"/{name}")]
+        plain = re.sub("</?mark>", "", result.snippet)
+        assert "<mark>" in result.snippet
+        assert "<" not in plain
+        assert html.unescape(plain) in texts[name]
+
+
+SYNTAX = [
+    *'"“”-:： \0\ud800\u200b软件的.+#/%\\',
+    " OR ",
+    "site:",
+    "intitle:",
+    "inurl:",
+    "after:",
+    "2026",
+]
+ODD_QUERIES = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=14).map("".join)
+
+
+@given(ODD_QUERIES)
+@settings(max_examples=400)
+def test_any_query_parses_to_terms_that_are_not_empty(typed):
+    query = Parser(Cutter()).parse(typed)
+    assert all(all(wanted.term.patterns) for wanted in query.wanted + query.excluded)
+    assert all(one.value for one in query.filters)
+
+
+@given(ODD_QUERIES)
+@settings(max_examples=200)
+def test_any_query_is_answered(prose, typed):
+    corpus, texts = prose
+    assert 0 <= corpus.search(typed, explain=True, facets=True, size=5).total <= len(texts)
+    assert len(corpus.searcher.suggest(typed, insider=False)) <= 8
+    assert len(corpus.searcher.related_searches(typed, insider=False)) <= 8
+
+
+@pytest.mark.parametrize(
+    "options", [{"query": "软" * 445}, {"size": 101}, {"size": 0}, {"page": 0}, {"sort": "size"}]
+)
+def test_a_request_past_a_limit_is_refused(prose, options):
+    with pytest.raises(BadQuery):
+        prose[0].search(**{"query": "软件", **options})
+
+
+def test_the_longest_query_is_answered(prose):
+    corpus, texts = prose
+    query = re.sub(r"[\0-\x7f𠮷]", "", "".join(texts.values()))[:444]
+    assert corpus.search(query).partial

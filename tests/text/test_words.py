@@ -1,0 +1,73 @@
+import random
+
+import jieba
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from indexer.text.analysis import Passage, analyse
+from indexer.text.folding import fold
+from indexer.text.places import Place
+from indexer.text.vocabulary import Vocabulary
+from indexer.text.wordlists import parse_dictionary, parse_stop_words, parse_synonyms
+from indexer.text.words import Cutter
+
+
+def words_of(text, **spans):
+    vocabulary = Vocabulary(Cutter())
+    analysis = analyse([[Passage(text, Place.BODY, **spans)]], vocabulary)
+    return [vocabulary.terms[number] for number in analysis.words.terms]
+
+
+def test_the_cut_is_jiebas():
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    common = [word for word, count in tokenizer.FREQ.items() if count > 2000]
+    chance = random.Random(1)
+    for _ in range(300):
+        text = "".join(chance.sample(common, 8))
+        assert Cutter().cut(text) == tokenizer.lcut(text)
+
+
+@given(st.text(st.characters(codec=None)))
+def test_folding_keeps_offsets_and_is_final(text):
+    assert len(fold(text)) == len(text)
+    assert fold(fold(text)) == fold(text)
+
+
+@given(st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), min_size=1))
+def test_any_text_gets_ascending_positions_within_its_span(text):
+    analysis = analyse([[Passage(text, Place.BODY)]] * 2, Vocabulary(Cutter()))
+    positions = sorted([*analysis.han.positions, *analysis.latin.positions])
+    assert len(set(positions)) == len(positions)
+    half = len(positions) // 2
+    assert [at + analysis.starts[1] for at in positions[:half]] == positions[half:]
+
+
+def test_bold_and_anchor_edges_hint_at_words():
+    assert "服装" in words_of("化妆和服装")
+    assert "和服" in words_of("和服装饰品", bold=[(0, 2)])
+    assert words_of("研究生命题", anchors=[(3, 5)]) == ["研究生", "命题"]
+    assert words_of("招生简章", bold=[(3, 4)]) == words_of("招生简章")
+
+
+@pytest.mark.parametrize(
+    ("parse", "lines"),
+    [
+        (parse_dictionary, ["蛛搜 30 nz", "云原生"]),
+        (parse_stop_words, ["的", "the"]),
+        (parse_synonyms, ["电脑,计算机", "单车，自行车"]),
+    ],
+)
+def test_lists_read_the_same_as_people_save_them(parse, lines):
+    assert len(parse("\n".join(lines))) == 2
+    assert parse("\ufeff" + " \r\n\r\n".join(lines) + "\r\n") == parse("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("parse", "text"), [(parse_dictionary, "好\n\n词 x 3 y"), (parse_synonyms, "甲,乙\n\n孤单")]
+)
+def test_a_bad_row_is_named_by_its_line(parse, text):
+    with pytest.raises(ValueError, match="line 3"):
+        parse(text)
