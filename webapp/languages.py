@@ -7,7 +7,7 @@ from pathlib import Path
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from flask_babel import Babel, Domain
 
 LANGUAGES = {"zh": "zh-CN", "en": "en"}  # each with its tag for HTML
@@ -17,6 +17,12 @@ _COOKIE_SECONDS = 365 * 24 * 3600
 
 
 def language() -> str:
+    if "language" not in g:
+        g.language = _choose()
+    return str(g.language)
+
+
+def _choose() -> str:
     for chosen in (request.args.get("lang"), request.cookies.get(_COOKIE)):
         if chosen in LANGUAGES:
             return chosen

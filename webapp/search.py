@@ -130,7 +130,7 @@ def _menus(given: Parameters, facets: dict[str, dict[str, int]]) -> dict[str, li
         "site": [Option("", gettext("All sites")), *counted("site", "site", str)],
         "type": [Option("", gettext("All types")), *counted("type", "filetype", type_name)],
         "time": [Option("", gettext("Any time")), *periods],
-        "sort": [Option("", gettext("By relevance")), Option("date", gettext("Newest first"))],
+        "sort": [Option("", gettext("Relevance")), Option("date", gettext("Newest first"))],
     }
 
 

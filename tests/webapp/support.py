@@ -4,9 +4,11 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import text
@@ -110,3 +112,28 @@ def serving(database, log, **env):
             yield Server(process, log)
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving_site(pages, may_finish):
+    """A site in GBK, whose /late.html keeps a crawl running until the event is set."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.path == "/late.html":
+                may_finish.wait(60)
+            body = pages.get(self.path, "").encode("gbk")
+            kind = "plain" if self.path.endswith(".txt") else "html"
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Type", f"text/{kind}; charset=gbk")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

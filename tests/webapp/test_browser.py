@@ -3,7 +3,6 @@
 import shutil
 import threading
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
 import pytest
@@ -11,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from sqlalchemy import text
 
-from tests.webapp.support import MARKUP, PASSWORD, serving
+from tests.webapp.support import MARKUP, PASSWORD, serving, serving_site
 
 PHONE = {"width": 360, "height": 740}
 PAGES = {
@@ -27,32 +26,15 @@ PAGES = {
 }
 
 
-class Site(BaseHTTPRequestHandler):
-    may_finish = threading.Event()
-    extra = {}
-
-    def do_GET(self):
-        if self.path == "/late.html":
-            self.may_finish.wait(60)
-        page = (PAGES | self.extra).get(self.path)
-        body = (page or "").encode("gbk")
-        kind = "plain" if self.path.endswith(".txt") else "html"
-        self.send_response(200 if page else 404)
-        self.send_header("Content-Type", f"text/{kind}; charset=gbk")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+@pytest.fixture(scope="module")
+def may_finish():
+    return threading.Event()
 
 
 @pytest.fixture(scope="module")
-def site():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def site(may_finish):
+    with serving_site(PAGES, may_finish) as url:
+        yield url
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +46,7 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server(make_database, tmp_path_factory, browser, site):
+def server(make_database, tmp_path_factory, browser, site, may_finish):
     """A server whose operator has added the site in the console, and watched it crawl."""
     log = tmp_path_factory.mktemp("server") / "log"
     with (
@@ -81,7 +63,7 @@ def server(make_database, tmp_path_factory, browser, site):
         expect(page.locator("#crawl-state")).to_contain_text("Crawling")
         expect(page.get_by_role("button", name="Stop the crawl")).to_be_visible()
         assert "正在抓取" in server.get("/")[1]
-        Site.may_finish.set()
+        may_finish.set()
         expect(page.locator("#crawl-state")).to_contain_text("Not crawling")
         expect(page.locator(".figure dd").first).to_have_text("5")
         server.signed_in, server.database = context.storage_state(), database
@@ -177,9 +159,7 @@ def test_results_reorder_as_the_weights_move(open_page):
 
 
 def test_the_widget_on_another_origin(open_page, server, site):
-    Site.extra["/widget.html"] = (
-        f'<p>门户</p><script src="{server.url}/widget.js" data-site></script>'
-    )
+    PAGES["/widget.html"] = f'<p>门户</p><script src="{server.url}/widget.js" data-site></script>'
     page = open_page()
     page.goto(site + "/widget.html")
     page.get_by_role("combobox").fill("图书")

@@ -1,7 +1,8 @@
 import csv
+import threading
 
 from indexer.ledger.sites import add_site
-from tests.webapp.support import ID_NUMBER, select, texts, wait_for
+from tests.webapp.support import ID_NUMBER, select, serving_site, texts, wait_for
 
 LECTURE = "https://news.example.org/1.html"
 
@@ -13,7 +14,7 @@ def inspect(web, url, query=""):
 def test_inspect_says_why(console):
     page = inspect(console, "https://www.example.org/list.html")
     assert "录取名单" in texts(page, ".blocks .good span")
-    assert "录取" in texts(page, "a.query")
+    assert "录取名单" in texts(page, "a.query")
     assert "https://www.example.org/files/list.html" in texts(page, "a.address")
     assert texts(inspect(console, LECTURE, "讲座"), ".notice") == ["It ranks number 1."]
     assert texts(inspect(console, LECTURE, "图书馆 冥王星"), ".facts .bad") == ["冥王星"]
@@ -122,3 +123,41 @@ def test_rejecting_a_submission(console):
     waiting = select(console.get("/admin/sites"), "#submissions [name=id]")[0].attributes["value"]
     console.post_form("/admin/sites", {"action": "reject", "id": waiting})
     assert console.sql("SELECT url FROM submissions UNION SELECT url FROM sites") == []
+
+
+def test_accepting_a_submission_then_stopping_and_resuming_its_crawl(make_web, monkeypatch):
+    web, may_finish = make_web(), threading.Event()
+    monkeypatch.setenv("ZHUSOU_DATABASE_URL", web.database.url)
+    web.sign_in()
+    pages = {
+        "/": '<p>首页</p><a href="late.html">晚到</a>',
+        "/late.html": '<p>晚到的页面</p><a href="last.html">下一页</a>',
+        "/last.html": "<p>冥王星</p>",
+    }
+
+    def wait_until_idle():
+        wait_for(lambda: texts(web.get("/admin"), "#crawl-state .badge") == ["Not crawling"])
+
+    with serving_site(pages, may_finish) as site:
+        web.request("POST", "/submit", data={"url": site})
+        web.post_form("/admin/sites", {"action": "accept", "id": "1"})
+        wait_for(lambda: web.search("首页")["total"])
+        web.post_form("/admin", {"action": "stop"})
+        wait_until_idle()
+        assert web.sql("SELECT state FROM urls WHERE url LIKE '%late.html'") == [("queued",)]
+        may_finish.set()
+        web.post_form("/admin", {"action": "start"})
+        wait_until_idle()
+        wait_for(lambda: web.search("冥王星")["total"])
+
+
+def test_odd_parameters_never_break_a_page(console):
+    places = ["?span", "/sites?page", "/broken?site", "/queries?days", "/privacy?page"]
+    places += [f"/addresses?{name}" for name in ("site", "state", "reason", "part", "page")]
+    places += ["/inspect?url", f"/inspect?url={LECTURE}&q", "/ranking?q", "/ranking?q=a&term"]
+    for value in ("%25(x)s\\", "9" * 30, "nan", "http://[", "%00", "书" * 500):
+        for place in places:
+            assert console.get(f"/admin{place}={value}").status_code in (200, 400), (place, value)
+    for action in ("accept", "reject"):
+        response = console.post_form("/admin/sites", {"action": action, "id": "9" * 30})
+        assert response.status_code < 500
