@@ -27,6 +27,7 @@ from indexer.store.embedded.folder import (
 )
 
 WATCH_SECONDS = 0.5
+_NEW_CLUSTER_BYTES = 48 << 20
 
 _INITDB = (
     f"--username={SUPERUSER}",
@@ -139,6 +140,8 @@ class Keeper:
     def _failure(self) -> ZhusouError:
         lines = self._folder.log.read_text(errors="replace").splitlines()
         causes = [line for line in lines if any(w in line for w in ("FATAL", "PANIC", "error"))]
+        if not causes and shutil.disk_usage(self._folder.path).free < _NEW_CLUSTER_BYTES:
+            return ZhusouError("its disk is full")  # too full for the log to say so
         return ZhusouError((causes or lines or ["it gave no reason"])[0])
 
 
