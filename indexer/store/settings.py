@@ -94,7 +94,9 @@ SETTINGS: dict[str, Setting] = {
     "rank.model": Setting("bm25f", "Term weight: bm25f or cosine.", _choice("bm25f", "cosine")),
     **dict(_format_settings()),
     "words.dictionary": Setting([], "Extra words, in jieba's format.", parse_dictionary),
-    "words.stop": Setting(DEFAULT_STOP_WORDS, "Words that a query need not match.", parse_stop_words),
+    "words.stop": Setting(
+        DEFAULT_STOP_WORDS, "Words that a query need not match.", parse_stop_words
+    ),
     "words.synonyms": Setting([], "A group to a line, parted by commas.", parse_synonyms),
     "search.memory_mb": Setting(
         1024, "Memory that a server may use, all its workers together.", _number(256, 1 << 20)

@@ -2,6 +2,7 @@ from ipaddress import IPv4Network
 
 import pytest
 
+from indexer.index.importing import import_records
 from indexer.store.settings import SETTINGS, save_setting
 from tests.webapp.support import ID_NUMBER, OUTSIDE, select, texts, wait_for
 from webapp.query_log import expire
@@ -69,6 +70,29 @@ def test_one_visitor_cannot_pass_for_many():
     numbers = {identify(str(address)).number for address in IPv4Network("203.0.113.0/26")}
     assert len(numbers) > 60
     assert max(numbers) < 1 << VISITOR_BITS
+
+
+def test_no_help_gives_an_id_number_away(make_web):
+    web = make_web()
+    records = [
+        {
+            "url": f"https://example.org/{n}",
+            "title": f"公示{ID_NUMBER}",
+            "text": f"{ID_NUMBER} {rest}",
+        }
+        for n, rest in enumerate(["张三 补助", "张三 住房", "张三 低保", "张三 奖励"])
+    ]
+    others = [
+        {"url": f"https://example.org/x{n}", "title": f"第{n}期", "text": "简报"} for n in range(9)
+    ]
+    import_records(web.database, records + others)
+    page_id, typo = web.page_id("https://example.org/0"), ID_NUMBER[:16] + "3X"
+    paths = [f"/api/suggest?q={prefix}" for prefix in (ID_NUMBER[:4], "公示", "张三 1")]
+    paths += [
+        f"{path}?q={q}" for path in ("/search", "/api/search") for q in ("张三", "公示", typo)
+    ]
+    for path in [*paths, f"/related/{page_id}", f"/cache/{page_id}"]:
+        assert ID_NUMBER[:17] not in web.get(path).text, path
 
 
 def click_address(web, query, **options):

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, CursorResult, text
+from sqlalchemy import Connection, CursorResult, Row, text
 
 from indexer.store.schema.visitors import queries
 from indexer.store.spreadsheet import csv_lines
@@ -17,26 +17,20 @@ PERIOD_DAYS = (1, 7, 30, 90)
 SHOWN_ROWS = 15
 MAX_EXPORTED_ROWS = 100_000
 
-_BY_QUERY = """
-    SELECT query, searches, visitors, results, coalesce(clicks, 0) AS clicks
-    FROM (SELECT query, sum(searches)::int AS searches, count(*) AS visitors,
-                 max(results) AS results
-          FROM (SELECT query, count(*) AS searches, max(total) AS results
-                FROM queries WHERE at > :since GROUP BY query, visitor) each_visitor
-          GROUP BY query) asked
-    LEFT JOIN (SELECT query, count(*) AS clicks FROM clicks WHERE at > :since GROUP BY query) picked
-        USING (query)
-    WHERE {} ORDER BY searches DESC, query LIMIT :limit
+_TALLY = """
+    WITH tally AS (
+        SELECT query, searches, visitors, results, coalesce(clicks, 0) AS clicks
+        FROM (SELECT query, count(*) AS searches, count(DISTINCT visitor) AS visitors,
+                     max(total) AS results
+              FROM queries WHERE at > :since GROUP BY query) asked
+        LEFT JOIN (SELECT query, count(*) AS clicks
+                   FROM clicks WHERE at > :since GROUP BY query) picked USING (query))
 """
-_REPORTS = {
-    "top": _BY_QUERY.format("true"),
-    "no-result": _BY_QUERY.format("results = 0"),
-    "no-click": _BY_QUERY.format("results > 0 AND clicks IS NULL"),
-    "clicks": """
-        SELECT at, query, position, url FROM clicks JOIN urls ON urls.id = page_id
-        WHERE at > :since ORDER BY at DESC LIMIT :limit
-    """,
-}
+_SELECTIONS = {"top": "true", "no-result": "results = 0", "no-click": "results > 0 AND clicks = 0"}
+_CLICKS = """
+    SELECT at, query, position, url FROM clicks JOIN urls ON urls.id = page_id
+    WHERE at > :since ORDER BY at DESC LIMIT :limit
+"""
 _TOTALS = """
     SELECT count(*) AS searches, count(*) FILTER (WHERE total = 0) AS empty,
            (SELECT count(*) FROM clicks WHERE at > :since) AS clicks,
@@ -59,17 +53,18 @@ def show() -> ResponseReturnValue:
             periods=PERIOD_DAYS,
             totals=conn.execute(text(_TOTALS), {"since": _since()}).one(),
             chart=count_over_time(conn, queries.c.at, step, steps),
-            reports={name: _report(conn, name, SHOWN_ROWS).all() for name in _REPORTS},
+            reports=_reports(conn),
         )
 
 
 @pages.get("/queries/<name>.csv")
 def export(name: str) -> Response:
-    if name not in _REPORTS:
+    if name not in (*_SELECTIONS, "clicks"):
         abort(404)
     services().query_log.flush()
     with transaction() as conn:
-        rows = _report(conn, name, MAX_EXPORTED_ROWS)
+        statement = _CLICKS if name == "clicks" else _TALLY + _selection(name)
+        rows = _run(conn, statement, MAX_EXPORTED_ROWS)
         lines = csv_lines(rows.keys(), rows)
         # Without the byte-order mark, Excel reads the file in the system's legacy encoding.
         body = "".join(lines).encode("utf-8-sig")
@@ -88,5 +83,18 @@ def _since() -> datetime:
     return datetime.now(UTC) - timedelta(days=_days())
 
 
-def _report(conn: Connection, name: str, limit: int) -> CursorResult[Any]:
-    return conn.execute(text(_REPORTS[name]), {"since": _since(), "limit": limit})
+def _reports(conn: Connection) -> dict[str, list[Row[*tuple[Any, ...]]]]:
+    """The head of each report, from one pass over the log."""
+    parts = (f"SELECT *, '{name}' AS report FROM ({_selection(name)}) s" for name in _SELECTIONS)
+    rows = _run(conn, _TALLY + " UNION ALL ".join(parts), SHOWN_ROWS).all()
+    reports = {name: [row for row in rows if row.report == name] for name in _SELECTIONS}
+    return reports | {"clicks": list(_run(conn, _CLICKS, SHOWN_ROWS))}
+
+
+def _selection(name: str) -> str:
+    condition = _SELECTIONS[name]
+    return f"SELECT * FROM tally WHERE {condition} ORDER BY searches DESC, query LIMIT :limit"
+
+
+def _run(conn: Connection, statement: str, limit: int) -> CursorResult[*tuple[Any, ...]]:
+    return conn.execute(text(statement), {"since": _since(), "limit": limit})
