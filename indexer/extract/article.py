@@ -42,8 +42,13 @@ def find_article(outline: Outline) -> list[int]:
         0 if marks & NOISE else size
         for size, marks in zip(outline.prose, outline.marks, strict=True)
     ]
-    boxes = [each for each in outline.regions if each[2] & ARTICLE or not each[2] & PARAGRAPH]
-    if not boxes:
+    before = [0, *accumulate(prose)]
+    boxes = [
+        (a, b, marks)
+        for a, b, marks in outline.regions
+        if before[b] > before[a] and (marks & ARTICLE or not marks & PARAGRAPH)
+    ]
+    if not boxes or before[-1] < _LEAST_PROSE_BYTES:
         return []
     first, end = _widen(boxes, prose, *_choose(outline, boxes, _weigh(outline, prose)))
     headline = outline.headline
@@ -96,13 +101,13 @@ def _weigh(outline: Outline, prose: list[int]) -> list[float]:
 
 def _teasers(outline: Outline, prose: list[int]) -> list[tuple[int, int]]:
     """Return the small regions that hold a linked title and a line or two about it."""
-    sizes = outline.sizes
+    sizes, before = outline.sizes, [0, *accumulate(prose)]
     return [
         (first, end)
         for first, end, marks in outline.regions
-        if 1 < end - first <= _TEASER_BLOCKS
+        if 0 < before[end] - before[first] < _TEASER_BYTES
+        and 1 < end - first <= _TEASER_BLOCKS
         and not marks & (PARAGRAPH | ARTICLE)
-        and 0 < sum(prose[first:end]) < _TEASER_BYTES
         and end - first - prose[first:end].count(0) <= 2
         and not first <= outline.headline < end
         and any(sizes[i] > 20 and outline.is_link(i) for i in range(first, end))

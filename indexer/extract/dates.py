@@ -32,6 +32,7 @@ _SAYS_PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.IGNORECASE)
+_MAY_STATE = re.compile("[发發添录时時]|日期|ublished|osted|[Dd]ate|UBLISHED|OSTED|DATE")
 _BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\b[Bb]y [A-Z]")
 _ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公司|大学|学校|委员会)")
 _CLOCK = re.compile(r"\s*\d\d:\d\d(?!\s*[-–—~至到])")
@@ -69,11 +70,13 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
     bare: list[date] = []
     if len(blocks) > 2 * _EDGE_BLOCKS:
         blocks = [*blocks[:_EDGE_BLOCKS], *blocks[-_EDGE_BLOCKS:]]
-    previous = ""
+    previous, last_visible = "", Style.H3
     for text, style, _, anchors in blocks:
-        if style > Style.H3:
+        if style > last_visible:
             continue
-        if len(text) < 8 or not ("20" in text or "19" in text or "年" in text):
+        has_year = len(text) >= 8 and ("20" in text or "19" in text or "年" in text)
+        # Past two bare dates the page is a list, and only a stated date can still count.
+        if not has_year or (len(bare) > 2 and not _MAY_STATE.search(previous[-12:] + text)):
             previous = text
             continue
         lines = [text] if "\n" not in text else text.rstrip().split("\n")

@@ -52,8 +52,9 @@ def canonical(document: Document, finder: LinkFinder) -> str | None:
 
 def follow_forwarding(reading: Reading, document: Document, finder: LinkFinder, code: str) -> None:
     """Set `refresh` on a page that only forwards. One with text of its own just gains a link."""
-    visible = "".join(block.text for block in reading.blocks[:50] if block.style <= Style.H3)
-    is_stub = len(reading.blocks) < 50 and len(visible.encode()) <= _STUB_BYTES
+    is_stub = len(reading.blocks) < 50
+    visible = "".join(b.text for b in reading.blocks if b.style <= Style.H3) if is_stub else ""
+    is_stub = is_stub and len(visible.encode()) <= _STUB_BYTES
     says_so = is_stub and (not visible or bool(_FORWARDING_WORDS.search(visible)))
     for tag in document.select("meta[http-equiv=refresh i][content]"):
         if tag.closest("noscript") is None and (found := _REFRESH.match(tag.attr("content") or "")):

@@ -29,8 +29,13 @@ _STYLE_SHEET_CHARS = 4000  # a trick's own sheet is short; long ones are themes,
 
 def strip_stuffing(document: Document, body: Element) -> set[Element]:
     """Remove hidden keyword stuffing. Return the other hidden elements, but for closed tabs."""
-    unseen = [each for each in body.select("[style]") if _hides[each.attr("style") or ""]]
-    unseen += body.select(",".join(["[hidden]", *_selectors_that_hide(document)]))
+    unseen = [
+        each
+        for each in body.select("[style], [hidden]")
+        if _hides[each.attr("style") or ""] or each.attr("hidden") is not None
+    ]
+    if selectors := _selectors_that_hide(document):
+        unseen += body.select(",".join(dict.fromkeys(selectors)))
     hidden = set()
     for element in unseen:
         if not len(element):
@@ -62,7 +67,7 @@ _hides = Memo(_style_hides, 4096)
 def _selectors_that_hide(document: Document) -> list[str]:
     """Return the classes and ids that the page's own style sheets hide by a plain rule."""
     found: list[str] = []
-    for sheet in islice(document.iter_elements("style"), _STYLE_SHEETS):
+    for sheet in document.select("style")[:_STYLE_SHEETS]:
         if len(css := sheet.text) <= _STYLE_SHEET_CHARS:
             css = css.partition("@media")[0].replace(": ", ":")
             for declaration in _HIDING_RULE.finditer(css):

@@ -28,7 +28,7 @@ def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> li
     blocks = reading.blocks
     if not reading.regions:
         return [Label.CONTENT] * len(blocks)
-    is_repeated = [block[0] in repeated for block in blocks]
+    is_repeated = [block[0] in repeated for block in blocks] if repeated else [False] * len(blocks)
     outline = Outline(reading, is_repeated)
     if has_template := any(is_repeated):
         mark_template(outline, is_repeated)
@@ -43,8 +43,9 @@ def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> li
         content.append(outline.headline)
 
     doubtful, boilerplate, kept = Label.DOUBTFUL, Label.BOILERPLATE, Label.CONTENT
+    site_wide = FURNITURE | TEMPLATE
     labels = [
-        boilerplate if again or marks & (FURNITURE | TEMPLATE) else doubtful
+        boilerplate if again or marks & site_wide else doubtful
         for again, marks in zip(is_repeated, outline.marks, strict=True)
     ]
     for index in content:

@@ -9,27 +9,8 @@ _SAMPLE_CHARS = 400
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
-_ENGLISH = frozenset(
-    [
-        "the",
-        "of",
-        "and",
-        "to",
-        "is",
-        "that",
-        "for",
-        "with",
-        "are",
-        "this",
-        "it",
-        "be",
-        "by",
-        "from",
-        "you",
-        "or",
-        "not",
-    ]
-)
+_COMMONEST = "the of and to is that for with are this it be by from you or not"
+_ENGLISH = frozenset(_COMMONEST.split())
 _DECLARED = re.compile(r"([a-z]{2})(?:$|[-_])")
 
 

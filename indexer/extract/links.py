@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
+from indexer.extract.memo import Memo
 from indexer.extract.plain import one_line
 from indexer.extract.reading import Block, Link, LinkKind, Style
-from indexer.extract.urls import resolve
+from indexer.extract.urls import Base, resolve
 from indexer.extract.walk import Anchor
 
 MAX_LINKS = 50_000
@@ -17,6 +18,8 @@ _ANCHOR_CHARS = 200
 _CONTEXT_CHARS = 24  # on each side
 
 _NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b", re.IGNORECASE)
+_is_nofollow = Memo(lambda rel: bool(_NOFOLLOW.search(rel)), 256)
+_ALT = Style.ALT
 _EXTENSION = r"\.(?:pdf|docx?|wps|xlsx?|pptx?)"
 _DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.IGNORECASE)
 _DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.IGNORECASE)
@@ -29,41 +32,38 @@ _PAGER = re.compile(
 _SOURCES = "frame[src], iframe[src], embed[src], object[data], [pdfsrc], noframes, noscript"
 
 
-class LinkFinder:
+class LinkFinder(Base):
+    __slots__ = ("links",)
+
     def __init__(self, base: str, encoding: str) -> None:
-        self._base = base
-        self._encoding = encoding
+        super().__init__(base, encoding)
         self.links: list[Link] = []
 
-    def resolve(self, href: str) -> str | None:
-        return resolve(self._base, href, self._encoding)
-
     def add_anchors(self, anchors: list[Anchor], blocks: list[Block]) -> None:
-        base, encoding, links = self._base, self._encoding, self.links
+        links, count = self.links, len(blocks)
         make, kind = tuple.__new__, LinkKind.ANCHOR  # a third of the cost of `Link(...)`
-        for element, block, start, last_block, end in anchors[:MAX_LINKS]:
-            href = element.attr("href") or ""
-            if href[:1] == "#" or not (url := resolve(base, href, encoding)):
+        for element, href, block, start, last_block, end in anchors[:MAX_LINKS]:
+            if (href and href[0] == "#") or not (url := self.resolve(href)):
                 continue
             text = context = ""
             if block != last_block:
-                parts = [each.text for each in blocks[block:last_block] if each.style < Style.ALT]
-                parts.append(blocks[last_block].text[:end] if end else "")
+                parts = [each[0] for each in blocks[block:last_block] if each[1] != _ALT]
+                if end:
+                    parts.append(blocks[last_block][0][:end])
                 text = one_line(" ".join(parts)[start:], _ANCHOR_CHARS)
             elif end > start:
-                whole = blocks[block].text
-                text = whole[start:end].lstrip()[:_ANCHOR_CHARS].replace("\n", " ")
+                text = whole = blocks[block][0]
                 if end - start < len(whole):
-                    before = whole[max(start - _CONTEXT_CHARS, 0) : start]
+                    text = whole[start:end].lstrip()
+                    before = whole[start - _CONTEXT_CHARS if start > _CONTEXT_CHARS else 0 : start]
                     context = " ".join(f"{before} {whole[end : end + _CONTEXT_CHARS]}".split())
-            if not text or text.endswith(("...", "…")):
-                # Lists cut long titles short, and keep the whole in `title`.
-                image = element.select_one("img[alt]")
-                label = element.attr("title") or (element if image is None else image).attr("alt")
-                text = one_line(label or text, _ANCHOR_CHARS)
+                if "\n" in text or len(text) > _ANCHOR_CHARS:
+                    text = text[:_ANCHOR_CHARS].replace("\n", " ")
+            if not text or (text[-1] in ".…" and text.endswith(("...", "…"))):
+                text = _label(element) or text
             rel = element.attr("rel")
-            nofollow = bool(rel and _NOFOLLOW.search(rel))
-            block = block if block < len(blocks) else -1
+            nofollow = _is_nofollow[rel] if rel else False
+            block = block if block < count else -1
             links.append(make(Link, (url, text, context, nofollow, kind, block)))
 
     def add_embedded(self, document: Document) -> None:
@@ -101,6 +101,14 @@ class LinkFinder:
     def add(self, href: str, kind: LinkKind, anchor: str = "") -> None:
         if href and len(self.links) < MAX_LINKS and (url := self.resolve(href)):
             self.links.append(Link(url, anchor, kind=kind))
+
+
+def _label(anchor: Element) -> str:
+    """Return what stands for a link's text. Lists cut long titles short, and keep them here."""
+    label = anchor.attr("title") or anchor.attr("alt")
+    if not label and (image := next(anchor.iter_elements("img"), None)) is not None:
+        label = image.attr("alt")
+    return one_line(label, _ANCHOR_CHARS) if label else ""
 
 
 def _document_strings(script: str) -> Iterator[str]:

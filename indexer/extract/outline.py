@@ -1,8 +1,9 @@
 """Measures a page's blocks, finds its headline, and decides which marks to believe."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, compress
 
+from indexer.extract.blocks import linked_chars
 from indexer.extract.marks import (
     ARTICLE,
     COMMENTS,
@@ -34,19 +35,19 @@ class Outline:
     def __init__(self, reading: Reading, repeated: list[bool]) -> None:
         self.blocks = blocks = reading.blocks
         self.genre = reading.genre
+        self.texts, self.styles, _, spans = zip(*blocks, strict=True)
         last_visible = Style.H3
-        self.sizes = [len(b[0].encode()) if b[1] <= last_visible else 0 for b in blocks]
-        self.linked = [0] * len(blocks)
-        self.prose = [0] * len(blocks)
-        for index, (text, _, _, anchors) in enumerate(blocks):
-            size = self.sizes[index]
-            link = 0
-            if anchors:
-                for start, end in anchors:
-                    link += end - start
-                self.linked[index] = link = size * link // len(text)
-            if size - link > LABEL_BYTES and link * 3 < size * 2:
-                self.prose[index] = size - link - LABEL_BYTES
+        self.sizes = sizes = [
+            len(text.encode()) if style <= last_visible else 0
+            for text, style in zip(self.texts, self.styles, strict=True)
+        ]
+        self.linked = linked = [0] * len(blocks)
+        for index in compress(range(len(blocks)), spans):
+            linked[index] = sizes[index] * linked_chars(spans[index]) // len(self.texts[index])
+        self.prose = [
+            size - link - LABEL_BYTES if size - link > LABEL_BYTES and link * 3 < size * 2 else 0
+            for size, link in zip(sizes, linked, strict=True)
+        ]
         self.headline = self._find_headline(reading.title, repeated)  # -1 if there is none
         self.marks = [0] * len(blocks)  # of all the regions around a block
         self.regions: list[Region] = []  # parents before children, with the marks believed
@@ -72,11 +73,12 @@ class Outline:
         """Return the block that says most of the title, or else the first `<h1>`."""
         best, best_score = -1, 0.3
         h1, last_visible = Style.H1, Style.H3
-        for index, (text, style, _, anchors) in enumerate(self.blocks):
-            in_title = len(text) > 3 and text[:24] in title
+        for index, text in enumerate(self.texts):
+            in_title = text[:24] in title and len(text) > 3
+            style = self.styles[index]
             if (style == h1 or (in_title and style <= last_visible)) and not repeated[index]:
                 share = min(len(text) / len(title), 1) if in_title else 0.2
-                score = share * _HEADLINE_WEIGHTS[style] * (0.6 if anchors else 1)
+                score = share * _HEADLINE_WEIGHTS[style] * (0.6 if self.linked[index] else 1)
                 if score > best_score:
                     best, best_score = index, score
         return best
@@ -89,7 +91,8 @@ class Outline:
         for region in reversed(regions):
             first, end, marks = region
             if marks & NOISE:
-                marks &= ~NOISE if self._is_misnamed(first, end, marks) else believed
+                is_slight = end - first == 1 and not self.prose[first]
+                marks &= believed if is_slight or not self._is_misnamed(*region) else ~NOISE
                 region = first, end, marks
             self.regions.append(region)
             while first < around[-1][0]:

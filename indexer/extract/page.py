@@ -32,9 +32,12 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     reading = Reading()
     finder = LinkFinder(_base(document, url, encoding), encoding)
     meta = _meta(document, reading)
-    titles = (each for each in document.iter_elements("title") if each.closest("svg") is None)
+    titles = (each for each in document.select("title") if each.closest("svg") is None)
     reading.title = next((one_line(each.text) for each in titles), "")
     reading.title = reading.title or one_line(meta.get("og:title", ""))
+
+    code = "\n".join([each.text for each in document.select("script")])
+    data = "\n".join([each.text for each in document.select("script[type*='ld+json']")])
 
     _parse_fallbacks(document)
     if (body := document.select_one("body")) is not None:
@@ -45,7 +48,6 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
         if text := one_line(meta.get(name, ""), _META_CHARS):
             reading.blocks.append(Block(text, style))
 
-    code = "\n".join([script.text for script in document.iter_elements("script")])
     finder.add_embedded(document)
     finder.add_scripted(code)
     reading.links = finder.links
@@ -56,16 +58,16 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
 
     declared = document.root.attr("lang") if document.root is not None else None
     reading.language = language_of(reading.title, reading.blocks, declared or "")
-    reading.published = published(url, reading.blocks, meta, code)
-    reading.genre = _genre(url, reading, meta, code)
+    reading.published = published(url, reading.blocks, meta, data)
+    reading.genre = _genre(url, reading, meta, data)
     if reading.refresh is None:
         reading.problem = page_problem(reading, document)
     return reading
 
 
-def _genre(url: str, reading: Reading, meta: dict[str, str], code: str) -> Genre:
+def _genre(url: str, reading: Reading, meta: dict[str, str], data: str) -> Genre:
     generator = meta.get("generator", "").lower()
-    if _THREAD_URL.search(url) or _FORUM_SOFTWARE.search(generator) or _THREAD_TYPE.search(code):
+    if _THREAD_URL.search(url) or _FORUM_SOFTWARE.search(generator) or _THREAD_TYPE.search(data):
         return Genre.THREAD
     return Genre.ARTICLE if reading.published or meta.get("og:type") == "article" else Genre.OTHER
 
@@ -75,7 +77,7 @@ def _parse_fallbacks(document: Document) -> None:
 
     Its links count. Its text counts only when it is the whole page, and not a plea for scripts.
     """
-    for fallback in list(document.iter_elements(("noscript", "noframes"))):
+    for fallback in document.select("noscript") + document.select("noframes"):
         markup, tag = fallback.text, fallback.tag
         if "href" in markup or "<p" in markup:
             fallback.tag = "div"
@@ -93,14 +95,14 @@ def _base(document: Document, url: str, encoding: str) -> str:
 def _meta(document: Document, reading: Reading) -> dict[str, str]:
     """Return the first value of each meta name, and apply the robots rules among them."""
     meta: dict[str, str] = {}
-    for tag in document.iter_elements("meta"):
+    for tag in document.select("meta"):
         name = (tag.attr("name") or tag.attr("property") or tag.attr("itemprop") or "").lower()
         content = tag.attr("content") or ""
         if name.strip() in ("robots", directives.AGENT):
             directives.obey_robots(reading, content)
         elif content:
             meta.setdefault(name, content)
-    times = [each for each in document.iter_elements("time") if each.attr("datetime")]
+    times = [each for each in document.select("time") if each.attr("datetime")]
     if len(times) > 1:
         times = [each for each in times if each.matches(_PUBLICATION_TIME)]
     if len(times) == 1:

@@ -1,6 +1,7 @@
 """Plain text: what may stand in a block, and how much of it."""
 
 import re
+from operator import itemgetter
 
 from indexer.extract.reading import Block, Reading
 from indexer.reasons import Reason
@@ -19,6 +20,8 @@ def storable(text: str) -> str:
 
 def one_line(text: str, limit: int = MAX_TITLE_CHARS) -> str:
     """Return storable text with its whitespace collapsed, cut at `limit` characters."""
+    if len(text) <= limit and "  " not in text and text.isprintable():
+        return text.strip()
     return " ".join(storable(text[: 20 * limit]).split())[:limit].rstrip()
 
 
@@ -37,7 +40,8 @@ def paragraphs(text: str) -> list[Block]:
 def cut_to_limits(reading: Reading) -> None:
     """Keep the start of a text that is over the limits, and say so in `problem`."""
     blocks = reading.blocks
-    if len(blocks) <= MAX_BLOCKS and sum([len(block[0]) + 1 for block in blocks]) <= MAX_TEXT_CHARS:
+    chars = sum(map(len, map(itemgetter(0), blocks))) + len(blocks)
+    if len(blocks) <= MAX_BLOCKS and chars <= MAX_TEXT_CHARS:
         return
     room = MAX_TEXT_CHARS
     kept: list[Block] = []

@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
+from indexer.extract.blocks import linked_chars
 from indexer.extract.reading import Block, LinkKind, Reading, Style
 from indexer.reasons import Reason
 
@@ -68,7 +69,7 @@ def page_problem(reading: Reading, document: Document) -> Reason | None:
     lines: list[str] = []  # the visible text, but for blocks that are only a link
     size = links = 0
     for text, style, _, anchors in reading.blocks:
-        if anchors and sum(end - start for start, end in anchors) * 5 > len(text) * 4:
+        if anchors and linked_chars(anchors) * 5 > len(text) * 4:
             links += 1
         elif style <= Style.H3:
             lines.append(text)

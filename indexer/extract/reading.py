@@ -1,5 +1,6 @@
 """What reading a fetched body gives: text blocks, links and fields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import date
 from enum import IntEnum
@@ -102,13 +103,19 @@ class Reading:
     genre: Genre = Genre.OTHER
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Plain tuples pickle several times faster than named ones.
+        # Columns pickle several times faster than named tuples.
         title, blocks, links, *rest = (getattr(self, each.name) for each in fields(self))
-        return _unpickle, (title, list(map(tuple, blocks)), list(map(tuple, links)), *rest)
+        return _unpickle, (title, _transposed(blocks), _transposed(links), *rest)
+
+
+def _transposed(rows: Iterable[Any]) -> list[Any]:
+    return list(zip(*rows, strict=True))
 
 
 def _unpickle(title: str, blocks: list[Any], links: list[Any], *rest: Any) -> Reading:
+    return Reading(title, _rows(Block, blocks), _rows(Link, links), *rest)
+
+
+def _rows(kind: type, columns: list[Any]) -> list[Any]:
     make: Any = tuple.__new__
-    return Reading(
-        title, list(map(make, repeat(Block), blocks)), list(map(make, repeat(Link), links)), *rest
-    )
+    return list(map(make, repeat(kind), zip(*columns, strict=True)))

@@ -13,29 +13,35 @@ from indexer.errors import ZhusouError
 
 MAX_ADDRESS_CHARS = 32_768
 _CACHED_ADDRESS_CHARS = 300
+_SCHEMES = ("http://", "https://")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _EDGES = "".join(map(chr, range(0x21)))
 _NO_BREAKS = str.maketrans("", "", "\t\n\r")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE | re.ASCII)
-# Most links need no change: a lower-case domain, and a path with nothing to escape or drop.
-_PLAIN = re.compile(r"https?://(?:[a-z0-9-]{1,40}\.){1,5}[a-z]{2,20}/[A-Za-z0-9._~/,+=@:-]*")
 _HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+# Escapes in upper case stay as they are, unless they stand for an unreserved character.
 _TO_RESPELL = re.compile(
-    r"%(?![89A-F][0-9A-F])(?:[0-9a-fA-F]{2})?|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+"
+    r"%(?![0189A-F][0-9A-F]|2[0-9ABCF]|3[A-F]|40|5[B-E]|7[BCD])(?:[0-9a-fA-F]{2})?"
+    r"|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+"
 )
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 # A name that may also be a real parameter counts only with a long token for its value.
 _TRACKING = re.compile(
     r"(?:utm_\w+|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|spm|gclid|dclid|gbraid|wbraid"
-    r"|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|bd_vid)(?:=|$)"
-    r"|session_?id=[\w.-]{20,}$",
+    r"|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|bd_vid)(?:[=&]|$)"
+    r"|session_?id=[\w.-]{20,}(?:&|$)",
     re.IGNORECASE,
 )
+# Most links need no change: a lower-case domain, and nothing to escape or drop after it.
+_PLAIN_ORIGIN = r"https?://(?:[a-z0-9-]{1,40}+\.){1,5}+[a-z]{2,20}+(?=/)"
+_PLAIN_PAIR = rf"(?!(?i:{_TRACKING.pattern}))[A-Za-z0-9._~/,+=@:-]++"
+_PLAIN_REST = rf"[A-Za-z0-9._~/,+=@-]*+(?:\?{_PLAIN_PAIR}(?:&{_PLAIN_PAIR})*+)?+"
+_is_plain = re.compile(rf"(?:{_PLAIN_ORIGIN})?+{_PLAIN_REST}").fullmatch
 _ESCAPED_TEXT = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F])+")
 
 
@@ -45,13 +51,44 @@ def normalise(url: str) -> str | None:
 
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
-    """Return where a link leads: its path in UTF-8, its query in the page's encoding."""
-    if not href.isprintable() or " " in href:
-        href = _trim(href)
-    if not href.startswith(("http://", "https://")):
-        href = _join(base, href)
-    respell = _respell_cached if len(href) <= _CACHED_ADDRESS_CHARS else _respell
-    return respell(href, encoding)
+    return Base(base, encoding).resolve(href)
+
+
+class Base:
+    """The address that a page's links are relative to."""
+
+    __slots__ = ("_encoding", "_folder", "_origin", "_url")
+
+    def __init__(self, url: str, encoding: str) -> None:
+        self._encoding = encoding
+        self._url = url = normalise(url) or ""
+        self._origin = url[: url.find("/", len("https://"))]
+        self._folder = url[: url.partition("?")[0].rfind("/") + 1]
+
+    def resolve(self, href: str) -> str | None:
+        """Return where a link leads: its path in UTF-8, its query in the page's encoding."""
+        if "#" in href:
+            href = href[: href.index("#") + 1]  # so that links into one page share a cache entry
+        first = href[:1]
+        if first not in ".?" and "/." not in href and self._url and _is_plain(href):
+            if first == "/":
+                url = "" if href[1:2] == "/" else self._origin + href
+            elif ":" in href:
+                url = href if href.startswith(_SCHEMES) else ""
+            else:
+                url = self._folder + href
+            if url and len(url) <= MAX_ADDRESS_CHARS:
+                return url
+        if " " in href or not href.isprintable():
+            href = _trim(href)
+            first = href[:1]
+        # The less of the base that a link depends on, the more pages share its cache entry.
+        if first == "/" or href.startswith(_SCHEMES):
+            base = self._origin
+        else:
+            base = self._url if first in "#?" or href[:4].lower() == "http" else self._folder
+        is_short = len(base) + len(href) <= _CACHED_ADDRESS_CHARS
+        return (_follow_cached if is_short else _follow)(base, href, self._encoding)
 
 
 def parse_address(typed: str) -> str:
@@ -89,40 +126,39 @@ def _shown(escapes: re.Match[str]) -> str:
 
 
 def _trim(url: str) -> str:
-    return url.strip(_EDGES).translate(_NO_BREAKS)
+    url = url.strip(_EDGES)
+    return url if url.isprintable() else url.translate(_NO_BREAKS)
 
 
-@lru_cache(maxsize=64)
-def _base_parts(base: str) -> tuple[str, str, str, str]:
-    """Return a base's scheme, origin, path and query (with its mark), or four empty strings."""
-    url = normalise(base)
-    if url is None or not (parts := _PARTS.match(url)):
-        return "", "", "", ""
-    return parts[1], url[: parts.end(2)], parts[3], url[parts.end(3) :]
+def _follow(base: str, href: str, encoding: str) -> str | None:
+    return _respell(href if href.startswith(_SCHEMES) else _join(base, href), encoding)
+
+
+_follow_cached = lru_cache(maxsize=16_384)(_follow)
 
 
 def _join(base: str, href: str) -> str:
-    scheme, origin, path, query = _base_parts(base)
+    """The base is normalised, or empty."""
+    if not (parts := _PARTS.match(base)):
+        return href
+    scheme, origin, path = parts[1], base[: parts.end(2)], parts[3]
     if ":" in href and (named := _SCHEME.match(href)):
         if named[1].lower() != scheme:
             return href
         href = href[named.end() :]
-    if not origin:
-        return ""
     first = href[:1]
     if first in ("/", "\\"):
         return f"{scheme}:{href}" if href[1:2] in ("/", "\\") else origin + href
     if first in ("", "#"):
-        return origin + path + query
+        return base
     if first == "?":
         return origin + path + href
-    # Without the fragment, a contents page's many links to one chapter share a cache entry.
-    return origin + path[: path.rfind("/") + 1] + href.partition("#")[0]
+    return origin + path[: path.rfind("/") + 1] + href
 
 
 def _respell(url: str, encoding: str) -> str | None:
-    if _PLAIN.fullmatch(url) and len(url) <= MAX_ADDRESS_CHARS and "/." not in url:
-        return url
+    if url.startswith(_SCHEMES) and "/." not in url and _is_plain(url):
+        return url if len(url) <= MAX_ADDRESS_CHARS else None
     parts = _PARTS.match(url) if len(url) <= MAX_ADDRESS_CHARS else None
     if not parts or len(parts[2]) > _CACHED_ADDRESS_CHARS:
         return None
@@ -140,9 +176,6 @@ def _respell(url: str, encoding: str) -> str | None:
         if query := "&".join(pair for pair in pairs if not _TRACKING.match(pair)):
             url = f"{url}?{query}"
     return url if len(url) <= MAX_ADDRESS_CHARS else None
-
-
-_respell_cached = lru_cache(maxsize=16_384)(_respell)
 
 
 @lru_cache(maxsize=1024)
