@@ -29,6 +29,11 @@ def starts_of(lengths: Array) -> Array:
     return starts
 
 
+def with_zero(ends: Array) -> Array:
+    """Return 0 and then the ends of runs, which makes their boundaries."""
+    return np.concatenate([np.zeros(1, np.int64), ends], dtype=np.int64, casting="unsafe")
+
+
 def ranges(starts: Array, lengths: Array) -> Array:
     """Return range(start, start + length) for each pair, laid end to end."""
     indexes: Array = (starts - starts_of(lengths)).repeat(lengths)

@@ -1,5 +1,6 @@
 """The one path from the backlog into the index, for crawls, imports and rebuilds alike."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -21,6 +22,8 @@ from indexer.store.settings import load_settings
 from indexer.store.takedowns import Takedowns
 from indexer.text.vocabulary import Vocabulary
 from indexer.text.words import cutter_for
+
+logger = logging.getLogger(__name__)
 
 BATCH_CHARACTERS = 2_500_000
 """Analysis takes about 100 bytes of memory for each."""
@@ -45,6 +48,20 @@ class Indexer:
     def index(self, offers: Offers) -> None:
         """Index those of the pages that are still in the backlog."""
         for drafts in _batches(self._draft(offers)):
+            self._index_or_halve(drafts)
+
+    def _index_or_halve(self, drafts: Sequence[Draft]) -> None:
+        """Keep a page that cannot be analysed from holding up the backlog for ever."""
+        try:
+            self._index(drafts)
+        except (ArithmeticError, LookupError, RecursionError, ValueError):
+            self._vocabulary = None
+            if len(drafts) > 1:
+                self._index_or_halve(drafts[: len(drafts) // 2])
+                self._index_or_halve(drafts[len(drafts) // 2 :])
+                return
+            logger.exception("Could not index %s", drafts[0].url)
+            drafts[0].barred, drafts[0].reading = Reason.BROKEN, Reading()
             self._index(drafts)
 
     def _draft(self, offers: Offers) -> list[Draft]:

@@ -70,7 +70,7 @@ def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
 
 
 def release(conn: Connection, url_ids: Collection[int], scopes: Iterable[str] = ()) -> None:
-    """Forget these pages' blocks, and pass on those that they held, within these sites or theirs."""
+    """Forget these pages' blocks, and pass on those that they held, in their sites or these."""
     statement = "DELETE FROM page_blocks WHERE url_id = ANY(%(ids)s) RETURNING scope"
     scopes = {*scopes, *(scope for (scope,) in run(conn, statement, ids=numbers(url_ids)))}
     statement = "DELETE FROM boilerplate WHERE url_id = ANY(%(ids)s) RETURNING block, shared"

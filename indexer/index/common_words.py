@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from indexer.arrays import Array, locate, run_starts
+from indexer.arrays import Array, locate, run_starts, with_zero
 from indexer.index.segments import next_generation, read_range
 from indexer.index.snapshot import NO_SLOT, Snapshot
 from indexer.store.bulk import run
@@ -49,7 +49,7 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     words = run(conn, "SELECT term, coalesce(spelling, term) FROM lexicon")
     keys, counts = _page_counts(conn, snapshot)
     at, is_used = locate(keys, np.array([word_key(term) for term, _ in words], np.int64))
-    pages = np.append(counts, 0)[at] * is_used
+    pages = with_zero(counts)[(at + 1) * is_used]
 
     is_offered = np.array([len(w) > 1 and not w[0].isdigit() for _, w in words], bool) & is_used
     chosen = is_offered.nonzero()[0]

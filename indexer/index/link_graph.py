@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array, locate, ranges, run_starts
+from indexer.arrays import Array, locate, ranges, run_starts, with_zero
 from indexer.hashing import hash_text
 from indexer.index.links import IN_TEMPLATE, LINK, NOFOLLOW
 from indexer.ledger.scope import authority_of
@@ -124,7 +124,7 @@ def rank_pages(pages: Pages, links: Links) -> Standings:
     discounts = np.minimum(TEMPLATE_LINK, TEMPLATE_TOTAL / template_links)
     weights = np.where(in_template, discounts[sources], 1)
     weights /= np.bincount(sources, weights, size).clip(1)[sources]
-    row_starts = np.append(0, np.bincount(sources, minlength=size).cumsum()).astype(np.int32)
+    row_starts = with_zero(np.bincount(sources, minlength=size).cumsum()).astype(np.int32)
     graph = csr_array((weights, targets.astype(np.int32), row_starts), (size, size))
 
     ranks = np.ones(size)

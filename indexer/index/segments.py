@@ -11,7 +11,7 @@ from enum import IntEnum
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array
+from indexer.arrays import Array, with_zero
 from indexer.index.postings import Postings
 from indexer.ledger.scope import authority_of
 from indexer.store.bulk import copy_rows, numbers, read_bytes, run
@@ -57,7 +57,7 @@ class Segment:
         self.hosts = hosts.split("\n")
         blocks = np.frombuffer(directory, DIRECTORY)
         self.first_keys: list[int] = blocks["first_key"].tolist()
-        self.postings_before: Array = np.append(0, blocks["postings"].cumsum(dtype=np.int64))
+        self.postings_before: Array = with_zero(blocks["postings"].cumsum())
 
     @property
     def posting_count(self) -> int:

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array, locate, starts_of
+from indexer.arrays import Array, locate, starts_of, with_zero
 from indexer.index.postings import Postings, interleave
 from indexer.index.segments import ENTRY, Kind, Segment, load_segments, read_blocks
 from indexer.store.bulk import read_columns, run
@@ -45,7 +45,7 @@ class Snapshot:
 
         ends = spans.cumsum(dtype=np.int64)
         self.position_type = np.uint32 if ends.max(initial=0) < 0xFF000000 else np.int64
-        starts = np.append(0, ends).astype(self.position_type)
+        starts = with_zero(ends).astype(self.position_type)
         self.first_rows: Array = starts_of(np.array([len(s.entries) for s in self.segments], int))
         self.bases: Array = starts[self.first_rows]  # each segment's first position
         self.starts: Array = starts[self.page_rows]

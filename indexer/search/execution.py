@@ -128,7 +128,7 @@ class Execution:
                     page.url,
                     page.title,
                     mark(page.title, highlighter.spans(page.folded_title)),
-                    highlighter.snippet(page.text, page.folded_text),
+                    highlighter.snippet(page.text, page.folded_text, page.folded_title),
                     _total(explanation) if explanation else score,
                     page.published,
                     page.file_type,

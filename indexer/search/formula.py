@@ -1,19 +1,19 @@
 """The constants of the ranking formula. docs/ranking.md explains each."""
 
 # Term weight, from 0 to 1: these three shares add up to 1.
-TEXT_SHARE = 0.75
-TITLE_SHARE = 0.1
-NEARNESS_SHARE = 0.15
+TEXT_SHARE = 0.78
+TITLE_SHARE = 0.12
+NEARNESS_SHARE = 0.1
 
-K1 = 1.2
-BODY_B = 0.75
+K1 = 1.5
+BODY_B = 0.55
 TITLE_B = 0.5
-IN_WORD = 0.6  # an occurrence inside a longer word, against one that is a word
-ACROSS_WORDS = 0.1
+IN_WORD = 0.7  # an occurrence inside a longer word, against one that is a word
+ACROSS_WORDS = 0.15
 SYNONYM = 0.7
 EARLY_BONUS = 0.3  # added at the very start of a page
 EARLY_UNITS = 80  # over which that falls to about a third
-THIN_SHARE = 0.15  # of the mean length, below which a page is thin…
+THIN_SHARE = 0.08  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
 THIN_FLOOR = 0.5  # what is left of the term weight of a page with no content
 
@@ -21,10 +21,9 @@ EXACT_SHARE = 0.4  # of nearness, for the whole query as typed
 NEAR_UNITS = 6  # a gap of this many units halves the rest
 
 # Partial matches also weigh the pieces of terms, each against a term of like rarity.
-CHARACTER = 0.5
+CHARACTER = 3
 PAIR = 0.3
-LATIN_UNIT = 0.7
-MIN_COVER = 0.0
+LATIN_UNIT = 4
 
 # Link weight, from 0 to 1: these four shares add up to 1.
 PAGE_RANK_SHARE = 0.45

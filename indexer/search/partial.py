@@ -54,10 +54,9 @@ def rank_partial(
         for pattern in term.patterns
         for text, factor in _pieces(pattern)
     }
-    extra = [term for term in factors if term not in terms]
     pieces = [
         Piece(factors[term][0], term_list(view, term, weights), factors[term][1])
-        for term in _affordable(view, extra, MAX_PIECES, PIECE_POSTINGS)
+        for term in _affordable(view, list(factors), MAX_PIECES, PIECE_POSTINGS)
     ]
     bound = intersect(view, binding, weights, mask) if binding else None
     chosen = _affordable(view, loose, MAX_TERMS, TERM_POSTINGS)

@@ -31,6 +31,7 @@ from indexer.text.folding import fold_for_matching
 from indexer.text.id_numbers import mask_id_numbers
 
 _RESULT_BYTES = 2000
+_RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
 
 def _check(request: Request) -> None:
@@ -117,9 +118,11 @@ class Searcher:
             slots = self._execute(view, request, query_key(query)).shown_slots(related.RESULTS_READ)
             return related.related_searches(view, query, slots, insider)
 
+        name = "related", request, time.time() // _RELATED_SECONDS
+
         if len(query) > suggestions.MAX_PREFIX_LENGTH:
             return []
-        return self._watcher.read(find)
+        return self._watcher.read(lambda view: view.derived.fetch(name, lambda: find(view)))
 
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
         def find(view: View) -> list[PageLink]:

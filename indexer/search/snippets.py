@@ -15,7 +15,7 @@ Span = tuple[int, int]
 HAN_WIDTH, LATIN_WIDTH = 110, 220
 """A snippet's length in characters."""
 
-_PLACES_TRIED = 8
+_PLACES_TRIED = 24
 _SENTENCE_END = re.compile(r"[。!?;\n]\s*|\.\s+")
 _CLAUSE_END = re.compile(r"[,、:]\s*| ")
 
@@ -51,6 +51,9 @@ class _Finder:
 
 _finder = lru_cache(1 << 12)(_Finder)
 
+_Place = tuple[float, _Finder, Span]
+"""A term's worth, its finder, and where it first stands."""
+
 
 class Highlighter:
     def __init__(self, patterns: Sequence[Sequence[Pattern]], rarities: Sequence[float]) -> None:
@@ -69,51 +72,56 @@ class Highlighter:
         found = [span for _, finder in self._finders for span in finder.spans(folded, start, end)]
         return _joined(found)
 
-    def snippet(self, text: str, folded: str) -> str:
+    def snippet(self, text: str, folded: str, folded_title: str) -> str:
         width = LATIN_WIDTH if text[:HAN_WIDTH].isascii() else HAN_WIDTH
         if len(text) <= width:
             return mark(text, self.spans(folded))
-        first, last = self._best_passage(folded, width)
-        start = _passage_start(folded, first, max(last - width, first - width // 3, 0))
+        # A heading that repeats the title is shown only if the rest lacks some of the terms.
+        top = folded.find("\n", 0, len(folded_title) + 1) + 1
+        places = (
+            self._first_places(folded, top) if top and folded[: top - 1] in folded_title else []
+        )
+        if len(places) < len(self._finders):
+            top, places = 0, self._first_places(folded, 0)
+        first, last = self._best_passage(folded, width, places)
+        earliest = max(last - width, first - width // 3)
+        start = top if earliest <= top else _passage_start(folded, first, earliest)
         end = start + width
         if folded[end - 1 : end + 1].isascii():  # do not end inside a Latin word
             end = max(folded.rfind(" ", last, end + 1), last, end - 20)
         return mark(text, self.spans(folded, start, end), start, end).rstrip()
 
-    def _best_passage(self, folded: str, width: int) -> Span:
-        """Try the first few places of the rarest terms, and return the span of the best meeting."""
-        size, reach = len(folded), width * 2 // 5
-        places, present = [], []
-        for worth, finder in self._finders:
-            if place := next(finder.spans(folded, 0, size), None):
-                present.append((worth, finder))
-                places.append(place)
-        if len(present) < 2:
-            return places[0] if places else (0, 0)
-        best, best_worth, all_worth = places[0], 0.0, sum([worth for worth, _ in present])
-        for (_, anchor), (offset, _) in zip(present[:2], places, strict=False):
-            for start, end in islice(anchor.spans(folded, offset, size), _PLACES_TRIED):
-                first, last, total = start, end, 0.0
-                for worth, finder in present:
-                    if finder is anchor:
-                        total += worth
-                    elif near := next(
-                        finder.spans(folded, max(start - reach, 0), end + reach), None
-                    ):
-                        first, last, total = min(first, near[0]), max(last, near[1]), total + worth
-                if total > best_worth:
-                    best, best_worth = (first, last), total
-                if total >= all_worth:
-                    return best
-            if len(present) == 2:
+    def _first_places(self, folded: str, start: int) -> list[_Place]:
+        size = len(folded)
+        return [
+            (worth, finder, span)
+            for worth, finder in self._finders
+            if (span := next(finder.spans(folded, start, size), None))
+        ]
+
+    @staticmethod
+    def _best_passage(folded: str, width: int, places: Sequence[_Place]) -> Span:
+        """Try the first few places of the rarest term, and return the span of the best meeting."""
+        if len(places) < 2:
+            return places[0][2] if places else (0, 0)
+        (_, rarest, best), *others = places
+        reach, best_worth, all_worth = width * 2 // 5, -1.0, sum([place[0] for place in others])
+        for start, end in islice(rarest.spans(folded, best[0], len(folded)), _PLACES_TRIED):
+            first, last, total = start, end, 0.0
+            for worth, finder, _ in others:
+                if near := next(finder.spans(folded, max(start - reach, 0), end + reach), None):
+                    first, last, total = min(first, near[0]), max(last, near[1]), total + worth
+            if total > best_worth:
+                best, best_worth = (first, last), total
+            if total >= all_worth:
                 break
         return best
 
 
 def _passage_start(folded: str, first: int, earliest: int) -> int:
     """Return where to begin, from `earliest` to `first`: at a sentence if possible."""
-    if earliest == 0 or earliest >= first:
-        return min(earliest, first)
+    if earliest >= first:
+        return first
     edge = _SENTENCE_END.search(folded, earliest, first) or _CLAUSE_END.search(
         folded, earliest, first
     )

@@ -68,7 +68,9 @@ def _norms(lengths: Array, b: float) -> Array:
 
 def _tables(view: View) -> _Tables:
     marks = np.arange(256)
-    fits = np.array([formula.ACROSS_WORDS, formula.IN_WORD, 1, 1])[(marks & found.FIT_BITS) >> 5]
+    fits = np.array([formula.ACROSS_WORDS, formula.IN_WORD, 1.0, 1.0])[
+        (marks & found.FIT_BITS) >> 5
+    ]
     fits *= np.where(marks & found.SYNONYM, formula.SYNONYM, 1)
     formats = np.array(weight_of_format(view.settings)) / 10
     formats[Place.WEAK_ANCHOR : Place.CONTEXT + 1] = formula.ANCHOR_WEIGHTS

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays import Array, ranges, starts_of
+from indexer.arrays import Array, ranges, starts_of, with_zero
 from indexer.text.folding import (
     HAN_RANGES,
     SILENT,
@@ -159,7 +159,7 @@ def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analy
     widths[latin_offsets] = np.array(vocabulary.unit_counts)[latin_tokens]
     widths[text.passage_ends] = PASSAGE_GAP
     text_ends = text.passage_ends[np.cumsum([len(passages) for passages in texts]) - 1]
-    spans = np.add.reduceat(widths, np.append(0, text_ends[:-1] + 1)).astype(np.int64)
+    spans = np.add.reduceat(widths, with_zero(text_ends[:-1] + 1)).astype(np.int64)
     widths[text_ends] += (-spans % ALIGNMENT).astype(np.uint32)
     position_after = widths.cumsum(dtype=np.uint32)
     position_at = position_after - widths
@@ -178,6 +178,6 @@ def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analy
         _han_units(text.points[han_offsets], is_joined, firsts, *at(han_offsets)),
         _latin_units(vocabulary, latin_tokens, *at(latin_offsets)),
         Words(term_at[word_offsets], *at(word_offsets)),
-        np.append(0, position_after[text_ends]).astype(np.int64),
-        np.append(0, position_after[line_ends]),
+        with_zero(position_after[text_ends]),
+        with_zero(position_after[line_ends]),
     )

@@ -40,9 +40,8 @@ def stem(letters: str) -> str:
 @lru_cache(1 << 14)
 def latin_units(word: str) -> tuple[str, ...]:
     """Return the units of a folded match of LATIN_WORD."""
-    if not word.isascii():
-        word = unicodedata.normalize("NFKC", _MARKS.sub("", word)).casefold()
-    return tuple(map(stem, _UNIT.findall(word))) or (word[:MAX_UNIT_LENGTH],)
+    plain = word if word.isascii() else unicodedata.normalize("NFKC", _MARKS.sub("", word))
+    return tuple(map(stem, _UNIT.findall(plain.casefold()))) or (word[:MAX_UNIT_LENGTH],)
 
 
 def latin_term(word: str) -> str:

@@ -10,7 +10,8 @@ from indexer.store.locks import lock_writers
 from tests.corpus import SITE, html, name_of
 
 WORDS = """学校 教师 学生 课程 研究 发展 会议 活动 组织 建设 管理 服务 质量 项目 计划 合作 交流 国际
-文化 历史 技术 创新 实验 图书 体育 比赛 获得 举办 参加 完成 推进 提高 加强 开展 讨论 报告 专家""".split()  # noqa: SIM905
+文化 历史 技术 创新 实验 图书 体育 比赛 获得 举办 参加 完成 推进 提高 加强 开展
+讨论 报告 专家""".split()  # noqa: SIM905
 
 
 def paragraphs(chance, count=5):

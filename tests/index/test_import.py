@@ -7,7 +7,7 @@ import lzma
 
 import pytest
 
-from indexer.index import backlog, importing
+from indexer.index import backlog, building, importing, labelling
 from indexer.index.checking import check_index
 from indexer.index.importing import import_pages
 from indexer.index.indexing import catch_up, request_reindex
@@ -82,6 +82,15 @@ def test_odd_text_spoils_nothing(corpus, tmp_path):
     assert corpus.search("怪文").total == 5
     assert corpus.found("前 后") | corpus.found("左 右") == {"p0", "p1"}
     assert corpus.found("x" * 3000) == {"p2"}
+
+
+def test_a_page_that_cannot_be_indexed_holds_up_no_other(corpus, monkeypatch):
+    def passages(draft):
+        return labelling.passages(draft) if draft.text != "坏文章" else [][0]  # noqa: PLE0643
+
+    monkeypatch.setattr(building, "passages", passages)
+    assert corpus.add(a="好文章", b="坏文章", c="新文章").found("文章") == {"a", "c"}
+    assert corpus.sql("SELECT reason FROM urls WHERE state = 'skipped'") == [("broken file",)]
 
 
 def test_large_imports_go_through_several_processes(corpus, monkeypatch):

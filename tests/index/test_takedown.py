@@ -4,7 +4,8 @@ from indexer.store.schema import metadata
 from indexer.text.keys import pair_key
 from tests.corpus import SITE, html
 
-LONG = "经过评审委员会认真讨论，现将本年度获得资助的同学名单公布如下，如有异议请在五个工作日内向学生处书面反映。"
+LONG = "经过评审委员会认真讨论，现将本年度获得资助的同学名单公布如下，"
+LONG += "如有异议请在五个工作日内向学生处书面反映。"
 SECRET = html(f'<p>{LONG * 2}</p><p>饕餮 zebrafish <a href="/other">魑魅</a></p>', "名单")
 
 

@@ -51,7 +51,7 @@ def fans(target, count, anchor="这里", **attributes):
     rel = "".join(f' {name}="{value}"' for name, value in attributes.items())
     return {
         f"fan-{target}-{n}": page(
-            f'<p>第{n}位同学推荐<a href="/{target}"{rel}>{anchor}</a>看看。</p>'
+            f'<p>{target}{n} 同学推荐<a href="/{target}"{rel}>{anchor}</a>看看。</p>'
         )
         for n in range(count)
     }

@@ -45,6 +45,11 @@ def test_any_text_gets_ascending_positions_within_its_span(text):
     assert [at + analysis.starts[1] for at in positions[:half]] == positions[half:]
 
 
+def test_every_character_alone_can_be_indexed():
+    text = " ".join(map(chr, [*range(1, 0x3100), *range(0xF900, 0x10000)]))
+    assert all(word and " " not in word for word in words_of(text))
+
+
 def test_bold_and_anchor_edges_hint_at_words():
     assert "服装" in words_of("化妆和服装")
     assert "和服" in words_of("和服装饰品", bold=[(0, 2)])
