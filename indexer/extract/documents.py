@@ -77,7 +77,8 @@ def _write_blocks(writer: BlockWriter, blocks: Iterable[anydoc.Block]) -> None:
             writer.style = _HEADINGS.get(block.level, Style.H3) if block.level else Style.BODY
             _write_inlines(writer, content)
         elif text := block.text:
-            writer.add_verbatim(text)
+            writer.verbatim = True
+            writer.add(text)
         elif table := block.table:
             for cell in (slot.cell for row in table.grid for slot in row):
                 _write_blocks(writer, cell.blocks if cell else ())
@@ -87,7 +88,7 @@ def _write_blocks(writer: BlockWriter, blocks: Iterable[anydoc.Block]) -> None:
         else:
             _write_blocks(writer, block.blocks or ())
         writer.end_block()
-        writer.style, writer.bold = Style.BODY, False
+        writer.style, writer.bold, writer.verbatim = Style.BODY, False, False
 
 
 def _write_inlines(writer: BlockWriter, inlines: Iterable[anydoc.Inline]) -> None:
