@@ -1,11 +1,11 @@
 """The constants of the ranking formula. docs/ranking.md explains each."""
 
 # Term weight, from 0 to 1: these three shares add up to 1.
-TEXT_SHARE = 0.78
-TITLE_SHARE = 0.12
-NEARNESS_SHARE = 0.1
+TEXT_SHARE = 0.76
+TITLE_SHARE = 0.15
+NEARNESS_SHARE = 0.09
 
-K1 = 1.5
+K1 = 2.0
 BODY_B = 0.55
 TITLE_B = 0.5
 IN_WORD = 0.7  # an occurrence inside a longer word, against one that is a word

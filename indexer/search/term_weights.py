@@ -78,13 +78,14 @@ def _tables(view: View) -> _Tables:
     thin = max(
         min(formula.THIN_SHARE * lengths.sum() / max(len(lengths), 1), formula.THIN_UNITS), 1
     )
+    title_lengths = view.snapshot.by_slot("title_length")
     distances = np.arange(64) << _EARLY_STEP_BITS
     return _Tables(
         (fits * formats[marks & FORMAT_BITS]).astype(np.float32),
         (fits * np.where(marks & PLACE_BITS < Place.DOUBTFUL, 1, 0.1)).astype(np.float32),
         _norms(lengths.clip(thin), formula.BODY_B),
-        _norms(view.snapshot.by_slot("title_length"), formula.TITLE_B),
-        np.interp(lengths, (0, thin), (formula.THIN_FLOOR, 1)).astype(np.float32),
+        _norms(title_lengths, formula.TITLE_B),
+        np.interp(lengths + title_lengths, (0, thin), (formula.THIN_FLOOR, 1)).astype(np.float32),
         (1 + formula.EARLY_BONUS * np.exp(-distances / formula.EARLY_UNITS)).astype(np.float32),
     )
 
