@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from indexer.extract.marks import ARTICLE, CODE, LIST, MAIN, NOISE, PARAGRAPH
+from indexer.extract.marks import ARTICLE, CODE, FOREIGN, FURNITURE, LIST, MAIN, NOISE, PARAGRAPH
 from indexer.extract.outline import SENTENCE_BYTES, Outline
 from indexer.extract.reading import Genre, Region
 
@@ -19,6 +19,8 @@ _NARROWING_SHARE = 0.8  # of its parent's prose, which a region must hold to tak
 _LEAST_PROSE_BYTES = 60
 _TEASER_BLOCKS = 8
 _TEASER_BYTES = 700
+_CARD_BLOCKS = 10  # lines such as a post and a room, between a name and the prose about its bearer
+_ATTACHMENT_GAP = 4  # blocks
 
 _CLOSING_LINE = re.compile(
     r"\W*(?:责任?编辑?|責任編輯|编辑[:：]|[上下]一[篇条页]|分享到|扫一扫|(?:免责|版权|特别)声明"
@@ -33,7 +35,7 @@ _BYLINE = re.compile(
     r"|^\W*20\d\d[-/.年]\d\d?[-/.月]\d.{0,6}\d:\d\d|20\d\d-\d\d?-\d\d? \d\d?:\d\d|^by ",
     re.IGNORECASE,
 )
-_ATTACHMENT = re.compile(r"附件|https?://|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
+_FILE = re.compile(r"附件|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
 
 
 def find_article(outline: Outline) -> list[int]:
@@ -49,17 +51,23 @@ def find_article(outline: Outline) -> list[int]:
         if before[b] > before[a] and (marks & ARTICLE or not marks & PARAGRAPH)
     ]
     if not boxes or before[-1] < _LEAST_PROSE_BYTES:
-        return []
+        return _short_notice(outline)
     first, end = _widen(boxes, prose, *_choose(outline, boxes, _weigh(outline, prose)))
     headline = outline.headline
     if first <= headline < end and sum(prose[first:headline]) * 5 < sum(prose[first:end]):
         first = headline + 1
     size = sum(prose[first:end])
     if size < _LEAST_PROSE_BYTES:
-        return []
+        return _short_notice(outline)
     blocks = outline.within(first, end)
     if outline.genre == Genre.ARTICLE:
+        # A footer's address can outweigh a notice of one line.
+        is_unnamed = size < SENTENCE_BYTES and not any(outline.marks[i] & ARTICLE for i in blocks)
+        if is_unnamed and (notice := _short_notice(outline)):
+            return notice
         return _trim(outline, _before_closing_line(outline, blocks, size))
+    if 0 <= headline < first <= headline + _CARD_BLOCKS:
+        blocks = outline.quiet(headline + 1, first) + blocks
     blocks = _trim(outline, blocks)
     # With no word from the page that it is an article, the article must be most of it.
     sizes, linked = outline.sizes, outline.linked
@@ -67,6 +75,27 @@ def find_article(outline: Outline) -> list[int]:
     own = sum([sizes[i] - 0.6 * linked[i] for i in blocks if not outline.marks[i] & NOISE])
     is_named = bool(blocks) and outline.marks[blocks[0]] & ARTICLE
     return blocks if own >= whole * (0.5 if is_named else 0.9) and end > headline else []
+
+
+def attachments_after(outline: Outline, article: list[int]) -> list[int]:
+    """Return the links to files that follow an article, which are set outside its body."""
+    found: list[int] = []
+    last = max(article)
+    for index in range(last + 1, len(outline.texts)):
+        if index > last + _ATTACHMENT_GAP or outline.marks[index] & FURNITURE:
+            break
+        is_link = outline.linked[index] and not outline.marks[index] & FOREIGN
+        if is_link and _FILE.search(outline.texts[index]):
+            found.append(last := index)
+    return found
+
+
+def _short_notice(outline: Outline) -> list[int]:
+    """Return what is named as the body of a dated page that has next to no prose."""
+    if outline.genre != Genre.ARTICLE or outline.headline < 0:
+        return []
+    after = outline.quiet(outline.headline + 1, len(outline.texts))
+    return [index for index in after if outline.marks[index] & ARTICLE]
 
 
 def is_byline(outline: Outline, index: int) -> bool:
@@ -159,7 +188,7 @@ def _trim(outline: Outline, blocks: list[int]) -> list[int]:
     def is_text(place: int) -> bool:
         index = blocks[place]
         if outline.is_link(index):
-            return bool(_ATTACHMENT.search(outline.blocks[index].text))
+            return "://" in outline.texts[index] or bool(_FILE.search(outline.texts[index]))
         return outline.sizes[index] > 0 and not is_byline(outline, index)
 
     places = range(len(blocks))

@@ -48,7 +48,11 @@ def parse_date(text: str) -> date | None:
 
 
 def published(
-    url: str, blocks: Sequence[Block], meta: Mapping[str, str] | None = None, script: str = ""
+    url: str,
+    blocks: Sequence[Block],
+    meta: Mapping[str, str] | None = None,
+    script: str = "",
+    is_thread: bool = False,
 ) -> date | None:
     for name in _META_NAMES if meta else ():
         if meta and name in meta and (day := parse_date(meta[name])):
@@ -56,6 +60,8 @@ def published(
     if day := _only([parse_date(text) for text in _LINKED_DATA.findall(script)]):
         return day
     stated, bare = _in_text(blocks)
+    if is_thread and stated == sorted(stated):  # replies come in order; a board's topics do not
+        stated = stated[:1]
     return _only(stated) or _in_url(url) or (None if stated or len(bare) > 2 else _only(bare))
 
 

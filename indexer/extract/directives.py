@@ -19,7 +19,8 @@ _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(["'])([^"'\n]+)\1(?!\s*\+)"""
 )
 _FORWARDING_WORDS = re.compile(
-    r"跳[转轉]|[转轉]向|[进進]入|稍[候后後等]|redirect|moved|loading|wait", re.IGNORECASE
+    r"跳[转轉]|[转轉]向|(?:正在|自动|即将|秒[后後])[进進]入|稍[候后後等]|redirect|moved|loading|\bwait\b",
+    re.IGNORECASE,
 )
 _PROMPT_SECONDS = 5
 _STUB_BYTES = 300  # "this page has moved; click here if nothing happens", with room to spare

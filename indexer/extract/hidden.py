@@ -21,6 +21,7 @@ _SIMPLE_SELECTOR = re.compile(r"(?:^|,)\s*\w*([.#][a-zA-Z_][\w-]*)\s*(?=,|$)", r
 _TERM_GAP = re.compile(r"[\s,，、|;；]+")
 _SENTENCE_END = re.compile(r"[。！？]|[.!?](?:\s|$)")
 _KEYWORD_LIST_TERMS = 5
+_PANEL_DEPTH = 2  # a set of tabs holds a row of labels, and a box of panels
 _SAMPLE_CHARS = 600
 _SAMPLE_STRINGS = 30
 _STYLE_SHEETS = 8
@@ -78,17 +79,20 @@ def _selectors_that_hide(document: Document) -> list[str]:
 
 def _is_closed_tab(element: Element) -> bool:
     """Whether a hidden element is one of a set of panels, of which a click shows one."""
-    parent = element.parent
     if element.attr("role") == "tabpanel" or element.attr("hidden") == "until-found":
         return True
-    for each in (element, parent) if isinstance(parent, Element) else (element,):
-        if (named[each.attr("class") or ""] | named[each.attr("id") or ""]) & PANEL:
+    for each in (element, *islice(element.ancestors, _PANEL_DEPTH)):
+        if isinstance(each, Element) and _is_panel(each):
             return True
     if not (kind := _kind(element)):
         return False
     # Whitespace and a comment may stand between two panels.
     before = (each for each in islice(element.previous_siblings, 3) if isinstance(each, Element))
     return any(_kind(sibling) == kind for sibling in before)
+
+
+def _is_panel(element: Element) -> bool:
+    return bool((named[element.attr("class") or ""] | named[element.attr("id") or ""]) & PANEL)
 
 
 def _kind(element: Element) -> str:
@@ -115,6 +119,7 @@ def _is_stuffing(element: Element) -> bool:
         return False
     terms = _TERM_GAP.split(text)
     is_list = len(terms) >= _KEYWORD_LIST_TERMS and not _SENTENCE_END.search(text)
+    is_list = is_list and not any(map(str.isdigit, terms))  # as in a citation or an address
     # A closed menu is a list of words too, but each stands in an element of its own.
     is_list = is_list and len(strings) * 3 <= len(terms)
     if not (is_list or len(set(terms)) * 3 <= len(terms) or _is_repetitive(text)):

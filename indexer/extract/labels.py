@@ -1,26 +1,33 @@
 """Labels each block of a page as content, doubtful or boilerplate."""
 
+import re
 from collections.abc import Container, Sequence
 from itertools import accumulate
 
-from indexer.extract.article import find_article, is_byline
+from indexer.extract.article import attachments_after, find_article, is_byline
 from indexer.extract.marks import (
     ARTICLE,
     CODE,
     FURNITURE,
+    HIDDEN,
     LANDMARK,
     MAIN,
     NOISE,
     PARAGRAPH,
     TEMPLATE,
 )
-from indexer.extract.outline import Outline
+from indexer.extract.outline import LABEL_BYTES, Outline
 from indexer.extract.reading import Genre, Label, Reading, Style
 from indexer.extract.template import enclosed_template, mark_template
 
 _NOT_PROSE = 0.3  # what a link or a short line is worth beside prose
 _BULK_SHARE = 0.9
 _NAMED_BULK_SHARE = 0.6  # for a region that is named as main and holds the headline
+# Lines of links that say what they are: a breadcrumb trail, or a page's neighbours and buttons.
+_SIGNPOST = re.compile(
+    r"\W{0,3}(?:(?:[您你]的?)?(?:当前|當前|现在|目前)?(?:所在)?的?位置\s*[:：]|You are here"
+    r"|[上下]一[篇条條则]\s*[:：]|(?:打印|关闭|返回)(?:本页|此页|窗口|顶部)?(?:\W|$))[^。]{0,200}$"
+)
 
 
 def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> list[Label]:
@@ -35,12 +42,17 @@ def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> li
 
     if reading.genre == Genre.THREAD:
         content = _posts(outline, _bulk(outline))
+    elif content := find_article(outline):
+        content += attachments_after(outline, content)
     else:
-        content = find_article(outline) or _bulk(outline)
-    if has_template:
+        content = _bulk(outline)
+    if has_template and reading.genre != Genre.THREAD:
         content += enclosed_template(outline, content)
+    content = [i for i in content if not (outline.linked[i] and _SIGNPOST.match(outline.texts[i]))]
     if outline.headline >= 0 and not outline.marks[outline.headline] & LANDMARK:
         content.append(outline.headline)
+    if _is_next_to_nothing(outline, content):
+        content += [i for i, marks in enumerate(outline.marks) if not marks & (HIDDEN | TEMPLATE)]
 
     doubtful, boilerplate, kept = Label.DOUBTFUL, Label.BOILERPLATE, Label.CONTENT
     site_wide = FURNITURE | TEMPLATE
@@ -63,6 +75,13 @@ def content_text(reading: Reading, labels: Sequence[Label]) -> str:
     return "\n".join([b.text for b, label in pairs if label == content and b.style <= last_visible])
 
 
+def _is_next_to_nothing(outline: Outline, content: list[int]) -> bool:
+    """Whether at most a stray link is left, so that the page's menus are all that it offers."""
+    return len(content) < 2 and all(
+        outline.is_link(i) and outline.sizes[i] < LABEL_BYTES for i in content
+    )
+
+
 def _bulk(outline: Outline) -> list[int]:
     """Return the blocks of the smallest region that holds nearly all that is not noise."""
     weights = [
@@ -75,19 +94,25 @@ def _bulk(outline: Outline) -> list[int]:
         share = _NAMED_BULK_SHARE if marks & MAIN and a <= outline.headline < b else _BULK_SHARE
         if first <= a and b <= end and b - a > 1 and before[b] - before[a] >= before[-1] * share:
             first, end = a, b
+    headline = outline.headline
+    if outline.genre == Genre.ARTICLE and first < headline < end:
+        # What stands above a dated page's headline is the way to it, unless it is prose.
+        above = sum([outline.prose[i] for i in outline.quiet(first, headline)])
+        first = first if above > LABEL_BYTES else headline
     return outline.within(first, end)
 
 
 def _posts(outline: Outline, blocks: list[int]) -> list[int]:
-    """Leave out a thread's user names, times and buttons. A board's list of topics stays whole."""
+    """Leave out a thread's user names, times and buttons. A board keeps its list of topics."""
     marks = outline.marks
     prose = sum([outline.prose[i] for i in blocks])
-    if prose <= sum([outline.linked[i] for i in blocks]):
-        return blocks
-    blocks = [i for i in blocks if not marks[i] & NOISE]
-    named = [i for i in blocks if marks[i] & ARTICLE]
+    named = [i for i in blocks if marks[i] & ARTICLE and not marks[i] & NOISE]
+    is_board = prose <= sum([outline.linked[i] for i in blocks])
     if sum([outline.prose[i] for i in named]) > 0.6 * prose:
         return named
+    if is_board:
+        return blocks
+    blocks = [i for i in blocks if not marks[i] & NOISE]
     return [
         i
         for i in blocks

@@ -73,15 +73,18 @@ _BY_WORD = [
     (
         WIDGET,
         r"relate\w*|recommend\w*|recom|popular|trending|hot|\w*share\w*"
-        r"|sharing|social(?!embed)|newsletter|subscri\w+|signup|promo|sponsor\w*|modal|popup|dialog|login"
+        r"|sharing|social|newsletter|subscri\w+|signup|promo|sponsor\w*|modal|popup|dialog|login"
         r"|tags|pager|pagination|prev|next|qrcode|ewm|tuijian|xiangguan"
-        r"|disclaimer|statement|signature|tooltip|rollover|swatch\w*|sr|visuallyhidden|visually",
+        r"|disclaimer|signature|tooltip|sr|visuallyhidden|visually",
     ),
     (COMMENTS, r"comments?|commentlist|disqus|respond|pinglun|cmt"),
     (HEADER, r"header|head"),
     (ASIDE, r"side|\w*sidebar\w*|aside|byline|author|bio|meta|\w*caption|credits?"),
     (MAIN, r"main|maincontent"),
-    (PANEL, r"tab\w*|panes?|panel|accordion|collaps\w+|slides?|faq|answer|toggle|fold|spoiler"),
+    (
+        PANEL,
+        r"tab(?!le)\w*|panes?|panel|accordion|collaps\w+|slides?|faq|answer|toggle|fold|spoiler",
+    ),
 ]
 # Two words in a row name an article's body: "post-content".
 _KIND, _PART = 1 << 20, 1 << 21

@@ -20,10 +20,12 @@ from indexer.extract.reading import Genre, Reading, Region, Style
 LABEL_BYTES = 30  # what a caption, a date or a menu entry takes; prose is what goes beyond it
 SENTENCE_BYTES = 150
 LEGAL_LINE = re.compile(
-    r"版[权權]所有|©|ICP[备证備]|公网安备|copyright|all rights reserved", re.IGNORECASE
+    r"版[权權]所有(?![者人])|©|ICP[备证備]|公网安备|copyright\W*(?:c\W+)?\d{4}|all rights reserved",
+    re.IGNORECASE,
 )
 _HEADLINE_WEIGHTS = (1, 3, 2, 1.5)  # by style
 _LAST_BLOCKS = 8
+_FOOTER_BLOCKS = 4
 
 
 class Outline:
@@ -74,8 +76,8 @@ class Outline:
         best, best_score = -1, 0.3
         h1, last_visible = Style.H1, Style.H3
         for index, text in enumerate(self.texts):
-            in_title = text[:24] in title and len(text) > 3
             style = self.styles[index]
+            in_title = text[:24] in title and len(text) > (1 if style else 3)  # a name is short
             if (style == h1 or (in_title and style <= last_visible)) and not repeated[index]:
                 share = min(len(text) / len(title), 1) if in_title else 0.2
                 score = share * _HEADLINE_WEIGHTS[style] * (0.6 if self.linked[index] else 1)
@@ -118,6 +120,8 @@ class Outline:
             return True
         if has_headline and end - self.headline > max(len(self.blocks) - end, _LAST_BLOCKS) * 2:
             return True  # a header would end soon after the headline
+        if has_headline and first and self.genre == Genre.OTHER and not marks & FOREIGN:
+            return sum(self.linked[first:end]) * 2 < sum(self.sizes[first:end])  # a profile's card
         if prose <= SENTENCE_BYTES:
             return False
         if has_headline:
@@ -137,4 +141,15 @@ class Outline:
             text = self.blocks[index].text
             is_line = 0 < self.sizes[index] < 2 * SENTENCE_BYTES and not text.endswith("。")
             if is_line and not self.marks[index] & (MAIN | ARTICLE) and LEGAL_LINE.search(text):
-                self.marks[index] |= FURNITURE
+                first, end = self._footer_around(index)
+                self.marks[first:end] = [marks | FURNITURE for marks in self.marks[first:end]]
+
+    def _footer_around(self, index: int) -> tuple[int, int]:
+        """Return the few lines, such as an address, that share an element with a legal line."""
+        around = [(a, b) for a, b, _ in self.regions if a <= index < b and b - a > 1]
+        first, end = around[-1] if around else (0, 0)
+        is_small = first > max(self.headline + 1, 0) and end - first <= _FOOTER_BLOCKS
+        is_footer = is_small and not any(
+            "。" in text or ". " in text for text in self.texts[first:end]
+        )
+        return (first, end) if is_footer else (index, index + 1)

@@ -58,18 +58,20 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
 
     declared = document.root.attr("lang") if document.root is not None else None
     reading.language = language_of(reading.title, reading.blocks, declared or "")
-    reading.published = published(url, reading.blocks, meta, data)
-    reading.genre = _genre(url, reading, meta, data)
+    is_thread = _is_thread(url, meta, data)
+    reading.published = published(url, reading.blocks, meta, data, is_thread)
+    if is_thread:
+        reading.genre = Genre.THREAD
+    elif reading.published or meta.get("og:type") == "article":
+        reading.genre = Genre.ARTICLE
     if reading.refresh is None:
         reading.problem = page_problem(reading, document)
     return reading
 
 
-def _genre(url: str, reading: Reading, meta: dict[str, str], data: str) -> Genre:
-    generator = meta.get("generator", "").lower()
-    if _THREAD_URL.search(url) or _FORUM_SOFTWARE.search(generator) or _THREAD_TYPE.search(data):
-        return Genre.THREAD
-    return Genre.ARTICLE if reading.published or meta.get("og:type") == "article" else Genre.OTHER
+def _is_thread(url: str, meta: dict[str, str], data: str) -> bool:
+    software = _FORUM_SOFTWARE.search(meta.get("generator", "").lower())
+    return bool(software or _THREAD_URL.search(url) or _THREAD_TYPE.search(data))
 
 
 def _parse_fallbacks(document: Document) -> None:

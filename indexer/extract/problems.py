@@ -22,6 +22,7 @@ _REFUSAL = re.compile(
     r"|you (?:do not|don't) have permission to (?:access|view)",
     re.IGNORECASE | re.MULTILINE,
 )
+_CONDITION = re.compile(r"(?:如果|假如|[如若](?=[您你提显遇])|\b(?:[Ii]f|[Ww]hen)\b)[^，。,.\n]*")
 _ASKS_LOGIN = re.compile(
     r"^\W*(?:[请請]先?登[录錄陆入](?:[后後].{0,8})?|.{0,8}登[录錄陆入][后後]才?[能可]以?(?:查看|访问|浏览|阅读).{0,6}"
     r"|(?:please|you must) (?:log|sign) ?in(?: to (?:continue|view|access).{0,20})?)\W*$",
@@ -105,7 +106,7 @@ def _gate(title: str, lines: list[str], links: int, document: Document) -> Reaso
     elif not has_own_text and _ASKS_CAPTCHA.search(said) and document.select(_CAPTCHA_FIELD):
         return Reason.CAPTCHA
     if len(said.encode()) <= _REFUSAL_BYTES and not _NOTICE_TITLE.search(title):
-        if _REFUSAL.search(said):
+        if _REFUSAL.search(_CONDITION.sub("", said)):
             return Reason.RESTRICTED
         if not has_own_text and links <= _FORM_LINKS and _ASKS_LOGIN.search(said):
             return Reason.LOGIN

@@ -1,5 +1,6 @@
 """What reading a fetched body gives: text blocks, links and fields."""
 
+import pickle
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import date
@@ -101,10 +102,14 @@ class Reading:
     problem: Reason | None = None  # why the text is missing or is not the page's own
     regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
     genre: Genre = Genre.OTHER
+    # As a worker sent it, which saves pickling it again. Whoever passes it on must not change it.
+    pickled: bytes = field(default=b"", init=False, compare=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.pickled:
+            return pickle.loads, (self.pickled,)
         # Columns pickle several times faster than named tuples.
-        title, blocks, links, *rest = (getattr(self, each.name) for each in fields(self))
+        title, blocks, links, *rest, _ = (getattr(self, each.name) for each in fields(self))
         return _unpickle, (title, _transposed(blocks), _transposed(links), *rest)
 
 

@@ -4,7 +4,17 @@ import re
 from itertools import accumulate
 from operator import and_
 
-from indexer.extract.marks import ARTICLE, BOXED, CELL, LIST, MAIN, NOISE, PARAGRAPH, TEMPLATE
+from indexer.extract.marks import (
+    ARTICLE,
+    BOXED,
+    CELL,
+    LIST,
+    MAIN,
+    NOISE,
+    PARAGRAPH,
+    TABLE,
+    TEMPLATE,
+)
 from indexer.extract.outline import LEGAL_LINE, Outline
 
 _CONTACT_LINE = re.compile(
@@ -12,6 +22,7 @@ _CONTACT_LINE = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_ENDS = ("。", "！", "？", "；", ".", "!", "?")
+_ROW_CELLS = 30
 _BYLINE_BLOCKS = 3  # at most so many stand between a headline and its text
 
 
@@ -80,6 +91,9 @@ class _Judge:
             is_sentence = text.endswith(_SENTENCE_ENDS) and not _CONTACT_LINE.search(text)
             return is_paragraph and is_sentence and own_before[index] > 0
         if own_before[end] > own_before[first]:
+            is_row = marks & TABLE and 2 < end - first <= _ROW_CELLS and not holder_marks & TABLE
+            if is_row and not any(outline.linked[first:end] + outline.prose[first:end]):
+                return True  # a value that a table of data shares with others
             return is_paragraph or bool(holder_marks & CELL and outline.prose[index])
         follows_headline = outline.headline >= 0 and 0 < first - outline.headline <= _BYLINE_BLOCKS
         return is_paragraph and follows_headline and text.endswith(_SENTENCE_ENDS)

@@ -37,7 +37,7 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
             signal.alarm(math.ceil(seconds) + 5)
             reply = pickle.dumps(read(body), pickle.HIGHEST_PROTOCOL)
             signal.alarm(0)
-            channel.sendall(reply)
+            channel.sendall(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))  # framed, to be kept
 
 
 if __name__ == "__main__":

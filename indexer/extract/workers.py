@@ -49,11 +49,13 @@ class _Process:
         self.deadline = time.monotonic() + self._seconds
         try:
             self._channel.sendall(pickle.dumps(body, pickle.HIGHEST_PROTOCOL))
-            reading: Reading = pickle.load(self._replies)
+            reply = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         finally:
             self.deadline = float("inf")
+        reading: Reading = pickle.loads(reply)
+        reading.pickled = reply
         return reading
 
     def stop(self) -> int:
