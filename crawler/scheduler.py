@@ -1,6 +1,7 @@
 """The scheduler: a bounded window on the ledger, traded with it in group commits."""
 
 import asyncio
+import gc
 import logging
 from collections import deque
 from collections.abc import Callable
@@ -27,6 +28,7 @@ went_idle = object()
 
 _BUSY_SECONDS = 0.2  # longest that an outcome waits for its commit
 _IDLE_SECONDS = 0.5  # between looks for new work
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 class LedgerScheduler(BaseScheduler):
@@ -71,6 +73,9 @@ class LedgerScheduler(BaseScheduler):
         return deferred_from_coro(self._close(reason))
 
     def _start(self, **_: Any) -> None:
+        # A page is hundreds of short-lived tuples: collecting for them would double the CPU time.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         self._task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:

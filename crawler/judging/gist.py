@@ -5,9 +5,8 @@ import re
 from indexer.extract.reading import Reading
 
 _CLOCK = re.compile(r":\d\d:\d\d(?:\.\d+)?")
-_COUNTER = re.compile(
-    r"(?:[访訪][问問]|[浏瀏][览覽]|[点點][击擊]|[阅閱][读讀])[量次数數人：:\s]{1,5}\d+"
-)
+# 访问量, 浏览次数, 点击, 阅读: by the second character alone, which is far quicker to scan for.
+_COUNTER = re.compile(r"[问問览覽击擊读讀](?<=[访訪浏瀏点點阅閱].)[量次数數人：:\s]{1,5}\d+")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+")
 _DATE_WORD = re.compile(
     r"(?:星期|[周週])[一二三四五六日天]|[一二三四五六七八九十]{1,2}月"

@@ -1,0 +1,139 @@
+import json
+
+import pytest
+from sqlalchemy import text
+
+from indexer.errors import ZhusouError
+from indexer.index.importing import import_records
+from indexer.index.indexing import catch_up
+from indexer.ledger.inspection import inspect_url
+from indexer.ledger.sites import add_site, edit_site, list_sites, remove_site
+from indexer.ledger.status import fetches_over_time, load_status
+from indexer.ledger.weights import weigh_sites
+from indexer.reasons import Reason
+
+QUEUED = "SELECT url FROM urls JOIN frontier ON url_id = id"
+PAGES = "SELECT url FROM pages"
+
+
+@pytest.fixture
+def stored(database, do):
+    """Stores a page at each address, as a crawl would have."""
+
+    def store(*urls, text_of=lambda url: f"这是 {url} 的正文。"):
+        import_records(
+            database, [{"url": url, "title": "页", "text": text_of(url)} for url in urls]
+        )
+        do(lambda conn: conn.execute(text("UPDATE urls SET depth = coalesce(depth, 1)")))
+
+    return store
+
+
+def test_a_seed_needs_no_scheme_and_may_be_chinese(do, column):
+    site = do(add_site, "例子.中国/新闻/首页.html")
+    assert site.scopes == ["xn--fsqu00a.xn--fiqs8s/%E6%96%B0%E9%97%BB/"]
+    assert column(QUEUED) == {site.url}
+
+
+def test_adding_a_site_again_changes_it_instead(do):
+    do(add_site, "a.test/", max_depth=2)
+    do(add_site, "https://a.test/other.html", max_pages=5)
+    [site] = do(list_sites)
+    assert (site.max_depth, site.max_pages, len(site.starts)) == (2, 5, 2)
+
+
+def test_a_site_at_a_private_address_starts_internal(do):
+    assert do(add_site, "intranet.test").internal
+    assert not do(add_site, "intranet2.test", internal=False).internal
+    assert not do(add_site, "public.test").internal
+
+
+@pytest.mark.parametrize(
+    ("typed", "rules"),
+    [
+        ("ftp://a.test/", {}),
+        ("*.a.test/path", {}),
+        ("a.test", {"max_depth": -1}),
+        ("a.test", {"max_pages": 0}),
+        ("a.test", {"fixed_weight": float("nan")}),
+        ("a.test", {"certificate": "不是证书"}),
+        ("a.test", {"exclude": ["\0"]}),
+    ],
+)
+def test_bad_input_is_refused_and_adds_nothing(do, typed, rules):
+    with pytest.raises(ZhusouError):
+        do(add_site, typed, **rules)
+    assert do(list_sites) == []
+
+
+def test_narrowing_removes_pages_and_widening_queues_them_again(database, do, column, stored):
+    stored("http://a.test/keep", "http://a.test/old/1")
+    site = do(add_site, "a.test")
+    do(edit_site, site.id, exclude=["/old/"])
+    catch_up(database)
+    assert column(PAGES) == column("SELECT url FROM raw_pages") == {"http://a.test/keep"}
+    report = do(inspect_url, "a.test/old/1")
+    assert (report.reason, report.detail) == (Reason.EXCLUDED, "exclude /old/")
+    do(edit_site, site.id, exclude=[])
+    assert "http://a.test/old/1" in column(QUEUED)
+
+
+def test_a_smaller_budget_removes_the_farthest_pages(do, column, stored):
+    site = do(add_site, "a.test")
+    stored(*(f"http://a.test/{number}" for number in range(3)))
+    do(edit_site, site.id, max_pages=2)
+    assert len(column(PAGES)) == 2
+    do(edit_site, site.id, max_pages=None)
+    assert len(column(QUEUED)) == 2
+
+
+def test_a_narrower_site_takes_its_pages_and_gives_them_back(do, column, stored):
+    outer = do(add_site, "*.a.test")
+    stored("http://lib.a.test/x", "http://b.test/x")
+    inner = do(add_site, "lib.a.test", internal=True)
+    owner = "SELECT site_id FROM urls WHERE url = 'http://lib.a.test/x'"
+    assert column(owner) == {inner.id}
+    do(remove_site, inner.id)
+    assert column(owner) == {outer.id}
+    do(remove_site, outer.id)
+    assert column("SELECT url FROM urls") == column(PAGES) == {"http://b.test/x"}
+
+
+def test_status_gives_each_sites_inclusion_rate(do, stored):
+    do(add_site, "a.test")
+    stored(*(f"http://a.test/{number}" for number in range(3)))
+    status = do(load_status)
+    assert (status.pages, status.queue, status.states["queued"]) == (3, 1, 1)
+    assert status.sites[0].inclusion_rate == 0.75
+    assert [count.fetched for count in do(fetches_over_time, "hour", 3)] == [0, 0, 0]
+
+
+def test_inspect_says_why_an_unknown_address_is_unknown(do):
+    do(add_site, "a.test", exclude=["/x"])
+    reasons = [do(inspect_url, url).reason for url in ("b.test", "a.test/x")]
+    assert reasons == [Reason.OUT_OF_SCOPE, Reason.EXCLUDED]
+
+
+def test_a_site_of_copies_weighs_little_unless_the_operator_says_otherwise(do, stored):
+    for host, rules in (("good", {}), ("copied", {}), ("set", {"fixed_weight": 3})):
+        do(add_site, f"{host}.test", **rules)
+    stored(*(f"http://good.test/{n}" for n in range(3)))
+    copies = (f"http://{host}.test/{n}" for host in ("copied", "set") for n in range(60))
+    stored(*copies, text_of=lambda _: "千篇一律")
+    do(weigh_sites)
+    good, copied, fixed = (site.weight for site in do(list_sites))
+    assert copied < 0.5 < good < fixed == 3
+
+
+def test_the_command_takes_a_file_and_asks_before_it_removes(database, zhusou, tmp_path):
+    listed = tmp_path / "sites.txt"
+    listed.write_bytes("\ufeff127.0.0.2:9\r\n\r\n# 注释\r\n127.0.0.3:9/a/\r\n".encode())
+    zhusou("site", "add", listed, "--exclude", "/x", "--depth", 2, check=True)
+    zhusou("site", "add", "127.0.0.2:9", "--exclude", "/y", "--reset", "depth", check=True)
+    assert zhusou("site", "remove", "2", input="n\n").returncode == 1
+    sites = json.loads(zhusou("site", "list", "--json").stdout)
+    assert [(s["exclude"], s["max_depth"]) for s in sites] == [(["/x", "/y"], None), (["/x"], 2)]
+    zhusou("site", "remove", "127.0.0.3:9/a/", input="y\n", check=True)
+    listed.write_text("127.0.0.4:9\nftp://x/\n")
+    assert "line 2" in zhusou("site", "add", listed).stderr
+    assert zhusou("site", "list").stdout.count("\n") == 1
