@@ -8,8 +8,6 @@ from indexer.extract.outline import SENTENCE_BYTES, Outline
 from indexer.extract.reading import Genre, Region
 
 # What prose is worth in choosing the region, by where it stands.
-_TEASER = 0.1
-_BEFORE_HEADLINE = 0.3
 _OUTSIDE_HEADLINES_ARTICLE = 0.25
 _PER_LINK_PASSED = 0.85
 _FARTHEST = 0.15
@@ -17,8 +15,6 @@ _FARTHEST = 0.15
 _LINK_COST = 0.5
 _NARROWING_SHARE = 0.8  # of its parent's prose, which a region must hold to take its place
 _LEAST_PROSE_BYTES = 60
-_TEASER_BLOCKS = 8
-_TEASER_BYTES = 700
 _CARD_BLOCKS = 10  # lines such as a post and a room, between a name and the prose about its bearer
 _ATTACHMENT_GAP = 4  # blocks
 
@@ -105,14 +101,12 @@ def is_byline(outline: Outline, index: int) -> bool:
 
 
 def _weigh(outline: Outline, prose: list[int]) -> list[float]:
-    """Discount the prose of teasers for other pages, and prose far from the headline."""
+    """Discount prose that is far from the headline."""
     weights: list[float] = list(prose)
-    for first, end in _teasers(outline, prose):
-        weights[first:end] = [size * _TEASER for size in prose[first:end]]
     headline = outline.headline
     if headline < 0:
         return weights
-    weights[: headline + 1] = [each * _BEFORE_HEADLINE for each in weights[:headline]] + [0]
+    weights[headline] = 0
     for first, end, marks in reversed(outline.regions):
         is_around = marks & (MAIN | ARTICLE) and first <= headline < end
         if is_around and sum(weights[headline:end]) > SENTENCE_BYTES:
@@ -126,21 +120,6 @@ def _weigh(outline: Outline, prose: list[int]) -> list[float]:
         elif seen > _LEAST_PROSE_BYTES and nearness > _FARTHEST and outline.is_link(index):
             nearness *= _PER_LINK_PASSED
     return weights
-
-
-def _teasers(outline: Outline, prose: list[int]) -> list[tuple[int, int]]:
-    """Return the small regions that hold a linked title and a line or two about it."""
-    sizes, before = outline.sizes, [0, *accumulate(prose)]
-    return [
-        (first, end)
-        for first, end, marks in outline.regions
-        if 0 < before[end] - before[first] < _TEASER_BYTES
-        and 1 < end - first <= _TEASER_BLOCKS
-        and not marks & (PARAGRAPH | ARTICLE)
-        and end - first - prose[first:end].count(0) <= 2
-        and not first <= outline.headline < end
-        and any(sizes[i] > 20 and outline.is_link(i) for i in range(first, end))
-    ]
 
 
 def _choose(outline: Outline, boxes: list[Region], weights: list[float]) -> tuple[int, int]:

@@ -106,7 +106,9 @@ def _posts(outline: Outline, blocks: list[int]) -> list[int]:
     """Leave out a thread's user names, times and buttons. A board keeps its list of topics."""
     marks = outline.marks
     prose = sum([outline.prose[i] for i in blocks])
-    named = [i for i in blocks if marks[i] & ARTICLE and not marks[i] & NOISE]
+    last = max(blocks, default=-1)  # short replies weigh too little to be part of the bulk
+    posts = blocks + list(range(last + 1, len(marks)))
+    named = [i for i in posts if marks[i] & ARTICLE and not marks[i] & NOISE]
     is_board = prose <= sum([outline.linked[i] for i in blocks])
     if sum([outline.prose[i] for i in named]) > 0.6 * prose:
         return named

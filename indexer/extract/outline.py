@@ -115,7 +115,7 @@ class Outline:
         prose = self._prose_before[end] - self._prose_before[first]
         has_headline = first <= self.headline < end
         if marks & COMMENTS and not has_headline:
-            return self.genre == Genre.THREAD and not marks & HIDDEN and prose > SENTENCE_BYTES
+            return False
         if end - first > 1 and first == 0 and self._size_before[end] == self._size_before[-1]:
             return True
         if has_headline and end - self.headline > max(len(self.blocks) - end, _LAST_BLOCKS) * 2:
