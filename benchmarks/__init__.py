@@ -1,0 +1,1 @@
+"""Zhusou beside its peers, on the same input in the same run."""

@@ -1,0 +1,40 @@
+"""The engines alone, in process: match, count and first-pass top 10, of queries already parsed."""
+
+from functools import partial
+
+from benchmarks.bench import Bench
+from benchmarks.corpus import passages
+from benchmarks.latency import compare, time_passes
+from benchmarks.peers.setup import tantivy_folder
+from benchmarks.peers.tantivy_index import Tantivy
+from benchmarks.product import indexed, open_postgres
+from benchmarks.queries import query_mix
+from indexer.search.matching import admissible, match
+from indexer.search.query import Query
+from indexer.search.scoring import Scorer, best_rows
+from indexer.search.view import View
+from indexer.search.watcher import Watcher
+
+
+def _top(view: View, query: Query) -> int:
+    found = match(view, query, view.weights, admissible(view, query, True))
+    if len(found.slots):
+        scorer = Scorer(view, query, view.weights, found.lists)
+        best_rows(scorer.first_pass(found.slots, found.impacts), 10)
+    return len(found.slots)
+
+
+def run(bench: Bench) -> None:
+    corpus, queries = passages(bench), query_mix(bench)
+    with open_postgres(indexed(bench, corpus).folder) as database:
+        watcher = Watcher(database.engine, 1)
+        view = watcher.read(lambda view: view)
+        ours = [view.parser.parse(query.text) for query in queries]
+        engines = {"Zhusou": time_passes(partial(_top, view), ours)}
+        watcher.conn().close()
+    if "tantivy" not in bench.skip:
+        peer = Tantivy(str(tantivy_folder(bench, corpus)))
+        theirs = [peer.parse(query.text) for query in queries]
+        engines["tantivy"] = time_passes(lambda query: peer.top(query).count, theirs)
+    print("Zhusou also matches inside longer words, so it has more matches to count and score.")
+    compare(corpus.label, queries, engines)

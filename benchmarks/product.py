@@ -1,0 +1,66 @@
+"""Zhusou on a data folder of its own, driven as a user drives it."""
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from secrets import token_urlsafe
+
+from benchmarks.bench import Bench
+from benchmarks.client import with_query
+from benchmarks.corpus import Corpus
+from benchmarks.processes import Cost, Server, free_port, measure, module, serving
+from indexer.store.database import Database
+from indexer.store.embedded.folder import Folder
+from indexer.store.embedded.server import EmbeddedServer
+
+FIRST_SEARCH = with_query("/api/search", "第一次搜索")
+
+
+class Zhusou:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.password = folder, token_urlsafe()
+        # A ZHUSOU_DATABASE_URL that is left set must not lead a benchmark to real data.
+        self._env = {k: v for k, v in os.environ.items() if not k.startswith("ZHUSOU_")}
+        self._env |= {"ZHUSOU_DATA": str(folder), "ZHUSOU_ADMIN_PASSWORD": self.password}
+
+    def __call__(self, *arguments: object) -> Cost:
+        return measure(module("zhusou", *arguments), self._env, self.postgres)
+
+    def initialise(self) -> Cost:
+        return self("status")
+
+    def figure(self, select: str) -> int:
+        return int(self("sql", "--csv", select).output.split()[-1])
+
+    def page_count(self) -> int:
+        return self.figure("SELECT count(*) FROM pages")
+
+    def database_bytes(self) -> int:
+        return self.figure("SELECT pg_database_size(current_database())")
+
+    def serve(self) -> AbstractContextManager[Server]:
+        port = free_port()
+        return serving(module("zhusou", "serve", "--port", port), port, FIRST_SEARCH, self._env)
+
+    def postgres(self) -> list[int]:
+        return postgres_pids(self.folder)
+
+
+def open_postgres(folder: Path) -> Database:
+    """Start the embedded server of a data folder, and keep it up until the result is closed."""
+    server = EmbeddedServer(folder)
+    server.join()
+    return Database(server.url, server)
+
+
+def postgres_pids(folder: Path) -> list[int]:
+    pid = Folder(folder / "postgres").ready_pid()
+    return [pid] if pid else []
+
+
+def indexed(bench: Bench, corpus: Corpus) -> Zhusou:
+    def build(folder: Path) -> None:
+        cost = Zhusou(folder)("import", corpus.path)
+        print(f"Zhusou imported {corpus.label} in {cost.seconds:.1f} s, {cost.megabytes:.0f} MB.\n")
+
+    return Zhusou(bench.cached(f"zhusou-{corpus.name}", build))
