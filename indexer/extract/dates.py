@@ -32,7 +32,8 @@ _SAYS_PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _SAYS_DATE = re.compile(r"(?:^|[\s|【\[(（])(?:时间|時間|日期|date)[\s:：】\]]+$", re.IGNORECASE)
-_MAY_STATE = re.compile("[发發添录时時]|日期|ublished|osted|[Dd]ate|UBLISHED|OSTED|DATE")
+# A part of each phrase or clock time that can vouch for a date; far quicker to rule out.
+_CUE = re.compile(r"[发發添录时時源作编浏点阅期:]|ublish|osted|[Dd]ate|UBLISH|OSTED|DATE|[Bb]y ")
 _BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\b[Bb]y [A-Z]")
 _ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公司|大学|学校|委员会)")
 _CLOCK = re.compile(r"\s*\d\d:\d\d(?!\s*[-–—~至到])")
@@ -81,8 +82,8 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
         if style > last_visible:
             continue
         has_year = len(text) >= 8 and ("20" in text or "19" in text or "年" in text)
-        # Past two bare dates the page is a list, and only a stated date can still count.
-        if not has_year or (len(bare) > 2 and not _MAY_STATE.search(previous[-12:] + text)):
+        is_listed = anchors or len(bare) > 2  # then its date is another page's, unless vouched for
+        if not has_year or (is_listed and not (_CUE.search(text) or _CUE.search(previous[-12:]))):
             previous = text
             continue
         lines = [text] if "\n" not in text else text.rstrip().split("\n")

@@ -105,6 +105,8 @@ _NAME_CHARS = 400
 
 
 def _of_names(names: str) -> int:
+    if " " not in names and names.isprintable():
+        return _of_name(names[:_NAME_CHARS])
     marks = 0
     for name in names[:_NAME_CHARS].split():
         marks |= _by_name[name]

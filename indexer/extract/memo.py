@@ -11,6 +11,8 @@ _KEY_CHARS = 300
 class Memo(dict[str, Value]):
     """`memo[key]` is `function(key)`. When full it forgets everything; long keys are not kept."""
 
+    __slots__ = ("_function", "_size")
+
     def __init__(self, function: Callable[[str], Value], size: int) -> None:
         self._function = function
         self._size = size

@@ -77,6 +77,8 @@ class Outline:
         h1, last_visible = Style.H1, Style.H3
         for index, text in enumerate(self.texts):
             style = self.styles[index]
+            if not style and text[0] not in title:
+                continue
             in_title = text[:24] in title and len(text) > (1 if style else 3)  # a name is short
             if (style == h1 or (in_title and style <= last_visible)) and not repeated[index]:
                 share = min(len(text) / len(title), 1) if in_title else 0.2

@@ -1,6 +1,7 @@
 """Pages whose text is missing, or is a gate's and not their own."""
 
 import re
+from operator import itemgetter
 
 from turbohtml import Document, Element
 
@@ -54,7 +55,7 @@ _UTF8_AS_GBK = re.compile("[锛銆鐨涓鍦鏄浜鎴鍙闂绔璁鐢鏂瀛鍏閫�
 
 
 def is_garbled(blocks: list[Block], encoding: str) -> bool:
-    sample = "".join([block[0][:_SAMPLE_CHARS] for block in blocks[:100]])[:_SAMPLE_CHARS]
+    sample = "".join(map(itemgetter(0), blocks[:100]))[:_SAMPLE_CHARS]
     foreign = len(sample) - len(sample.encode("ascii", "ignore"))
     if foreign * 12 < len(sample):
         return False

@@ -26,6 +26,7 @@ _TAGS = {
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _HEADINGS = {"h1": Style.H1, "h2": Style.H2}
+_SERIAL = "0123456789-_"  # without it, the ids of a list's entries are one name
 _ENTRIES = frozenset(["li", "ul", "option"])
 _TITLED = frozenset(["section", *_TAGS[_HEADING].split()])
 
@@ -113,7 +114,7 @@ class Walk(BlockWriter):
             if count > 1 or not classes:
                 # The id of a section or a heading is made from its title: it names a topic.
                 if (name := element.attr("id")) and tag not in _TITLED:
-                    marks |= named[name]
+                    marks |= named[name.rstrip(_SERIAL)]
                 if role := element.attr("role"):
                     marks |= BY_ROLE.get(role, 0)
             if element in self._hidden:
