@@ -24,10 +24,20 @@ class Removal(NamedTuple):
     near_copies: list[str]  # also still searchable
 
 
-def _rule(typed: str) -> tuple[str, bool]:
-    """Return the address, and whether it is a prefix: typed with a last `*` or `/`."""
+def _rule(conn: Connection, typed: str) -> tuple[str, bool]:
+    """Return the address, and whether it is a prefix: typed with a last `*` or `/`, or a folder."""
     typed = typed.strip()
-    return parse_address(typed.removesuffix("*")), typed.endswith(("*", "/"))
+    url = parse_address(typed.removesuffix("*"))
+    if typed.endswith(("*", "/")):
+        return url, True
+    [(is_folder,)] = run(
+        conn,
+        """SELECT NOT EXISTS (SELECT FROM raw_pages WHERE url = %(url)s)
+              AND EXISTS (SELECT FROM urls WHERE starts_with(url, %(url)s || '/'))
+              AND NOT EXISTS (SELECT FROM takedowns WHERE url = %(url)s)""",
+        url=url,
+    )
+    return (f"{url}/", True) if is_folder else (url, False)
 
 
 def _covered(conn: Connection, url: str, is_prefix: bool) -> list[int]:
@@ -77,10 +87,10 @@ def _remaining(conn: Connection, ids: list[int]) -> tuple[list[str], list[str]]:
 
 def take_down(database: Database, typed: str) -> Removal:
     """Erase the pages from every table and segment, and bar their addresses and their texts."""
-    url, is_prefix = _rule(typed)
     catch_up(database)  # a page that waits to be indexed may be an equal copy
     with database.engine.begin() as conn:
         lock_writers(conn)
+        url, is_prefix = _rule(conn, typed)
         covered = _covered(conn, url, is_prefix)
         equal = run(
             conn,
@@ -111,9 +121,9 @@ def take_down(database: Database, typed: str) -> Removal:
 
 def lift_takedown(database: Database, typed: str) -> None:
     """Let the next crawl or import bring the pages back."""
-    url, _ = _rule(typed)
     with database.engine.begin() as conn:
         lock_writers(conn)
+        url, _ = _rule(conn, typed)
         if not conn.execute(delete(takedowns).where(takedowns.c.url == url)).rowcount:
             raise ZhusouError(f"{url} has not been taken down")
         others = Takedowns.load(conn)

@@ -150,5 +150,5 @@ class Searcher:
 
     def mark(self, text: str, query: str) -> str:
         """Return any text as escaped HTML, with ID numbers masked and the terms marked."""
-        masked = mask_id_numbers(text)
+        masked = mask_id_numbers(text).replace("\0", " ")
         return mark(masked, self.spans(masked, query))

@@ -144,8 +144,8 @@ def _joined(spans: list[Span]) -> list[Span]:
 def mark(text: str, spans: Sequence[Span], start: int = 0, end: int | None = None) -> str:
     """Return a part of the text as escaped HTML, with the spans in <mark>."""
     pieces: list[str] = []
-    for first, last in spans:
-        pieces += (escape(text[start:first]), "<mark>", escape(text[first:last]), "</mark>")
+    for first, last in spans:  # no text holds a NUL
+        pieces += (text[start:first], "\0[", text[first:last], "\0]")
         start = last
-    pieces.append(escape(text[start:end]))
-    return "".join(pieces)
+    pieces.append(text[start:end])
+    return escape("".join(pieces)).replace("\0[", "<mark>").replace("\0]", "</mark>")

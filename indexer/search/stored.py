@@ -38,7 +38,9 @@ def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[St
     if missing := [entry for entry, page in pages.items() if page is None]:
         rows = run(
             view.conn(),
-            """SELECT entry, id_numbers, title, substr(text, 1, %(length)s),
+            """SELECT entry, id_numbers, title,
+                      CASE WHEN octet_length(text) <= %(length)s THEN text
+                           ELSE substr(text, 1, %(length)s) END,
                       url_id, url, published, file_type, noarchive
                FROM page_entries WHERE entry = ANY(%(entries)s)""",
             entries=numbers(missing),

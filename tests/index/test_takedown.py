@@ -1,3 +1,5 @@
+import pytest
+
 from indexer.index.indexing import catch_up, request_reindex
 from indexer.index.takedown import lift_takedown, take_down
 from indexer.store.schema import metadata
@@ -42,7 +44,8 @@ def test_a_takedown_erases_every_trace_and_holds(corpus):
     assert corpus.add(list=SECRET).found("饕餮") == {"list"}
 
 
-def test_a_prefix_covers_pages_still_to_come(corpus):
+@pytest.mark.parametrize("typed", ["private/", "private/*", "private"])
+def test_a_prefix_covers_pages_still_to_come(corpus, typed):
     corpus.add({"private/a": "甲文件", "privately": "乙文件"})
-    assert take_down(corpus.database, SITE + "private/").removed == [SITE + "private/a"]
+    assert take_down(corpus.database, SITE + typed).removed == [SITE + "private/a"]
     assert corpus.add({"private/b": "丙文件"}).found("文件") == {"privately"}
