@@ -119,9 +119,8 @@ def queue() -> None:
             known, done = count(database, "urls"), count(database, "fetches")
             if known + done >= shown + (200_000 if known < 1_000_000 else 5000):
                 shown, megabytes = known + done, crawl.memory_info().rss >> 20
-                print(
-                    f"{time.monotonic() - began:4.0f} s: {known:,} known, {done:,} fetched, {megabytes} MB"
-                )
+                took = time.monotonic() - began
+                print(f"{took:4.0f} s: {known:,} known, {done:,} fetched, {megabytes} MB")
         crawl.terminate()
         crawl.wait()
 

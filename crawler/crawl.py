@@ -1,6 +1,7 @@
 """What the components of one crawl share."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from scrapy.crawler import Crawler
+from scrapy.settings import Settings
 
 from crawler.books.clerk import Clerk
 from crawler.fetching.pace import Pacer
@@ -16,6 +18,20 @@ from indexer.ledger.frontier import Order
 from indexer.ledger.scope import Scope
 
 T = TypeVar("T")
+
+_NUMBERS: dict[str, Callable[[str], float]] = {
+    "CLOSESPIDER_PAGECOUNT": int,
+    "CLOSESPIDER_TIMEOUT": float,
+    "CONCURRENT_REQUESTS": int,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": int,
+    "DEPTH_LIMIT": int,
+    "DOWNLOAD_DELAY": float,
+    "DOWNLOAD_MAXSIZE": int,
+    "DOWNLOAD_TIMEOUT": float,
+    "REDIRECT_MAX_TIMES": int,
+    "RETRY_TIMES": int,
+    "URLLENGTH_LIMIT": int,
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +61,18 @@ class Plan:
             raise ZhusouError("recrawl must be all")
         seeds = [url] if isinstance(url, str) else url
         return cls(tuple(filter(None, seeds)), Order(order), bool(recrawl), bool(forever))
+
+
+def check_numbers(settings: Settings) -> None:
+    """Refuse a `-s` value that is no number where the crawler needs one."""
+    for name, parse in _NUMBERS.items():
+        try:
+            is_valid = 0 <= parse(settings[name]) < math.inf
+        except ValueError:
+            is_valid = False
+        if not is_valid:
+            kind = "a whole number" if parse is int else "a number"
+            raise ZhusouError(f"{name} must be {kind}, 0 or more")
 
 
 class Crawl:

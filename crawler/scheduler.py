@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +27,7 @@ logger = logging.getLogger(__name__)
 went_idle = object()
 """A signal: a crawl that never ends has done all that is due, and all of it is searchable."""
 
+JOIN_SECONDS = 3
 _BUSY_SECONDS = 0.2  # longest that an outcome waits for its commit
 _IDLE_SECONDS = 0.5  # between looks for new work
 _ALLOCATIONS_PER_COLLECTION = 200_000
@@ -43,6 +45,7 @@ class LedgerScheduler(BaseScheduler):
         self._wakeup = asyncio.Event()
         self._is_over = False
         self._task: asyncio.Task[None] | None = None
+        self._closing: asyncio.Task[None] | None = None  # the loop holds tasks only weakly
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._lose_outcome, signals.spider_error)
         crawler.signals.connect(self._lose_outcome, signals.item_error)
@@ -93,6 +96,8 @@ class LedgerScheduler(BaseScheduler):
     async def _trade_until_done(self) -> str | None:
         crawl, pacer = self._crawl, self._crawl.pacer
         is_settled = False
+        # A worker started beside the one that has the seed must not find nothing and leave.
+        patience = time.monotonic() + (JOIN_SECONDS if pacer.shared and not crawl.plan.seeds else 0)
         while not self._is_over:
             self._wakeup.clear()
             pacer.notice_closing()
@@ -112,9 +117,12 @@ class LedgerScheduler(BaseScheduler):
                     return "stopped"
                 pacer.release()
             is_idle = not (news.has_work or was_holding or pacer.is_closed)
-            if is_idle and not crawl.plan.forever:
-                return "finished"
-            if is_idle and not is_settled:
+            if not is_idle:
+                patience = 0
+            elif not crawl.plan.forever:
+                if time.monotonic() >= patience:
+                    return "finished"
+            elif not is_settled:
                 await crawl.ask(crawl.clerk.settle)
                 await self._crawler.signals.send_catch_log_async(went_idle)
             is_settled = is_idle
@@ -161,6 +169,8 @@ class LedgerScheduler(BaseScheduler):
         self._wakeup.set()
         if self._task:
             await self._task
+        else:
+            crawl.failure = "the crawl was stopped before it began"
         try:
             if not crawl.failure:
                 await crawl.ask(crawl.clerk.exchange, self._outcomes, None)

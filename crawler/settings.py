@@ -31,15 +31,17 @@ CHROMIUM_PATH = os.environ.get("ZHUSOU_CHROMIUM")
 SCHEDULER = "crawler.scheduler.LedgerScheduler"
 DOWNLOADER = "crawler.fetching.downloader.PacedDownloader"
 DOWNLOAD_HANDLERS_BASE = {"http": "crawler.fetching.handler.HttpHandler"}
-DOWNLOADER_MIDDLEWARES_BASE = {
+DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
+DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,
     "crawler.middlewares.retry.RetryMiddleware": 550,
 }
-SPIDER_MIDDLEWARES_BASE = {
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+SPIDER_MIDDLEWARES = {
     "crawler.middlewares.traps.TrapMiddleware": 400,
     "crawler.middlewares.dedup.DedupMiddleware": 500,
 }
-ITEM_PIPELINES_BASE = {"crawler.pipelines.LedgerPipeline": 900}
+ITEM_PIPELINES = {"crawler.pipelines.LedgerPipeline": 900}
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, select, text
 
-from crawler.books.troubles import end_rests
-from indexer.ledger.control import set_control
-from indexer.ledger.frontier import PRIORITY, Order, make_due
+from indexer.ledger.control import end_rests, set_control
+from indexer.ledger.frontier import PRIORITY, Order, make_due, requeue
 from indexer.ledger.sites import add_site, parse_site
 from indexer.ledger.weights import weigh_sites
 from indexer.reasons import Reason
@@ -25,7 +24,7 @@ def begin_run(
     starts: list[str] = []
     for seed in seeds:
         site = add_site(conn, seed)
-        starts += parse_site(seed).starts
+        starts += [start for start in parse_site(seed).starts if start in site.starts]
         retried = "u.site_id = :site AND u.failures > 0 AND u.reason <> :later"
         make_due(conn, retried, site=site.id, later=Reason.RETRY_AFTER)
     lock_writers(conn)
@@ -39,6 +38,14 @@ def begin_run(
     if recrawl:
         make_due(conn, "u.next_fetch_at IS NOT NULL")
     return starts
+
+
+def lift_depth_limit(conn: Connection, limit: int) -> None:
+    """Queue what an earlier run's DEPTH_LIMIT barred, and this one's does not."""
+    barred = "u.state = 'skipped' AND u.detail LIKE 'DEPTH_LIMIT %' AND u.reason = :depth"
+    requeue(
+        conn, f"{barred} AND (:limit = 0 OR u.depth <= :limit)", depth=Reason.DEPTH, limit=limit
+    )
 
 
 class Chores:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.settings import Settings
 from sqlalchemy import Connection, select, text
 
-from crawler.books.chores import Chores, begin_run
+from crawler.books.chores import Chores, begin_run, lift_depth_limit
 from crawler.books.claims import Claims
 from crawler.books.discoveries import Discoveries
 from crawler.books.recording import leave_frontier, record
@@ -34,8 +34,13 @@ if TYPE_CHECKING:
 
 # The tables grow from nothing faster than their statistics, and every join here is by key.
 # A commit lost in a crash takes its links with it, so the pages are only fetched again.
-_SESSION = """SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_seqscan = off;
-              SET enable_bitmapscan = off; SET synchronous_commit = off"""
+_TURNED_OFF = (
+    "enable_hashjoin",
+    "enable_mergejoin",
+    "enable_seqscan",
+    "enable_bitmapscan",
+    "synchronous_commit",
+)
 _WITNESSES = 3
 
 
@@ -62,7 +67,7 @@ class Clerk:
         self._settings = settings
         self._worker = secrets.randbits(31)
         self._cleanup = ExitStack()
-        self._revision = -1
+        self._revision = ""
         self._has_turn = False
         self._served: dict[str, float] = {}
 
@@ -82,8 +87,9 @@ class Clerk:
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
                 conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
             self.starts = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
+            lift_depth_limit(conn, self._settings.getint("DEPTH_LIMIT"))
             control = conn.execute(select(crawl_control, text("now()"))).one()
-            conn.exec_driver_sql(_SESSION)
+            conn.exec_driver_sql("; ".join(f"SET {name} = off" for name in _TURNED_OFF))
         self._stops, self.began_at = control.stops, control[-1]
         if self._settings["REDIS_URL"]:
             from crawler.shared.pace import RedisPace
@@ -144,7 +150,7 @@ class Clerk:
     def finish(self) -> None:
         with self.conn.begin():
             self._take_turn({}, is_busy=False)
-            self.conn.exec_driver_sql("RESET enable_hashjoin; RESET enable_seqscan")
+            self.conn.exec_driver_sql("; ".join(f"RESET {name}" for name in _TURNED_OFF))
         self._indexer.finish()
         with self._writing():
             weigh_sites(self.conn)
@@ -177,11 +183,12 @@ class Clerk:
             valid = [o for o in outcomes if o.job.id in depths and o.ending != Ending.RELEASED]
             for outcome in valid:
                 if self.takedowns.covers(outcome.job.url):
-                    outcome.end(State.SKIPPED, Reason.TAKEN_DOWN).found.clear()
+                    outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
             offers = record(self.conn, self.scope, valid)
             max_depth = self._settings.getint("DEPTH_LIMIT")
             discoveries = Discoveries(self.scope, self.takedowns, self._order, max_depth)
-            queued = discoveries.enter(self.conn, valid, depths)
+            # Even a page that lost its claim counts here, as its links are now taken as seen.
+            queued = discoveries.enter(self.conn, outcomes, depths)
             note_troubles(self.conn, [o for o in valid if o.job.site.id in self.scope.sites])
         self._chores.waiting = max(self._chores.waiting + queued - len(valid), 0)
         if offers:

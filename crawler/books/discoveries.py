@@ -21,7 +21,8 @@ _PASSING = (Reason.OUT_OF_SCOPE, Reason.NOFOLLOW, Reason.DEPTH, Reason.NOT_INCLU
 _ROWS = """
     SELECT * FROM json_to_recordset(:rows) AS r (
         url text, site_id int, state text, reason text, detail text, depth int, kind text,
-        found_by text, referrer text, anchor text, trail text[], priority float8)"""
+        found_by text, referrer text, anchor text, trail text[], priority float8,
+        rereads bool)"""
 _KNOWN = text("""
     SELECT u.url, u.state, u.reason, u.depth, u.fetched_at, u.kind
     FROM json_array_elements_text(:urls) AS r (url) JOIN urls u USING (url)""")
@@ -39,9 +40,12 @@ _REOPEN = text(f"""
     WITH r AS ({_ROWS}), entered AS (
         UPDATE urls u SET site_id = r.site_id, kind = r.kind, depth = least(u.depth, r.depth),
             state = coalesce(r.state, u.state), reason = coalesce(r.reason, u.reason),
-            detail = CASE WHEN r.state IS NULL THEN u.detail END, referrer = r.referrer,
-            found_by = r.found_by, anchor = r.anchor, trail = r.trail, etag = NULL,
-            last_modified = NULL, body_digest = NULL
+            detail = CASE WHEN r.state IS NULL THEN u.detail END, trail = r.trail,
+            referrer = coalesce(r.referrer, u.referrer), anchor = coalesce(r.anchor, u.anchor),
+            found_by = coalesce(r.found_by, u.found_by),
+            etag = CASE WHEN r.rereads THEN NULL ELSE u.etag END,
+            last_modified = CASE WHEN r.rereads THEN NULL ELSE u.last_modified END,
+            body_digest = CASE WHEN r.rereads THEN NULL ELSE u.body_digest END
         FROM r WHERE u.url = r.url RETURNING u.id, u.url, r.priority)
     INSERT INTO frontier (url_id, host, priority)
     SELECT id, split_part(url, '/', 3), priority FROM entered ON CONFLICT DO NOTHING""")
@@ -97,7 +101,7 @@ class Discoveries:
                     site = self._scope.site_of(found.url) or self._scope.sites.get(found.site_id)
                     if site is None:
                         continue
-                depth = min(job.depth, depths[job.id] or job.depth) + found.steps
+                depth = min(job.depth, depths.get(job.id) or job.depth) + found.steps
                 referrer = found.referrer or job.url
                 yield _Lead(found, site, depth, referrer, self._refusal(found, site, depth))
 
@@ -142,23 +146,23 @@ class Discoveries:
             return None
         if row.state == State.SKIPPED and row.reason in _PASSING and row.fetched_at is None:
             return _row(row.url, lead)
-        changed_at = lead.found.changed_at
-        has_changed = changed_at and row.fetched_at and changed_at > row.fetched_at
+        again = _row(row.url, lead) | {"state": None, "reason": None, "kind": row.kind}
         # A shorter way to a page may bring its links within the depth limit.
         is_limited = self._max_depth or lead.site.max_depth is not None
-        is_nearer = row.depth is not None and lead.depth < row.depth and row.state == State.INDEXED
-        if row.depth is None or (is_limited and is_nearer) or (has_changed and not _is_barred(row)):
-            return _row(row.url, lead) | {"state": None, "reason": None, "kind": row.kind}
+        if row.depth is None or (
+            is_limited and lead.depth < row.depth and row.state == State.INDEXED
+        ):
+            return again | {"rereads": True}
+        changed_at = lead.found.changed_at
+        is_held_back = row.reason in (Reason.BUDGET, Reason.RETRY_AFTER)
+        if changed_at and row.fetched_at and changed_at > row.fetched_at and not is_held_back:
+            return again | dict.fromkeys(["referrer", "anchor", "found_by"])
         return None
 
     def _raise(self, url: str, priority: float) -> None:
         if self._order is Order.BEST:
             priority += self._raised.get(url, 0)
         self._raised[url] = max(priority, self._raised.get(url, priority))
-
-
-def _is_barred(row: Row[Any]) -> bool:
-    return row.reason in (Reason.BUDGET, Reason.RETRY_AFTER)
 
 
 def _priority(lead: _Lead) -> float:

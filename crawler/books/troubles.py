@@ -44,9 +44,3 @@ def note_troubles(conn: Connection, outcomes: list[Outcome]) -> None:
         conn.execute(_FLAG, {"site": site_id, "host": host, "reason": reason, **values})
     if working:
         conn.execute(_CLEAR, {"rows": as_json({"site": s, "host": h} for s, h in working)})
-
-
-def end_rests(conn: Connection, *, even_if_asked: bool) -> None:
-    """Let a new crawl try the resting hosts at once."""
-    statement = "UPDATE troubles SET resume_at = NULL WHERE :all OR NOT starts_with(reason, :asked)"
-    conn.execute(text(statement), {"all": even_if_asked, "asked": Reason.RETRY_AFTER})

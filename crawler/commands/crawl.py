@@ -5,7 +5,7 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from crawler.crawl import Plan
+from crawler.crawl import Plan, check_numbers
 from indexer.errors import ZhusouError
 
 
@@ -13,6 +13,8 @@ class Command(crawl.Command):
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
             Plan.parse(**opts.spargs)
+            assert self.settings
+            check_numbers(self.settings)
         except ZhusouError as error:
             raise UsageError(str(error), print_help=False) from error
         super().run(args, opts)

@@ -1,7 +1,6 @@
 """The downloader: finds a request's server, checks that it is safe, and waits for a turn."""
 
 import asyncio
-import time
 from typing import Any, NamedTuple
 
 from scrapy import Request, Spider
@@ -13,6 +12,7 @@ from twisted.internet.defer import Deferred
 
 from crawler.crawl import Crawl
 from crawler.errors import BarredError, FetchError, ReleasedError
+from crawler.memo import Memo
 from indexer.extract.urls import host_of
 from indexer.ledger.addresses import is_private, look_up
 from indexer.ledger.scope import Site, authority_of
@@ -25,7 +25,6 @@ _NO_ADDRESS_SECONDS = 30
 class _Place(NamedTuple):
     addresses: list[str]
     is_private: bool
-    expires: float
 
 
 class PacedDownloader(Downloader):
@@ -34,7 +33,9 @@ class PacedDownloader(Downloader):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl = Crawl.of(crawler)
-        self._places: dict[str, asyncio.Task[_Place]] = {}
+        self._places = Memo[_Place](
+            lambda place: _ADDRESS_SECONDS if place.addresses else _NO_ADDRESS_SECONDS
+        )
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._handler = self.handlers._get_handler("http")
 
@@ -77,10 +78,7 @@ class PacedDownloader(Downloader):
             pacer.leave(lane, meta.get("download_latency"))
 
     async def _locate(self, host: str, url: str) -> _Place:
-        task = self._places.get(host)
-        if task is None or (task.done() and task.result().expires < time.monotonic()):
-            task = self._places[host] = asyncio.create_task(asyncio.to_thread(_place, host_of(url)))
-        place = task.result() if task.done() else await asyncio.shield(task)
+        place = await self._places.get(host, lambda: asyncio.to_thread(_place, host_of(url)))
         if not place.addresses:
             raise FetchError(Reason.UNKNOWN_HOST, host_of(url), host_is_down=True)
         return place
@@ -107,5 +105,4 @@ async def fetch_aside(crawler: Crawler, url: str, site: Site, **meta: Any) -> Re
 
 def _place(name: str) -> _Place:
     addresses = look_up(name)
-    lasts = _ADDRESS_SECONDS if addresses else _NO_ADDRESS_SECONDS
-    return _Place(addresses, any(map(is_private, addresses)), time.monotonic() + lasts)
+    return _Place(addresses, any(map(is_private, addresses)))

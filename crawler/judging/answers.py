@@ -56,11 +56,12 @@ class Judge:
             outcome.end(State.GONE, Reason.NOT_FOUND, f"HTTP {status}")
         elif status not in LOCKED:
             outcome.fail(Reason.HTTP_ERROR, f"HTTP {status}")
+        elif status == 401:
+            outcome.end(State.SKIPPED, Reason.LOGIN, "HTTP 401")
         elif job.is_stored and await self._error_pages.refuses_everything(self._crawl, job):
             outcome.fail(Reason.REFUSES_ALL, f"HTTP {status}").host_is_down = True
         else:
-            reason = Reason.LOGIN if status == 401 else Reason.RESTRICTED
-            outcome.end(State.SKIPPED, reason, f"HTTP {status}")
+            outcome.end(State.SKIPPED, Reason.RESTRICTED, f"HTTP {status}")
         if outcome.ending in (Ending.STORED, Ending.UNCHANGED):
             self._add_sitemaps(outcome, sitemaps)
 
@@ -103,6 +104,10 @@ class Judge:
             outcome.end(State.SKIPPED, reason, "a page outside its site's folder")
         elif await self._error_pages.is_soft_404(self._crawl, job, reading):
             outcome.end(State.GONE, Reason.SOFT_404)
+            if job.is_stored and await self._error_pages.is_closed(self._crawl, job, reading):
+                outcome.fail(Reason.REFUSES_ALL, "one error page for all").host_is_down = True
+        elif reading.problem == Reason.CAPTCHA and job.is_stored:
+            outcome.fail(Reason.CAPTCHA)
         else:
             outcome.body, outcome.reading = body, reading
             outcome.kind = Kind.ATTACHMENT if is_outside else Kind.PAGE

@@ -1,27 +1,24 @@
 """Soft 404s, and sites that give the same refusal for every page."""
 
-import asyncio
 import re
 import secrets
-import time
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.crawl import Crawl
-from crawler.errors import FetchError
+from crawler.errors import BarredError, FetchError
 from crawler.fetching.downloader import fetch_aside
 from crawler.items import Job
 from crawler.judging.gist import steady_text
 from crawler.judging.redirects import location_of, may_detour
+from crawler.memo import Memo
 from indexer.extract.reading import Reading
 from indexer.extract.urls import normalise
 from indexer.ledger.scope import folder_of
-
-T = TypeVar("T")
 
 LOCKED = (401, 403, 407, 451)
 _PROBE_SECONDS = 86_400
@@ -43,27 +40,12 @@ class _ErrorPage(NamedTuple):
     varies: bool  # it holds a number that is new each time
 
 
-class _Memo(Generic[T]):
-    """Shares one answer for each key among all who ask within some seconds."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._tasks: dict[object, tuple[asyncio.Task[T], float]] = {}
-
-    async def get(self, key: object, make: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        task, expires = self._tasks.get(key, (None, 0.0))
-        if task is None or (task.done() and (task.exception() or expires < time.monotonic())):
-            task = asyncio.create_task(make())
-            self._tasks[key] = task, time.monotonic() + self._seconds
-        return task.result() if task.done() else await asyncio.shield(task)
-
-
 class ErrorPages:
     def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Reading]]) -> None:
         self._crawler = crawler
         self._read = read
-        self._error_pages = _Memo[_ErrorPage | None](_PROBE_SECONDS)
-        self._verdicts = _Memo[bool](_VERDICT_SECONDS)
+        self._error_pages = Memo[_ErrorPage | None](lambda _: _PROBE_SECONDS)
+        self._verdicts = Memo[bool](lambda _: _VERDICT_SECONDS)
 
     async def is_soft_404(self, crawl: Crawl, job: Job, reading: Reading) -> bool:
         """Tell whether a page is what its site shows for an address that does not exist."""
@@ -79,14 +61,41 @@ class ErrorPages:
 
     async def refuses_everything(self, crawl: Crawl, job: Job) -> bool:
         """Tell whether other stored pages are locked too. Then it is we who are turned away."""
-        return await self._verdicts.get(job.host, lambda: self._ask_witnesses(crawl, job))
 
-    async def _ask_witnesses(self, crawl: Crawl, job: Job) -> bool:
-        witnesses = await crawl.ask(crawl.clerk.witnesses, job)
-        for url in witnesses:
-            if (await fetch_aside(self._crawler, url, job.site)).status not in LOCKED:
-                return False
-        return bool(witnesses)
+        async def is_locked(response: Response) -> bool:
+            return response.status in LOCKED
+
+        return await self._holds_for_others(crawl, job, "locked", is_locked, fewest=1)
+
+    async def is_closed(self, crawl: Crawl, job: Job, reading: Reading) -> bool:
+        """Tell whether other stored pages show this error page too, as during maintenance."""
+        error_page = _ErrorPage(_TOKEN.sub("", _without_address(reading, job.url)), varies=True)
+
+        async def shows_it(response: Response) -> bool:
+            return _is_same(error_page, response.url, await self._read(response))
+
+        # One is not enough: the home page may be what is shown for a missing one.
+        return await self._holds_for_others(crawl, job, "closed", shows_it, fewest=2)
+
+    async def _holds_for_others(
+        self,
+        crawl: Crawl,
+        job: Job,
+        question: str,
+        test: Callable[[Response], Awaitable[bool]],
+        fewest: int,
+    ) -> bool:
+        async def ask() -> bool:
+            witnesses = await crawl.ask(crawl.clerk.witnesses, job)
+            for url in witnesses if len(witnesses) >= fewest else ():
+                try:
+                    if not await test(await fetch_aside(self._crawler, url, job.site)):
+                        return False
+                except BarredError:
+                    return False
+            return len(witnesses) >= fewest
+
+        return await self._verdicts.get((job.host, question), ask)
 
     async def _probe(self, crawl: Crawl, job: Job, folder: str) -> _ErrorPage | None:
         first = await self._missing_page(crawl, job, folder)

@@ -1,11 +1,10 @@
 """robots.txt, by RFC 9309, with Crawl-delay."""
 
-import asyncio
-import time
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from protego import Protego
+from protego._utils import _quote_path
 from scrapy import Request
 from scrapy.crawler import Crawler
 
@@ -13,7 +12,8 @@ from crawler.crawl import Crawl
 from crawler.errors import BarredError, FetchError
 from crawler.fetching.downloader import fetch_aside
 from crawler.judging.redirects import location_of
-from indexer.extract.urls import normalise, resolve
+from crawler.memo import Memo
+from indexer.extract.urls import normalise, readable, resolve
 from indexer.ledger.scope import Site, authority_of
 from indexer.reasons import Reason
 
@@ -22,6 +22,7 @@ MAX_CRAWL_DELAY_SECONDS = 3600
 _MAX_REDIRECTS = 5
 _FRESH_SECONDS = 86_400
 _UNREADABLE_SECONDS = 30
+_ESCAPES = {0xDC00 + byte: f"%{byte:02X}" for byte in range(0x80, 0x100)}
 
 
 @dataclass
@@ -29,12 +30,6 @@ class Robots:
     rules: Protego = field(default_factory=Protego)
     error: FetchError | None = None  # why nothing may be fetched for now
     sitemaps: list[str] = field(default_factory=list)
-    read_at: float = field(default_factory=time.monotonic)
-
-    @property
-    def is_stale(self) -> bool:
-        lasts = _UNREADABLE_SECONDS if self.error else _FRESH_SECONDS
-        return time.monotonic() > self.read_at + lasts
 
 
 class RobotsMiddleware:
@@ -45,8 +40,7 @@ class RobotsMiddleware:
         self._crawl = Crawl.of(crawler)
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._agent: str = crawler.settings["ROBOTSTXT_USER_AGENT"]
-        # A private site's answer must not serve a public site that is led to the same host.
-        self._robots: dict[tuple[str, bool | None], asyncio.Task[Robots]] = {}
+        self._robots = Memo[Robots](lambda it: _UNREADABLE_SECONDS if it.error else _FRESH_SECONDS)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -59,16 +53,22 @@ class RobotsMiddleware:
         origin = request.url[: request.url.index("/", len("https://"))]
         if request.meta.get("only_public"):
             site = replace(site, private=False)
+        # A private site's answer must not serve a public site that is led to the same host.
         key = origin, site.private is False
-        task = self._robots.get(key)
-        if task is None or (task.done() and (task.exception() or task.result().is_stale)):
-            task = self._robots[key] = asyncio.create_task(self._read(origin, site))
-        robots = task.result() if task.done() else await asyncio.shield(task)
+        robots = await self._robots.get(key, lambda: self._read(origin, site))
         if robots.error:
             raise robots.error.with_traceback(None)
         if not robots.rules.can_fetch(request.url, self._agent):
-            raise BarredError(Reason.ROBOTS, f"{origin}/robots.txt")
+            raise BarredError(Reason.ROBOTS, self._rule(robots, request.url))
         request.meta["sitemaps"] = robots.sitemaps
+
+    def _rule(self, robots: Robots, url: str) -> str:
+        """Return the line that bars an address. Protego has no public way to name it."""
+        group = robots.rules._get_matching_rule_set(self._agent)
+        assert group
+        path = _quote_path(url)
+        pattern = next(rule.value._pattern for rule in group._rules if rule.value.match(path))
+        return f"Disallow: {readable(pattern)}"
 
     async def _read(self, origin: str, site: Site) -> Robots:
         try:
@@ -108,6 +108,3 @@ class RobotsMiddleware:
             if host.removeprefix("www.") != own and not self._crawl.scope.has_host(host):
                 break
         return ""
-
-
-_ESCAPES = {0xDC00 + byte: f"%{byte:02X}" for byte in range(0x80, 0x100)}

@@ -1,7 +1,7 @@
 """Traps: addresses that multiply without end while the pages say nothing new."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from scrapy.crawler import Crawler
@@ -10,18 +10,20 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from crawler.items import Found, Outcome
 from crawler.judging.gist import visible_text, without_numbers
-from indexer.ledger.scope import Refusal, folder_of
+from indexer.ledger.scope import Refusal, authority_of, folder_of
 from indexer.reasons import Reason
 
 MAX_SEGMENTS = 24
-MAX_REPEATS = 3  # of one folder name in a path, or of one parameter in a query
+MAX_REPEATS = 3  # folder names in a path, or parameters in a query, that it already has
 MAX_DEPTH = 20_000
-# Pages in a row, with one shape of address, that repeat earlier pages:
-MAX_EQUAL_PAGES = 50  # word for word
-MAX_CALENDAR_PAGES = 40  # but for numbers and dates, in a calendar
-MAX_CHAINED_PAGES = 1000  # but for numbers, each reached through the one before
-MAX_NUMBERED_PAGES = 100_000  # but for numbers, however they are reached
-MAX_CALENDAR_DEPTH = 600  # fifty years of months, even if each says something new
+MAX_HOSTS = 5000  # of one site, in one run: a wildcard name server has names without end
+# Pages in a row, with one shape of address, that:
+MAX_EQUAL_PAGES = 50  # repeat earlier pages word for word
+MAX_EMPTY_MONTHS = 40  # repeat them but for numbers and dates, in a calendar
+MAX_IDLE_MONTHS = 120  # lead to nothing but more of a calendar
+MAX_CHAINED_PAGES = 1000  # repeat them but for numbers, each reached through the one before
+MAX_NUMBERED_PAGES = 100_000  # repeat them but for numbers, however they are reached
+MAX_CALENDAR_DEPTH = 1200
 _REMEMBERED = 100_000
 
 _VALUES = re.compile(r"(?<==)[^&]*|[0-9a-f]{16,}|-?\d+")
@@ -42,6 +44,7 @@ _NEXT_PERIOD = re.compile(
 class _Streak(NamedTuple):
     equal: int = 0
     alike: int = 0
+    idle: int = 0
 
 
 class TrapMiddleware(BaseSpiderMiddleware):
@@ -50,7 +53,9 @@ class TrapMiddleware(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT") or float("inf")
+        self._hosts: defaultdict[int | None, set[str]] = defaultdict(set)
         self._texts: set[tuple[str, int | None]] = set()
+        self._wordings: set[tuple[str, int]] = set()
         self._streaks: dict[tuple[str, str], _Streak] = {}
         self._nestings: dict[int | None, tuple[str, int]] = {}
 
@@ -58,10 +63,10 @@ class TrapMiddleware(BaseSpiderMiddleware):
         outcome: Outcome = item
         fresh = [found for found in outcome.found if not found.refusal]
         for found in fresh:
-            found.refusal = self._by_form(found.url)
+            found.refusal = self._by_form(found.url) or self._by_host(found)
         if outcome.reading and fresh:
-            if len(self._texts) > _REMEMBERED:
-                for memory in (self._texts, self._streaks, self._nestings):
+            for memory in (self._texts, self._wordings, self._streaks, self._nestings):
+                if len(memory) > _REMEMBERED:
                     memory.clear()
             self._by_nesting(outcome, fresh)
             self._by_streak(outcome, fresh)
@@ -76,20 +81,26 @@ class TrapMiddleware(BaseSpiderMiddleware):
             return Refusal(Reason.TRAP, f"a path of over {MAX_SEGMENTS} segments")
         for parts in (segments, query.split("&")):
             if len(parts) > MAX_REPEATS:
-                repeats = Counter(part for part in parts if not part.isdigit())
-                if max(repeats.values(), default=0) > MAX_REPEATS:
-                    return Refusal(Reason.TRAP, f"a part repeats over {MAX_REPEATS} times")
+                names = [part for part in parts if not part.isdigit()]
+                if len(names) - len(set(names)) > MAX_REPEATS:
+                    return Refusal(Reason.TRAP, f"over {MAX_REPEATS} of its parts are repeats")
         return None
+
+    def _by_host(self, found: Found) -> Refusal | None:
+        hosts, host = self._hosts[found.site_id], authority_of(found.url)
+        if len(hosts) < MAX_HOSTS:
+            hosts.add(host)
+        return None if host in hosts else Refusal(Reason.TRAP, f"over {MAX_HOSTS} hosts")
 
     def _by_nesting(self, outcome: Outcome, fresh: list[Found]) -> None:
         """The same bytes, a third time down one path, have relative links that make it grow."""
         folder = folder_of(outcome.job.url)
-        outer, times = self._nestings.setdefault(outcome.body_digest, (folder, 1))
+        outer, second_level = self._nestings.setdefault(outcome.body_digest, (folder, 0))
         if folder == outer or not folder.startswith(outer):
             return
-        if times == 1:
+        if not second_level:
             self._nestings[outcome.body_digest] = outer, folder.count("/")
-        elif folder.count("/") > times:
+        elif folder.count("/") > second_level:
             for found in fresh:
                 if found.url.startswith(folder):
                     found.refusal = Refusal(Reason.TRAP, "a relative link makes the path grow")
@@ -97,36 +108,50 @@ class TrapMiddleware(BaseSpiderMiddleware):
     def _by_streak(self, outcome: Outcome, fresh: list[Found]) -> None:
         job, reading = outcome.job, outcome.reading
         assert reading
-        shape = _VALUES.sub("0", job.url)
-        exact = job.host, outcome.text_digest
-        rough = job.host, hash(without_numbers(visible_text(reading)))
+        shape = _shape(job.url)
+        is_record = bool(_RECORD_ID.search(job.url))
+        is_calendar = any(_is_next_period(found, shape) for found in fresh) or (
+            not is_record
+            and bool(_CALENDAR_URL.search(job.url) or _CALENDAR_TITLE.search(reading.title))
+        )
+
+        def continues(found: Found) -> bool:
+            return _shape(found.url) == shape or bool(
+                is_calendar and _CALENDAR_URL.search(found.url)
+            )
+
+        text = job.host, outcome.text_digest
+        wording = job.host, hash(without_numbers(visible_text(reading)))
         before = self._streaks.get((job.host, shape), _Streak())
         streak = self._streaks[job.host, shape] = _Streak(
-            before.equal + 1 if exact in self._texts else 0,
-            before.alike + 1 if rough in self._texts else 0,
+            before.equal + 1 if text in self._texts else 0,
+            before.alike + 1 if wording in self._wordings else 0,
+            before.idle + 1 if is_calendar and all(map(continues, fresh)) else 0,
         )
-        self._texts.update((exact, rough))
-        if streak.alike < MAX_CALENDAR_PAGES and job.depth < MAX_CALENDAR_DEPTH:
-            return
-        is_record = _RECORD_ID.search(job.url)
-        is_calendar = any(
-            _NEXT_PERIOD.fullmatch(found.anchor.strip("<>«» ")) for found in fresh
-        ) or (
-            not is_record
-            and (_CALENDAR_URL.search(job.url) or _CALENDAR_TITLE.search(reading.title))
-        )
-        if is_calendar:
-            cause = "an endless calendar"
-        elif streak.equal >= MAX_EQUAL_PAGES:
-            cause = f"{MAX_EQUAL_PAGES} equal pages in a row"
-        elif not is_record and min(streak.alike, job.depth) >= MAX_CHAINED_PAGES:
-            cause = f"a chain of {MAX_CHAINED_PAGES} pages that differ only in numbers"
-        elif streak.alike >= MAX_NUMBERED_PAGES:
-            cause = f"{MAX_NUMBERED_PAGES} pages that differ only in numbers"
-        elif job.depth >= MAX_DEPTH:
-            cause = f"over {MAX_DEPTH} links from the start"
-        else:
-            return
-        for found in fresh:
-            if _VALUES.sub("0", found.url) == shape or job.depth >= MAX_DEPTH:
-                found.refusal = Refusal(Reason.TRAP, cause)
+        self._texts.add(text)
+        self._wordings.add(wording)
+        if cause := _cause(streak, job.depth, is_calendar=is_calendar, is_record=is_record):
+            for found in fresh:
+                if continues(found) or job.depth >= MAX_DEPTH:
+                    found.refusal = Refusal(Reason.TRAP, cause)
+
+
+def _shape(url: str) -> str:
+    return _VALUES.sub("0", url)
+
+
+def _is_next_period(found: Found, shape: str) -> bool:
+    return bool(_NEXT_PERIOD.fullmatch(found.anchor.strip("<>«» "))) and _shape(found.url) == shape
+
+
+def _cause(streak: _Streak, depth: int, *, is_calendar: bool, is_record: bool) -> str | None:
+    is_barren = streak.alike >= MAX_EMPTY_MONTHS or streak.idle >= MAX_IDLE_MONTHS
+    if is_calendar and (is_barren or depth >= MAX_CALENDAR_DEPTH):
+        return "an endless calendar"
+    if streak.equal >= MAX_EQUAL_PAGES:
+        return f"{MAX_EQUAL_PAGES} equal pages in a row"
+    if not is_record and min(streak.alike, depth) >= MAX_CHAINED_PAGES:
+        return f"a chain of {MAX_CHAINED_PAGES} pages that differ only in numbers"
+    if streak.alike >= MAX_NUMBERED_PAGES:
+        return f"{MAX_NUMBERED_PAGES} pages that differ only in numbers"
+    return f"over {MAX_DEPTH} links from the start" if depth >= MAX_DEPTH else None

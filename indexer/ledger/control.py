@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select, text
 from sqlalchemy.dialects.postgresql import insert
 
+from indexer.reasons import Reason
 from indexer.store.schema.crawl import crawl_control
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
@@ -47,6 +48,15 @@ def resume_crawls(conn: Connection) -> bool:
     """Let paused crawlers go on. Return whether any crawler is alive to do the work."""
     set_control(conn, paused=False)
     return crawl_state(conn).crawlers > 0
+
+
+def end_rests(conn: Connection, site_id: int | None = None, *, even_if_asked: bool = False) -> None:
+    """Have the hosts that were down tried again at once: those of one site, or all."""
+    conn.execute(
+        text("""UPDATE troubles SET resume_at = NULL WHERE site_id = coalesce(:site, site_id)
+                AND (:all OR NOT starts_with(reason, :asked))"""),
+        {"site": site_id, "all": even_if_asked, "asked": Reason.RETRY_AFTER},
+    )
 
 
 def note_site_change(conn: Connection) -> None:

@@ -58,6 +58,14 @@ def make_due(conn: Connection, condition: str, **values: Any) -> CursorResult[An
     return conn.execute(text(statement), values)
 
 
+def requeue(conn: Connection, condition: str, **values: Any) -> None:
+    """Queue the skipped addresses that meet an SQL condition on `u`, as if they were new."""
+    make_due(conn, condition, **values)
+    statement = f"""UPDATE urls u SET state = 'queued', reason = :waiting, detail = NULL
+                    WHERE ({condition}) AND u.site_id IS NOT NULL"""
+    conn.execute(text(statement), {**values, "waiting": Reason.WAITING})
+
+
 def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: int) -> None:
     """Queue a start or submitted address ahead of the rest.
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, text
 
 from indexer.extract.urls import parse_address
 from indexer.ledger.scope import Scope
-from indexer.reasons import Reason
+from indexer.reasons import Reason, State
 from indexer.store.takedowns import Takedowns
 
 SHOWN_FETCHES = 20
@@ -83,6 +83,8 @@ def inspect_url(conn: Connection, typed: str) -> Inspection:
     ).all()
     report.incoming_count = links[0][2] if links else 0
     report.incoming_links = [IncomingLink(source, anchor) for source, anchor, _ in links]
+    if links and (report.state, report.reason) == (UNKNOWN, Reason.OUT_OF_SCOPE):
+        report.state = State.SKIPPED  # links to other domains get no row of their own
     return report
 
 

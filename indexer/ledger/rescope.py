@@ -7,14 +7,20 @@ from sqlalchemy import Connection, Row, delete, text
 
 from indexer.index.removal import drop_pages
 from indexer.ledger.control import note_site_change
-from indexer.ledger.frontier import STORED, Kind, as_json, make_due
+from indexer.ledger.frontier import STORED, Kind, as_json, requeue
 from indexer.ledger.scope import Refusal, Scope, Site, authority_of
 from indexer.reasons import Reason
 from indexer.store.raw import add_to_backlog
 from indexer.store.schema.crawl import urls
 
 _ROWS_AT_ONCE = 10_000
-_BY_RULE = (Reason.OUT_OF_SCOPE, Reason.EXCLUDED, Reason.NOT_INCLUDED, Reason.DEPTH)
+_BY_RULE = (
+    Reason.OUT_OF_SCOPE,
+    Reason.EXCLUDED,
+    Reason.NOT_INCLUDED,
+    Reason.DEPTH,
+    Reason.PRIVATE_ADDRESS,
+)
 
 
 def apply_rules(conn: Connection, site_id: int, *, leaving: bool = False) -> None:
@@ -27,6 +33,9 @@ def apply_rules(conn: Connection, site_id: int, *, leaving: bool = False) -> Non
     site = scope.sites[site_id]
     if leaving:
         scope = Scope(other for other in scope.sites.values() if other is not site)
+        left_out = """DELETE FROM urls WHERE site_id IS NULL AND reason = :reason
+                      AND referrer IN (SELECT url FROM urls WHERE site_id = :site)"""
+        conn.execute(text(left_out), {"site": site_id, "reason": Reason.OUT_OF_SCOPE})
     for rows in _rows_near(conn, site):
         _sort_out(conn, scope, site, rows)
     if not leaving:
@@ -101,7 +110,7 @@ def _sort_out(conn: Connection, scope: Scope, site: Site, rows: Sequence[Row[Any
         conn.execute(delete(urls).where(urls.c.id.in_(orphans)))
     _move(conn, moved)
     skip(conn, barred)
-    _requeue(conn, "u.id = ANY (:ids)", ids=allowed)
+    requeue(conn, "u.id = ANY (:ids)", ids=allowed)
 
 
 def _move(conn: Connection, moved: list[dict[str, Any]]) -> None:
@@ -118,19 +127,10 @@ def _move(conn: Connection, moved: list[dict[str, Any]]) -> None:
         add_to_backlog(conn, stored)
 
 
-def _requeue(conn: Connection, condition: str, **values: Any) -> None:
-    make_due(conn, condition, **values)
-    conn.execute(
-        text(f"""UPDATE urls u SET state = 'queued', reason = :waiting, detail = NULL
-                 WHERE {condition}"""),
-        {**values, "waiting": Reason.WAITING},
-    )
-
-
 def _apply_budget(conn: Connection, site: Site) -> None:
     if site.max_pages is None or count_stored(conn, site.id) < site.max_pages:
         condition = "u.site_id = :site AND u.state = 'skipped' AND u.reason = :budget"
-        _requeue(conn, condition, site=site.id, budget=Reason.BUDGET)
+        requeue(conn, condition, site=site.id, budget=Reason.BUDGET)
         return
     farthest = conn.scalars(
         text(f"""SELECT id FROM urls WHERE site_id = :site AND state IN {STORED}

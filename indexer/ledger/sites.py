@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, text, update
 from indexer.errors import ZhusouError
 from indexer.extract.urls import host_of, parse_address, readable
 from indexer.ledger.addresses import is_private, look_up
-from indexer.ledger.control import note_site_change
+from indexer.ledger.control import end_rests, note_site_change
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.rescope import apply_rules
 from indexer.ledger.scope import Scope, Site, authority_of, scope_of
@@ -73,10 +73,9 @@ def add_site(conn: Connection, typed: str, **rules: Any) -> Site:
     If a site with that scope exists, it gains the start URL and the given rules.
     """
     url, scope, starts = parse_site(typed)
-    private = None
-    if not _same_site(list_sites(conn), scope):
-        addresses = next(filter(None, (look_up(host_of(start)) for start in starts)), None)
-        private = is_private(addresses[0]) if addresses else None
+    located = {start: addresses for start in starts if (addresses := look_up(host_of(start)))}
+    private = next((is_private(addresses[0]) for addresses in located.values()), None)
+    starts = list(located) or starts  # a domain may lack www, or a host of its own name
     lock_writers(conn)
     before = Scope.load(conn)
     site = _same_site(list(before.sites.values()), scope)
@@ -93,11 +92,11 @@ def add_site(conn: Connection, typed: str, **rules: Any) -> Site:
             note_site_change(conn)
     if site is None or rules:
         edit_site(conn, site_id, **rules)
-    site = find_site(conn, site_id)
+    after = Scope.load(conn)
+    site = after.sites[site_id]
     for start in starts:
-        queue_first(
-            conn, start, Scope.load(conn).site_of(start) or site, "seed", START_RESTS_SECONDS
-        )
+        queue_first(conn, start, after.site_of(start) or site, "seed", START_RESTS_SECONDS)
+    end_rests(conn, site_id)
     conn.execute(delete(submissions).where(submissions.c.url.in_(starts)))
     return site
 
@@ -115,6 +114,7 @@ def edit_site(conn: Connection, site_id: int, **rules: Any) -> Site:
             {"site": site.id},
         )
     apply_rules(conn, site.id)
+    end_rests(conn, site.id)
     return find_site(conn, site.id)
 
 

@@ -54,7 +54,7 @@ def sites(shared_world):
         "/counter": page("计数", text="浏览次数：1"),
         "/healed": Answer("", 500),
     }
-    names = "down", "failing", "refusing"
+    names = "down", "failing", "refusing", "closed"
     sites = SimpleNamespace(main=world.serve(routes), **{n: world.serve(small(n)) for n in names})
     for site in vars(sites).values():
         world.add(site.url)
@@ -74,6 +74,7 @@ def sites(shared_world):
     sites.down.stop()
     sites.failing.routes = {"/robots.txt": Answer("", 404), "*": Answer("", 503)}
     sites.refusing.routes = {"*": Answer("", 403)}
+    sites.closed.routes = {"/robots.txt": Answer("", 404), "*": page("系统维护中")}
     world.crawl("-a", "recrawl=all")
     sites.down.start()
     return sites
@@ -127,6 +128,7 @@ def test_a_site_that_is_down_or_refuses_everything_is_kept_and_flagged(shared_wo
         (sites.down, Reason.NO_CONNECTION),
         (sites.failing, Reason.HTTP_ERROR),
         (sites.refusing, Reason.REFUSES_ALL),
+        (sites.closed, Reason.REFUSES_ALL),
     ]:
         assert len(shared_world.pages(site)) == 13
         assert flags[site.url + "/"][0]["reason"].startswith(reason)
@@ -139,7 +141,8 @@ def test_inspect_tells_the_whole_story(shared_world, sites, zhusou):
     assert [fetch["result"] for fetch in report["fetches"]] == ["changed", "new"]
     assert report["incoming_links"] == [{"source_url": sites.main.url + "/", "anchor": "链接"}]
     assert (
-        "robots.txt" in zhusou("inspect", sites.main.url + "/barred", env=shared_world.env).stdout
+        "Disallow: /barred"
+        in zhusou("inspect", sites.main.url + "/barred", env=shared_world.env).stdout
     )
 
 
@@ -151,7 +154,8 @@ def test_broken_links_name_the_pages_that_hold_them(shared_world, sites):
 
 def test_the_next_crawl_visits_only_what_is_due_and_clears_flags(shared_world, sites):
     sites.main.visits.clear()
-    sites.failing.routes, sites.refusing.routes = small("failing"), small("refusing")
+    for name in ("failing", "refusing", "closed"):
+        getattr(sites, name).routes = small(name)
     due = "UPDATE urls SET next_fetch_at = now() WHERE url = :url"
     shared_world.sql(due, url=sites.main.url + "/same")
     shared_world.crawl()

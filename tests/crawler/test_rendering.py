@@ -9,7 +9,7 @@ for (const url of ["%(outside)s/fetch", "/away", "/admin/wipe"]) fetch(url).catc
 new WebSocket("ws://%(host)s/socket");
 document.head.append(Object.assign(document.createElement("script"), {src: "%(outside)s/x.js"}));
 fetch("/data?" + location.pathname).then(answer => answer.text()).then(text => {
-    app.innerHTML = `<h1>${text}</h1><a href="/next">下一篇</a><iframe src="%(outside)s/f"></iframe>`;
+    app.innerHTML = `<h1>${text}</h1><a href="/next">续</a><iframe src="%(outside)s"></iframe>`;
 });
 """
 

@@ -21,6 +21,13 @@ def calendar(visit):
     return page(f"{2026 + month // 12}年{month % 12 + 1}月", *links, text=f"没有活动 {days}")
 
 
+def lively_calendar(visit):
+    """Each month and day says something new, and they link to one another."""
+    month, _, day = visit.path.removeprefix("/calendar/").partition("/")
+    after = f"/calendar/{int(month) + 1}"
+    return page(visit.path, after if day else f"/calendar/{month}/1")
+
+
 def past_the_end(visit):
     return page("空列表", f"?page={int(visit.query['page']) + 1}")
 
@@ -83,6 +90,12 @@ def sites(shared_world):
         ),
         echoing=serve({"*": lambda v: page(v.path, "more/") if v.path[-1] == "/" else None}),
         news=serve({"/": page("门户", "/list?page=1"), "/list": news_list}),
+        lively=serve(
+            {
+                "/": page("活动", "/calendar/0"),
+                "*": lambda v: lively_calendar(v) if "calendar" in v.path else None,
+            }
+        ),
         records=serve(records(120)),
         hostile=serve({"/": page("恶意", *hostile), **hostile}),
     )
@@ -101,11 +114,12 @@ def traps(world, site):
 def test_an_endless_calendar_and_an_endless_pager_end_with_the_reason(shared_world, sites):
     assert traps(shared_world, sites.calendar) == {"an endless calendar", "50 equal pages in a row"}
     assert len(sites.calendar.pages) < 150
+    assert traps(shared_world, sites.lively) == {"an endless calendar"}
 
 
 def test_paths_that_grow_end_with_the_reason(shared_world, sites):
     assert traps(shared_world, sites.growing) == {"a relative link makes the path grow"}
-    assert traps(shared_world, sites.echoing) == {"a part repeats over 3 times"}
+    assert traps(shared_world, sites.echoing) == {"over 3 of its parts are repeats"}
     assert len(sites.growing.pages) + len(sites.echoing.pages) < 30
 
 

@@ -2,6 +2,8 @@
 
 import click
 
+from indexer.errors import ZhusouError
+
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if wrong := [pair for pair in given if "=" not in pair]:
@@ -30,9 +32,15 @@ def command(
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 
+    from crawler.crawl import check_numbers
+
     settings = Settings()
     settings.setmodule("crawler.settings", priority="project")
     settings.setdict(overrides, priority="cmdline")
+    try:
+        check_numbers(settings)
+    except ZhusouError as error:
+        raise click.UsageError(str(error)) from error
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler("site")
     process.crawl(
