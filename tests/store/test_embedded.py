@@ -27,6 +27,19 @@ sys.stdin.read()
 server.leave()
 """
 
+FORKING_CLIENT = """
+import os
+from indexer.store.database import open_unmigrated
+def show_backend():
+    with database.engine.connect() as connection:
+        print(connection.exec_driver_sql("SELECT pg_backend_pid()").scalar(), flush=True)
+with open_unmigrated() as database:
+    show_backend()
+    if os.fork():
+        os.wait()
+    show_backend()
+"""
+
 
 @pytest.fixture(scope="module")
 def awkward_folder(tmp_path_factory):
@@ -94,17 +107,9 @@ def test_a_client_recovers_from_a_killed_server_with_its_data(data, victim, wait
 
 
 def test_a_forked_child_neither_shares_connections_nor_stops_the_server(data):
-    with open_unmigrated() as database:
-        ours = ask(database, "SELECT pg_backend_pid()")
-        if (child := os.fork()) == 0:
-            try:
-                theirs = ask(database, "SELECT pg_backend_pid()")
-                database.close()
-                os._exit(int(theirs == ours))
-            finally:
-                os._exit(2)
-        assert os.waitpid(child, 0)[1] == 0
-        assert ask(database, "SELECT pg_backend_pid()") == ours
+    printed = subprocess.check_output([sys.executable, "-c", FORKING_CLIENT])
+    parent, child, parent_afterwards = printed.split()
+    assert parent == parent_afterwards != child
 
 
 def test_it_is_closed_to_others_and_its_role_is_plain(data):
