@@ -51,9 +51,17 @@ def locate(haystack: Array, needles: Array) -> tuple[Array, Array]:
     """Return, for each needle, an index into the sorted haystack and whether it is found there."""
     if not len(haystack):
         return np.zeros(len(needles), np.intp), np.zeros(len(needles), bool)
+    needles = needles.astype(haystack.dtype, copy=False)  # or NumPy would convert the haystack
     at = haystack.searchsorted(needles)
     np.minimum(at, len(haystack) - 1, out=at)
     return at, haystack[at] == needles
+
+
+def spread(values: Array, indexes: Array, size: int) -> Array:
+    """Return an array with the values at these indexes, and 0 elsewhere."""
+    array = np.zeros(size, values.dtype)
+    array[indexes] = values
+    return array
 
 
 INDEX_BITS = 28

@@ -10,6 +10,8 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from indexer.errors import ZhusouError
+from indexer.search.view import searchers_within
+from indexer.store.bulk import run
 from indexer.store.database import Database, open_database
 from indexer.store.settings import load_settings
 from webapp.app import create_app
@@ -17,7 +19,6 @@ from webapp.secrets import first_password
 from webapp.worker import MAX_REQUEST_LINE_BYTES, Worker
 
 MAX_WORKERS = 4
-MIN_WORKER_MB = 400
 THREADS = 12  # each keeps a connection to the database
 STALL_SECONDS = 30  # a client that sends or takes nothing for so long is dropped
 
@@ -27,9 +28,10 @@ def serve(host: str, port: int) -> None:
     with _listen(host, port) as listener, open_database() as database:
         with database.engine.begin() as conn:
             password = first_password(conn)
-            memory_mb = load_settings(conn)["search.memory_mb"]
+            [(pages,)] = run(conn, "SELECT count(*) FROM page_entries")
+            affordable = searchers_within(load_settings(conn)["search.memory_mb"], pages)
         _announce(listener, password)
-        workers = max(1, min(_cores(), MAX_WORKERS, int(memory_mb // MIN_WORKER_MB)))
+        workers = max(1, min(_cores(), MAX_WORKERS, affordable))
         master = os.getpid()
         try:
             _Server(database, listener, workers).run()

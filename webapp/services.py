@@ -37,8 +37,7 @@ class Services:
     def warm_up(self) -> None:
         """Load the index and the dictionaries, which the first visitor would wait for."""
         with suppress(*DATABASE_FAILURES):
-            self.searcher.search(Request("搜索 search", insider=True))
-            self.searcher.suggest("sou", insider=True)
+            self.searcher.warm_up()
 
     def identify(self, environ: WSGIEnvironment) -> Visitor:
         settings, visitors = self.searcher.settings, self._visitors

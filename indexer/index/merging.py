@@ -105,7 +105,7 @@ class _Source:
 
     def moved(self, postings: Postings, *, holds_positions: bool) -> Postings:
         if not holds_positions:
-            return postings.where(~locate(self.dead, postings.values.view(np.int32))[1])
+            return postings.where(~locate(self.dead, postings.values)[1])
         stretches = (postings.values >> ALIGNMENT_BITS).astype(np.intp)
         shifted = postings._replace(values=postings.values + self._shift_by_stretch[stretches])
         return shifted.where(self._is_live_by_stretch[stretches]) if len(self.dead) else shifted

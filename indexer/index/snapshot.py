@@ -86,7 +86,7 @@ class Snapshot:
 
     def slots_of_entries(self, entry_ids: Array) -> Array:
         ascending, slots = self._slots_by_entry
-        at, is_found = locate(ascending, entry_ids.astype(np.int32))
+        at, is_found = locate(ascending, entry_ids)
         return np.where(is_found, slots[at] if self.size else at, NO_SLOT)
 
     def pages_with(self, conn: Connection, keys: Array) -> Postings:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from indexer.arrays import Array, locate
 from indexer.index.segments import Segment, load_urls
-from indexer.index.snapshot import Snapshot
+from indexer.index.snapshot import NO_SLOT, Snapshot
 from indexer.search.cache import Cache
 from indexer.store.privacy import Privacy, is_private_host
 
@@ -76,14 +76,25 @@ class Addresses:
 
         return self._cache.fetch(("in urls", segment.id, needle), search)
 
+    @cached_property
+    def _slots_of_copies(self) -> Array:
+        """For each of the snapshot's copies, the page that it equals."""
+        snapshot = self._snapshot
+        digests = snapshot.column("digest")
+        wanted, held = digests[snapshot.copy_rows], digests[snapshot.page_rows]
+        may_be_wanted = np.zeros(1 << 20, bool)  # spares sorting every page's digest
+        may_be_wanted[wanted % len(may_be_wanted)] = True
+        slots = may_be_wanted[held % len(may_be_wanted)].nonzero()[0]
+        slots = slots[held[slots].argsort()]
+        at, is_found = locate(held[slots], wanted)
+        return np.where(is_found, slots[at] if len(slots) else at, NO_SLOT)
+
     def pages(self, mask: Array, *, insider: bool) -> Array:
         """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""
-        snapshot = self._snapshot
-        by_slot: Array = mask[snapshot.page_rows]
-        copies = snapshot.copy_rows[mask[snapshot.copy_rows]]
-        if not insider:
-            copies = copies[~self.is_internal[copies]]
-        if len(copies):
-            digests = snapshot.column("digest")
-            by_slot |= locate(np.sort(digests[copies]), digests[snapshot.page_rows])[1]
+        by_slot: Array = mask[self._snapshot.page_rows]
+        copies = self._snapshot.copy_rows
+        is_match = mask[copies] if insider else mask[copies] & ~self.is_internal[copies]
+        if is_match.any():
+            slots = self._slots_of_copies[is_match]
+            by_slot[slots[slots != NO_SLOT]] = True
         return by_slot

@@ -29,6 +29,9 @@ class Cache:
         self._bytes = 0
         self._lock = threading.Lock()
 
+    def is_half_full(self) -> bool:
+        return 2 * self._bytes > self.limit
+
     def get(self, key: Hashable) -> Any:
         try:
             self._items.move_to_end(key)

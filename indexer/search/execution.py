@@ -30,7 +30,13 @@ class Execution:
         self.query = query = view.parser.parse(request.query)
         self._weights = request.weights or view.weights
         self._mask = admissible(view, query, request.insider)
-        self._matches = slots, lists, impacts = match(view, query, self._weights, self._mask)
+        self._matches = slots, lists, impacts = match(
+            view,
+            query,
+            self._weights,
+            self._mask,
+            detailed=request.explain or len(query.wanted) > 1,
+        )
         self._scorer = Scorer(view, query, self._weights, lists, clicks)
         self._ranking = Ranking(slots, np.zeros(0, np.float32))
         if len(slots):
@@ -84,7 +90,7 @@ class Execution:
         return answer
 
     def _partial(self, count: int) -> list[Result]:
-        shown = np.append(self._matches.slots, self._pinned).astype(np.intp)
+        shown = np.union1d(self._matches.slots, np.array(self._pinned, np.intp))
         found = rank_partial(self._view, self.query, self._weights, self._mask, shown)
         if found is None:
             return []
@@ -144,7 +150,7 @@ class Execution:
         view, query = self._view, self.query
 
         def holds(term: Term) -> bool:
-            return term_list(view, term, self._weights).parts(slot) is not None
+            return term_list(view, term, self._weights).row_of(slot) is not None
 
         missing = list(dict.fromkeys(w.text for w in query.wanted if not holds(w.term)))
         barred_by = [f"-{excluded.text}" for excluded in query.excluded if holds(excluded.term)]

@@ -8,9 +8,10 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.search.answer import Weights
 from indexer.search.filters import allowed
+from indexer.search.lookups import look_up
 from indexer.search.occurrences import cost
 from indexer.search.query import Query, Term
-from indexer.search.term_weights import TermList, impacts_at, term_list
+from indexer.search.term_weights import TermList, term_list, term_lists
 from indexer.search.view import View
 
 _FEW_TERMS = 3
@@ -26,26 +27,29 @@ def _none() -> Matches:
     return Matches(np.zeros(0, np.intp), [], [])
 
 
-def intersect(view: View, terms: Sequence[Term], weights: Weights, mask: Array | None) -> Matches:
+def intersect(
+    view: View, terms: Sequence[Term], weights: Weights, mask: Array | None, *, detailed: bool
+) -> Matches:
     """Return the pages of the mask that hold all the terms."""
     if not terms:
         return Matches(np.arange(view.snapshot.size) if mask is None else mask.nonzero()[0], [], [])
     # The first few are fetched and ordered by size. The rest wait, as nothing may be left for them.
     if len(terms) > _FEW_TERMS:
         terms = sorted(terms, key=lambda term: cost(view, term))
-    few = [term_list(view, term, weights) for term in terms[:_FEW_TERMS]]
-    few.sort(key=lambda pages: len(pages.slots))
-    slots, lists, impacts = few[0].slots, few[:1], [few[0].impacts]
+    in_detail = terms if detailed else ()
+    lists = term_lists(view, terms[:_FEW_TERMS], weights, in_detail)
+    lists.sort(key=lambda pages: len(pages.slots))
+    slots, impacts = lists[0].slots.astype(np.intp), [lists[0].impacts]
     if mask is not None:
         kept = mask.take(slots).nonzero()[0]
         slots, impacts = slots.take(kept), [impacts[0].take(kept)]
     for n in range(1, len(terms)):
         if not len(slots):
             return _none()
-        lists.append(few[n] if n < len(few) else term_list(view, terms[n], weights))
-        impacts.append(impacts_at(view, lists[n], slots))
-        kept = (impacts[n] != 0).nonzero()[0]
-        slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
+        if n == len(lists):
+            lists += term_lists(view, terms[n : n + 1], weights, in_detail)
+        kept, found = look_up(view, lists[n], slots)
+        slots, impacts = slots.take(kept), [*[values.take(kept) for values in impacts], found]
     return Matches(slots, lists, impacts)
 
 
@@ -59,10 +63,13 @@ def admissible(view: View, query: Query, insider: bool) -> Array | None:
     return mask
 
 
-def match(view: View, query: Query, weights: Weights, mask: Array | None) -> Matches:
+def match(
+    view: View, query: Query, weights: Weights, mask: Array | None, *, detailed: bool = False
+) -> Matches:
     if not query.wanted and not query.filters:
         return _none()
-    return intersect(view, list(dict.fromkeys([w.term for w in query.wanted])), weights, mask)
+    terms = list(dict.fromkeys([wanted.term for wanted in query.wanted]))
+    return intersect(view, terms, weights, mask, detailed=detailed)
 
 
 def count_matches(view: View, typed: str, insider: bool) -> int:

@@ -1,8 +1,8 @@
 """Find where a term stands, by joining the positions of its character pairs and Latin units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -68,30 +68,23 @@ def cost(view: View, term: Term) -> int:
     return view.derived.fetch(("cost", term), lambda: sum(_size(view, s.keys) for s in steps))
 
 
-def _load(view: View, wanted: Iterable[KeyRange]) -> dict[KeyRange, Occurrences]:
-    """Return the postings of each range over all segments, reading what is not cached."""
-    snapshot, cache, ranges = view.snapshot, view.lasting, list(dict.fromkeys(wanted))
-    parts = {(s, one): cache.get((s.id, one)) for one in ranges for s in snapshot.segments}
-    if missing := [name for name, part in parts.items() if part is None]:
-        found = read_blocks(view.conn(), [(s, s.blocks_for(*one)) for s, one in missing])
-        for (segment, (low, high)), blocks in zip(missing, found, strict=True):
-            positions, marks = slice_blocks(blocks, low, high)
-            if high > low + 1:
-                positions, marks = _sorted(positions, marks)
-            size = 5 * len(marks) + 400
-            parts[segment, (low, high)] = cache.put(
-                (segment.id, (low, high)), (positions, marks), size
-            )
+Loaded = dict[KeyRange, Occurrences]
+"""Postings over all segments, with the marks that the index stores."""
 
-    def joined(one: KeyRange) -> Occurrences:
-        lists = [parts[segment, one] for segment in snapshot.segments]
-        positions = snapshot.bases.repeat([len(marks) for _, marks in lists])
-        if not len(positions):
-            return Occurrences(positions, np.zeros(0, np.uint8))
-        positions += np.concatenate([values for values, _ in lists])
-        return Occurrences(positions, np.concatenate([marks for _, marks in lists]))
 
-    return {one: joined(one) for one in ranges}
+def _load(view: View, wanted: Iterable[KeyRange]) -> Loaded:
+    segments, ranges = view.snapshot.segments, list(dict.fromkeys(wanted))
+    blocks = [(segment, segment.blocks_for(*one)) for one in ranges for segment in segments]
+    found = iter(read_blocks(view.conn(), blocks))
+    loaded = {}
+    for low, high in ranges:
+        positions, marks, counts = slice_blocks(list(islice(found, len(segments))), low, high)
+        positions = positions + view.snapshot.bases.repeat(counts)
+        is_one_key = high == low + 1
+        loaded[low, high] = (
+            Occurrences(positions, marks) if is_one_key else _sorted(positions, marks)
+        )
+    return loaded
 
 
 def _sorted(positions: Array, marks: Array) -> Occurrences:
@@ -101,13 +94,17 @@ def _sorted(positions: Array, marks: Array) -> Occurrences:
 
 
 _STEPS_AT_ONCE = 4
+_PATTERNS_AT_ONCE = 80
 
 
-def _find_pattern(view: View, pattern: Pattern) -> Occurrences:
+def _rarest_first(view: View, pattern: Pattern) -> Sequence[_Step]:
+    """A long pattern starts from its rarest steps, and stops reading once nothing is left."""
     steps = _steps(pattern)
-    # A long pattern starts from its rarest steps, and stops reading once nothing is left.
-    order = sorted(steps, key=lambda step: _size(view, step.keys)) if len(steps) > 1 else steps
-    lists: dict[KeyRange, Occurrences] = {}
+    return sorted(steps, key=lambda step: _size(view, step.keys)) if len(steps) > 1 else steps
+
+
+def _find_pattern(view: View, pattern: Pattern, lists: Loaded) -> Occurrences:
+    steps, order = _steps(pattern), _rarest_first(view, pattern)
     starts = edges = None
     for n, step in enumerate(order):
         if step.keys not in lists:
@@ -115,11 +112,14 @@ def _find_pattern(view: View, pattern: Pattern) -> Occurrences:
         positions, marks = lists[step.keys]
         if starts is None or edges is None:
             skipped = positions.searchsorted(positions.dtype.type(step.offset))
-            starts, edges = positions[skipped:] - step.offset, _edges(steps, step)[marks[skipped:]]
+            starts, edges = (
+                positions[skipped:] - step.offset,
+                _edges(steps, step).take(marks[skipped:]),
+            )
         else:
             at, is_found = locate(positions, starts + step.offset)
             kept = is_found.nonzero()[0]
-            starts, edges = starts[kept], edges[kept] | _edges(steps, step)[marks[at[kept]]]
+            starts, edges = starts[kept], edges[kept] | _edges(steps, step).take(marks[at[kept]])
         if not len(starts):
             break
     assert starts is not None
@@ -157,11 +157,20 @@ def _edges_by_mark(is_first: bool, is_last: bool, end_edge: int, is_latin: bool)
     return edges
 
 
-def find(view: View, term: Term) -> Occurrences:
-    """Return a term's occurrences, in live entries and dead ones alike."""
-    found = [_find_pattern(view, pattern) for pattern in term.patterns]
+def find(view: View, terms: Sequence[Term]) -> Iterator[Occurrences]:
+    """Yield each term's occurrences, in live entries and dead ones alike."""
+    patterns = [pattern for term in terms for pattern in term.patterns + term.synonyms]
+    firsts = (
+        _rarest_first(view, pattern)[:_STEPS_AT_ONCE] for pattern in patterns[:_PATTERNS_AT_ONCE]
+    )
+    lists = _load(view, [step.keys for steps in firsts for step in steps])
+    return (_find_term(view, term, lists) for term in terms)
+
+
+def _find_term(view: View, term: Term, lists: Loaded) -> Occurrences:
+    found = [_find_pattern(view, pattern, lists) for pattern in term.patterns]
     for pattern in term.synonyms:
-        positions, marks = _find_pattern(view, pattern)
+        positions, marks = _find_pattern(view, pattern, lists)
         found.append(Occurrences(positions, marks | SYNONYM))
     positions, marks = found[0]
     if len(found) > 1:

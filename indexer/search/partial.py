@@ -1,25 +1,30 @@
 """Rank the pages that hold only some of a query's terms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from indexer.arrays import Array
+from indexer.arrays import Array, locate, run_starts, stable_order
 from indexer.search import formula
 from indexer.search.answer import Weights
+from indexer.search.lookups import look_up
 from indexer.search.matching import intersect
 from indexer.search.occurrences import cost
 from indexer.search.query import Pattern, Query, Term, is_han
-from indexer.search.scoring import Piece, Ranking, Scorer
-from indexer.search.term_weights import term_list
+from indexer.search.scoring import Piece, Ranking, Scorer, best_rows
+from indexer.search.term_weights import term_lists
 from indexer.search.view import View
 
 MAX_TERMS = 32
 MAX_PIECES = 48
-TERM_POSTINGS = 1_500_000
-PIECE_POSTINGS = 300_000
+TERM_POSTINGS = 600_000
+PIECE_POSTINGS = 250_000
 """Terms and pieces are taken rarest first, until about this many postings have been read."""
+SEED_POSTINGS = 15_000
+MAX_CANDIDATES = 2000
+
+_ENOUGH_CANDIDATES = 200
 
 
 def _pieces(pattern: Pattern) -> Iterator[tuple[str, float]]:
@@ -41,8 +46,9 @@ def _affordable(view: View, terms: list[Term], most: int, postings: int) -> list
 
 
 def rank_partial(
-    view: View, query: Query, weights: Weights, mask: Array | None, full_matches: Array
+    view: View, query: Query, weights: Weights, mask: Array | None, shown: Array
 ) -> tuple[Ranking, Scorer] | None:
+    """Rank the pages of the mask, but for the ascending slots that are `shown` already."""
     terms = list(dict.fromkeys(wanted.term for wanted in query.wanted))
     binding = list(dict.fromkeys(wanted.term for wanted in query.wanted if wanted.binds))
     loose = [term for term in terms if term not in binding]
@@ -54,24 +60,52 @@ def rank_partial(
         for pattern in term.patterns
         for text, factor in _pieces(pattern)
     }
-    pieces = [
-        Piece(factors[term][0], term_list(view, term, weights), factors[term][1])
-        for term in _affordable(view, list(factors), MAX_PIECES, PIECE_POSTINGS)
-    ]
-    bound = intersect(view, binding, weights, mask) if binding else None
+    bound = intersect(view, binding, weights, mask, detailed=True) if binding else None
+    if bound and not len(bound.slots):
+        return None
     chosen = _affordable(view, loose, MAX_TERMS, TERM_POSTINGS)
     chosen = chosen or [min(loose, key=lambda term: cost(view, term))]
-    lists = [term_list(view, term, weights) for term in chosen] + (bound.lists if bound else [])
+    extra = _affordable(view, list(factors), MAX_PIECES, PIECE_POSTINGS)
+    found = term_lists(view, chosen + extra, weights, chosen if len(query.wanted) > 1 else ())
+    pieces = [Piece(pages, *factors[pages.term]) for pages in found[len(chosen) :]]
+    lists = found[: len(chosen)] + (bound.lists if bound else [])
     scorer = Scorer(view, query, weights, lists, pieces=pieces)
 
-    totals = np.zeros(view.snapshot.size, np.float32)
-    is_candidate = np.zeros(view.snapshot.size, bool)
-    for pages, factor in zip(scorer.lists, scorer.factors, strict=True):
-        np.add.at(totals, pages.slots, (pages.impacts - 1) * factor)
-        is_candidate[pages.slots] = True
-    is_candidate[full_matches] = False
-    if bound:
-        slots = bound.slots[is_candidate[bound.slots]]
-    else:
-        slots = (is_candidate if mask is None else is_candidate & mask).nonzero()[0]
-    return scorer.rank(slots, totals.take(slots) + scorer.without_terms(slots)), scorer
+    def is_allowed(slots: Array) -> Array:
+        allowed = ~locate(shown, slots)[1]
+        if bound:
+            return allowed & locate(bound.slots, slots)[1]
+        return allowed if mask is None else allowed & mask.take(slots)
+
+    slots, scores = _accumulate(view, scorer, is_allowed)
+    return scorer.rank(slots, scores + scorer.without_terms(slots)), scorer
+
+
+def _accumulate(
+    view: View, scorer: Scorer, is_allowed: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """Return ascending candidates and their term scores.
+
+    Candidates come from the shortest lists, as pages that hold only common terms are seldom the
+    best. The longer lists are just looked up, for the most promising of them.
+    """
+    lists = sorted(
+        zip(scorer.lists, scorer.factors, strict=True), key=lambda one: len(one[0].slots)
+    )
+    sizes = np.cumsum([len(pages.slots) for pages, _ in lists])
+    for count in range(max(int(sizes.searchsorted(SEED_POSTINGS)), 1), len(lists) + 1):
+        every = np.concatenate([pages.slots for pages, _ in lists[:count]])
+        parts = np.concatenate([(pages.impacts - 1) * factor for pages, factor in lists[:count]])
+        order = stable_order(every)
+        firsts = run_starts(every := every.take(order))
+        slots, scores = every.take(firsts), np.add.reduceat(parts.take(order), firsts)
+        kept = is_allowed(slots).nonzero()[0]
+        if len(kept) >= _ENOUGH_CANDIDATES:
+            break
+    if count < len(lists):
+        kept = kept[np.sort(best_rows(scores[kept], MAX_CANDIDATES))]
+    slots, scores = slots.take(kept).astype(np.intp), scores.take(kept)
+    for pages, factor in lists[count:]:
+        held, impacts = look_up(view, pages, slots)
+        scores[held] += (impacts - 1) * factor
+    return slots, scores

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from indexer.search.answer import MAX_RANKED, Weights
 from indexer.search.nearness import MAX_TERMS, Placed, nearness
 from indexer.search.page_weights import page_scores, page_signals
 from indexer.search.query import Query
-from indexer.search.term_weights import TermList, step_size
+from indexer.search.term_weights import TermList, step_size, term_lists
 from indexer.search.view import View
 
 SECOND_PASS_PAGES = 100
@@ -29,8 +30,8 @@ class Ranking(NamedTuple):
 class Piece(NamedTuple):
     """A part of a term that counts towards a partial match."""
 
-    text: str
     pages: TermList
+    text: str
     factor: float
 
 
@@ -111,10 +112,15 @@ class Scorer:
     def _placed(self) -> list[Placed]:
         if len(self._query.wanted) < 2 or self._is_cosine:
             return []
-        by_term = {pages.term: pages for pages in self.lists}
+        by_term = {pages.term: pages for pages in self.term_lists}
         found = ((w, by_term[w.term]) for w in self._query.wanted if w.term in by_term)
-        placed = [Placed(pages.positions, w.offset, pages.rarity) for w, pages in found]
+        placed = [Placed(p.detail.positions, w.offset, p.rarity) for w, p in found if p.detail]
         return placed[:MAX_TERMS] if len(placed) > 1 else []
+
+    @cached_property
+    def _detailed_lists(self) -> list[TermList]:
+        terms = [pages.term for pages in self.lists]
+        return term_lists(self._view, terms, self._weights, terms)
 
     def explain(self, slot: int) -> dict[str, Any]:
         details: list[dict[str, Any]] = []
@@ -125,9 +131,9 @@ class Scorer:
 
         texts = {wanted.term: wanted.text for wanted in self._query.wanted}
         term_count = len(self.term_lists)
-        for n, (pages, factor) in enumerate(zip(self.lists, self.factors, strict=True)):
-            if parts := pages.parts(slot):
-                text, title, anchor = (part * float(factor) for part in parts)
+        for n, (pages, factor) in enumerate(zip(self._detailed_lists, self.factors, strict=True)):
+            if (row := pages.row_of(slot)) is not None:
+                text, title, anchor = (part * float(factor) for part in pages.parts(row))
                 if n < term_count:
                     name = texts[pages.term]
                     rarity = round(pages.rarity, 1)

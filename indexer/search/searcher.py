@@ -1,11 +1,16 @@
 """The one way in to search, for the page, the API and the terminal."""
 
+import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote_plus
 
 import numpy as np
+import psycopg2
+from sqlalchemy.exc import SQLAlchemyError
 
+from indexer.index.segments import Outdated
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import related, suggestions
 from indexer.search.answer import (
@@ -17,19 +22,23 @@ from indexer.search.answer import (
     Diagnosis,
     PageLink,
     Request,
+    Unavailable,
 )
 from indexer.search.clicks import Clicks, user_weights
 from indexer.search.corrections import correct
 from indexer.search.execution import Execution
-from indexer.search.query import query_key
+from indexer.search.query import Term, pattern_of, query_key
 from indexer.search.snippets import Highlighter, Span, mark
+from indexer.search.term_weights import term_lists
 from indexer.search.view import View
 from indexer.search.watcher import Watcher
+from indexer.search.word_list import word_list
 from indexer.store.database import Database
 from indexer.store.settings import Settings
 from indexer.text.folding import fold_for_matching
 from indexer.text.id_numbers import mask_id_numbers
 
+_PRELOADED_WORDS = 2000
 _RESULT_BYTES = 2000
 _RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
@@ -67,6 +76,22 @@ class Searcher:
     @property
     def settings(self) -> Settings:
         return self._watcher.read(lambda view: view.settings)
+
+    def warm_up(self) -> None:
+        """Load the index and the dictionaries now, and the most common words in the background."""
+        self.search(Request("搜锁 serch", insider=True))  # corrections need the most tables
+        self.suggest("sou", insider=True)
+        threading.Thread(target=self._preload, daemon=True).start()
+
+    def _preload(self) -> None:
+        with suppress(psycopg2.Error, SQLAlchemyError, Outdated, Unavailable):
+            first = self._watcher.read(lambda view: view)
+            for word in word_list(first).spellings[:_PRELOADED_WORDS]:
+                view = self._watcher.read(lambda view: view)
+                if view is not first or view.derived.is_half_full():
+                    return
+                terms = [Term((pattern_of(word),))]
+                term_lists(view, terms, view.weights, terms)
 
     def search(self, request: Request) -> Answer:
         started = time.perf_counter()

@@ -1,11 +1,12 @@
 """Turn a term's occurrences into its weight on each page."""
 
 import math
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays import Array, locate, run_starts
+from indexer.arrays import Array, locate, run_starts, spread
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import formula
 from indexer.search import occurrences as found
@@ -16,7 +17,17 @@ from indexer.text.keys import FORMAT_BITS, PLACE_BITS
 from indexer.text.places import Place, weight_of_format
 
 _LEVELS = 65_000
+_ALWAYS_DETAILED = 10_000  # occurrences
+_LIST_BYTES = 1200  # beside the contents of its arrays
 _EARLY_STEP_BITS = 3
+
+
+class Detail(NamedTuple):
+    """What only nearness and explanations need. It takes most of a list's memory."""
+
+    positions: Array  # in the pages' own text
+    title_impacts: Array | None
+    anchor_impacts: Array | None
 
 
 class TermList(NamedTuple):
@@ -26,17 +37,17 @@ class TermList(NamedTuple):
     weights: Weights
     slots: Array  # ascending
     impacts: Array  # 1 more than the sum of the parts, so that 0 can mean "absent"
-    title_impacts: Array | None
-    anchor_impacts: Array | None
     rarity: float
-    positions: Array  # in the pages' own text
+    detail: Detail | None
 
-    def parts(self, slot: int) -> tuple[int, int, int] | None:
+    def row_of(self, slot: int) -> int | None:
+        row = int(self.slots.searchsorted(np.int32(slot)))
+        return row if row < len(self.slots) and self.slots[row] == slot else None
+
+    def parts(self, row: int) -> tuple[int, int, int]:
         """Return one page's impacts from its text, its title and its anchors."""
-        row = int(self.slots.searchsorted(slot))
-        if row == len(self.slots) or self.slots[row] != slot:
-            return None
-        title, anchor = (0 if part is None else int(part[row]) for part in self[4:6])
+        assert self.detail
+        title, anchor = (0 if part is None else int(part[row]) for part in self.detail[1:])
         return int(self.impacts[row]) - 1 - title - anchor, title, anchor
 
 
@@ -97,7 +108,9 @@ def _saturate(frequencies: Array) -> Array:
 
 def _sum_by_page(slots: Array, values: Array) -> tuple[Array, Array]:
     firsts = run_starts(slots)
-    return slots[firsts], np.add.reduceat(values, firsts)
+    if len(firsts) == len(slots):
+        return slots, values
+    return slots.take(firsts), np.add.reduceat(values, firsts)
 
 
 def _own_weights(
@@ -128,15 +141,9 @@ def _own_weights(
     return pages, _saturate(totals) * fullness * np.float32(formula.TEXT_SHARE), titles
 
 
-def _spread(values: Array, rows: Array, size: int) -> Array:
-    spread = np.zeros(size, values.dtype)
-    spread[rows] = values
-    return spread
-
-
-def _weigh(view: View, term: Term, weights: Weights) -> TermList:
+def _weigh(view: View, term: Term, occurrences: found.Occurrences, weights: Weights) -> TermList:
     tables = view.derived.fetch("tables", lambda: _tables(view))
-    positions, marks = found.find(view, term)
+    positions, marks = occurrences
     slots = view.snapshot.slots_at(positions).astype(np.intp)
     is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Place.WEAK_ANCHOR)
     is_anchor = None
@@ -159,35 +166,35 @@ def _weigh(view: View, term: Term, weights: Weights) -> TermList:
         own = pages
         pages = np.union1d(own, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT])
         own_rows = pages.searchsorted(own)
-        impacts = _spread(impacts, own_rows, len(pages))
+        impacts = spread(impacts, own_rows, len(pages))
         if title_impacts is not None:
-            title_impacts = _spread(title_impacts, own_rows, len(pages))
+            title_impacts = spread(title_impacts, own_rows, len(pages))
         rows, is_match = locate(pages, anchor_slots)
         totals = np.bincount(rows[is_match], tables.frequency[anchor_marks[is_match]], len(pages))
         anchor_impacts = impacts_of(formula.ANCHOR_SHARE * _saturate(totals), weights.link)
         impacts += anchor_impacts
     impacts += 1
     idf = rarity(len(pages), view.snapshot.size)
-    return TermList(term, weights, pages, impacts, title_impacts, anchor_impacts, idf, positions)
+    detail = Detail(positions, title_impacts, anchor_impacts)
+    return TermList(term, weights, pages.astype(np.int32), impacts, idf, detail)
 
 
 def term_list(view: View, term: Term, weights: Weights) -> TermList:
-    return view.derived.fetch((term, weights), lambda: _weigh(view, term, weights))
+    return term_lists(view, [term], weights)[0]
 
 
-_DENSE_SHARE = 48
-
-
-def impacts_at(view: View, pages: TermList, slots: Array) -> Array:
-    """Return a term's impact on each of these pages, or 0."""
-    size = view.snapshot.size
-    if len(slots) > 64 and len(pages.slots) * _DENSE_SHARE > size:
-        key = pages.term, pages.weights, "by slot"
-        by_slot = view.derived.fetch(key, lambda: _spread(pages.impacts, pages.slots, size))
-        return by_slot.take(slots)
-    if not len(pages.slots):
-        return np.zeros(len(slots), np.uint16)
-    rows = pages.slots.searchsorted(slots)
-    impacts: Array = pages.impacts.take(rows, mode="clip")
-    impacts *= pages.slots.take(rows, mode="clip") == slots
-    return impacts
+def term_lists(
+    view: View, terms: Sequence[Term], weights: Weights, detailed: Container[Term] = ()
+) -> list[TermList]:
+    """Return each term's list, reading those that are not cached in one go."""
+    lists = {term: view.derived.get((term, weights)) for term in terms}
+    missing = [t for t, pages in lists.items() if not pages or (not pages.detail and t in detailed)]
+    if missing:
+        for term, occurrences in zip(missing, found.find(view, missing), strict=True):
+            pages = _weigh(view, term, occurrences, weights)
+            if term not in detailed and len(occurrences.marks) > _ALWAYS_DETAILED:
+                pages = pages._replace(detail=None)
+            arrays = pages.slots, pages.impacts, *(pages.detail or ())
+            size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])
+            lists[term] = view.derived.put((term, weights), pages, size)
+    return [lists[term] for term in terms]

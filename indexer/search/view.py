@@ -18,9 +18,17 @@ from indexer.store.privacy import Privacy
 from indexer.store.settings import Settings, load_settings
 from indexer.text.words import cutter_for
 
-_PROCESS_BYTES = 230 << 20  # the interpreter, its libraries and dictionaries, and a query's work
+_PROCESS_BYTES = 260 << 20  # the interpreter, its libraries and dictionaries, and a query's work
 _BYTES_PER_ENTRY = 170
 _LEAST_CACHE = 32 << 20
+_MOST_LASTING = 100 << 20
+
+
+def searchers_within(memory_mb: float, pages: int) -> int:
+    """Return how many searchers fit in this much memory, each with caches worth having."""
+    return int(
+        memory_mb * 2**20 // (_PROCESS_BYTES + 3 * (_LEAST_CACHE + _BYTES_PER_ENTRY * pages))
+    )
 
 
 class View:
@@ -59,8 +67,8 @@ class View:
         spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
         spare = int(max(spare - _BYTES_PER_ENTRY * len(self.snapshot.is_live), _LEAST_CACHE))
         self.lasting: Cache = earlier.lasting if earlier else Cache(0)
-        """Holds what never changes: a segment's postings, an entry's text."""
-        self.lasting.limit = spare // 3
+        """Holds what never changes: a segment's addresses, an entry's text."""
+        self.lasting.limit = min(spare // 4, _MOST_LASTING)
         self.derived = Cache(spare - self.lasting.limit)
         """Holds what is true of this view alone."""
         self.held: dict[str, Any] = earlier.held if earlier else {}

@@ -28,7 +28,7 @@ def test_blocks_give_back_what_went_in(lists):
     blocks = [block[1:] for block in postings_of(lists).blocks()]
     assert lists_of(Postings.from_blocks(blocks)) == lists
     for key, values in lists.items():
-        assert slice_blocks(blocks, key, key + 1)[0].tolist() == values
+        assert slice_blocks([blocks], key, key + 1)[0].tolist() == values
 
 
 @given(LISTS, LISTS)

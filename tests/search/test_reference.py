@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from indexer.index import merging
 from indexer.index.checking import check_index
 from indexer.index.removal import drop_pages
+from indexer.search import lookups
 from indexer.search.answer import BadQuery
 from indexer.search.query import Parser
 from indexer.store.locks import lock_writers
@@ -45,6 +46,10 @@ def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
     corpus, monkeypatch, seed
 ):
     monkeypatch.setattr(merging, "FAN_IN", 3)
+    if seed:  # the ways of looking up that only a large index takes
+        monkeypatch.setattr(lookups, "_FEW_SLOTS", 0)
+        monkeypatch.setattr(lookups, "_SMALL_INDEX", 0)
+        monkeypatch.setattr(lookups, "_DENSE_SHARE", 2)
     monkeypatch.setattr(merging, "_POSTINGS_AT_ONCE", 200)
     monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
     chance, pages = random.Random(seed), {}
