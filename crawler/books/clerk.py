@@ -89,6 +89,7 @@ class Clerk:
             self.starts = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
             lift_depth_limit(conn, self._settings.getint("DEPTH_LIMIT"))
             control = conn.execute(select(crawl_control, text("now()"))).one()
+        with conn.begin():
             conn.exec_driver_sql("; ".join(f"SET {name} = off" for name in _TURNED_OFF))
         self._stops, self.began_at = control.stops, control[-1]
         if self._settings["REDIS_URL"]:

@@ -62,7 +62,7 @@ class Site:
     Each site has a loopback address of its own, unless one is given.
     """
 
-    def __init__(self, routes=None, address=None, delay=0, tls=None):
+    def __init__(self, routes=None, address=None, port=0, delay=0, tls=None):
         self.routes = {} if routes is None else routes
         self.delay = delay
         self.visits = []
@@ -70,7 +70,7 @@ class Site:
         self._lock = threading.Lock()
         self.address = address or f"127.0.0.{next(_HOSTS)}"
         self._tls = tls
-        self.port = 0
+        self.port = port
         self.start()
         self.host = f"{self.address}:{self.port}"
         self.url = f"{'https' if tls else 'http'}://{self.host}"

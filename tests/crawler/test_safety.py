@@ -50,15 +50,14 @@ def self_signed(address, folder):
 def sites(shared_world, tmp_path_factory):
     world, serve = shared_world, shared_world.serve
     outside = serve({"*": page("外面")})
-    private = serve({"*": page("内网")}, address=PRIVATE)
     added = serve({"/": page("另一个内网站")})
     public = serve(address=PUBLIC)
+    private = serve({"*": page("内网")}, address=PRIVATE, port=public.port)
     inside = f"http://intranet.school.test:{private.port}"
     home = f"www.school.test:{public.port}"
     links = [
         f"{inside}/by-link",
         f"http://rebinds.school.test:{public.port}/rebound",
-        f"http://rebinds.school.test:{private.port}/rebound",
         f"http://lib.school.test:{public.port}/lib",
         f"{added.url}/reboot",
         "/inward",
@@ -88,17 +87,20 @@ def sites(shared_world, tmp_path_factory):
     moved_robots = serve({"/robots.txt": redirect(f"{outside.url}/robots.txt"), "/": page("搬家")})
     pem, tls = self_signed("127.0.1.3", tmp_path_factory.mktemp("tls"))
     trusted, untrusted = (serve({"/": page(n)}, address="127.0.1.3", tls=tls) for n in "信疑")
-    named = serve({"/": page("名", "http://lib.college.localhost:1/")}, address="127.0.0.1")
+    named = serve(address="127.0.0.1")
+    named.routes["/"] = page("名", f"http://lib.college.localhost:{named.port}/")
+    domain = f"*.school.test:{public.port}"
     world.add(fenced.url + "/d/", exclude=["/admin/"])
     world.add(trusted.url, certificate=pem)
     for url in (added.url, moved_robots.url, untrusted.url, f"www.college.localhost:{named.port}"):
         world.add(url)
-    said = world.crawl(home, "*.school.test", program="zhusou", prelude=STUB, RETRY_TIMES=0)
+    said = world.crawl(home, domain, program="zhusou", prelude=STUB, RETRY_TIMES=0)
     return SimpleNamespace(**locals())
 
 
 def test_a_public_site_never_leads_to_a_private_address(shared_world, sites):
     assert sites.private.visits == []
+    assert "/rebound" in sites.public.paths
     assert "/reboot" not in sites.added.paths
     for path in ("/by-link", "/by-redirect"):
         assert shared_world.verdict(sites.inside + path) == ("skipped", Reason.PRIVATE_ADDRESS)
@@ -111,7 +113,7 @@ def test_a_whole_domain_is_one_site(shared_world, sites):
 
 def test_only_sites_at_private_addresses_start_internal(shared_world, sites):
     public = shared_world.sql("SELECT url FROM sites WHERE NOT internal ORDER BY url")
-    assert {url for (url,) in public} == {"*.school.test", f"http://{sites.home}/"}
+    assert {url for (url,) in public} == {sites.domain, f"http://{sites.home}/"}
 
 
 def test_nothing_takes_the_crawler_off_its_hosts(shared_world, sites):
@@ -132,4 +134,4 @@ def test_certificates_are_verified_and_a_site_may_trust_its_own(shared_world, si
 
 
 def test_the_summary_names_the_sibling_hosts_left_out(sites):
-    assert "left out: lib.college.localhost:1." in sites.said
+    assert f"left out: lib.college.localhost:{sites.named.port}." in sites.said
