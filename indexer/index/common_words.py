@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Engine
 from indexer.arrays import Array, locate, run_starts, with_zero
 from indexer.index.segments import next_generation, read_range
 from indexer.index.snapshot import NO_SLOT, Snapshot
-from indexer.store.bulk import run
+from indexer.store.bulk import copy_rows, run
 from indexer.store.locks import lock_writers
+from indexer.store.schema.index import vocabulary, word_counts
 from indexer.text.keys import LIKENESS_KEYS, WORD_KEYS, word_key
 from indexer.text.pinyin import syllables
 
@@ -57,10 +58,16 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     text = "\n".join(_lines([words[n] for n in chosen], pages[chosen]))
     with engine.begin() as writing:
         lock_writers(writing)
-        run(
-            writing, "DELETE FROM vocabulary; INSERT INTO vocabulary (words) VALUES (%(t)s)", t=text
+        run(writing, "DELETE FROM vocabulary; DELETE FROM word_counts")
+        copy_rows(writing, vocabulary, ["words"], [(text,)])
+        statement = (
+            "UPDATE index_state SET words_changed = words_changed - %(n)s RETURNING words_changed"
         )
-        run(writing, "UPDATE index_state SET words_changed = words_changed - %(n)s", n=changed)
+        [(changed_since,)] = run(writing, statement, n=changed)
+        if not changed_since:
+            pairs = zip(words, pages.tolist(), strict=True)
+            counted = ((term, count) for (term, _), count in pairs if count)
+            copy_rows(writing, word_counts, word_counts.c.keys(), counted)
         next_generation(writing)
         if unused := [words[n][0] for n in (~is_used).nonzero()[0]]:
             _drop_words(writing, unused, snapshot.generation)

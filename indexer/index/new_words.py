@@ -8,6 +8,8 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import rjieba
+
 from indexer.store.bulk import run
 from indexer.store.database import Database
 from indexer.store.settings import load_settings
@@ -23,6 +25,7 @@ MAX_LENGTH = 6
 _MIN_INFORMATION = 3.0
 _MIN_ENTROPY = 1.0
 _EDGE = " "
+_FUNCTION_TAGS = {"c", "d", "f", "m", "p", "r", "u", "y"}  # jieba's parts of speech
 
 
 class Proposal(NamedTuple):
@@ -38,6 +41,11 @@ def _entropy(neighbours: Counter[str]) -> float:
         count / total * math.log(total / (1 if token == _EDGE else count))
         for token, count in neighbours.items()
     )
+
+
+def _has_firm_ends(parts: tuple[str, ...]) -> bool:
+    """Rule out phrases such as 情况下 and 将会, which start or end with a function word."""
+    return not any(rjieba.tag(part)[0][1] in _FUNCTION_TAGS for part in (parts[0], parts[-1]))
 
 
 def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
@@ -65,7 +73,10 @@ def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
     cohesion = {
         parts: value
         for parts, count in counts.items()
-        if count >= MIN_COUNT and len(parts) > 1 and barred.isdisjoint(parts)
+        if count >= MIN_COUNT
+        and len(parts) > 1
+        and barred.isdisjoint(parts)
+        and _has_firm_ends(parts)
         if len("".join(parts)) <= MAX_LENGTH and (value := information(parts)) >= _MIN_INFORMATION
     }
     sides: dict[tuple[str, ...], tuple[Counter[str], Counter[str], set[int]]]

@@ -14,6 +14,7 @@ from indexer.index.links import PackedLinks, pack_links
 from indexer.index.removal import (
     drop_pages,
     forget_pages,
+    forget_word_counts,
     note_changes,
     promote_copies,
     retire_versions,
@@ -128,6 +129,7 @@ def _write_pages(
         for n, summary in zip(rows, summaries, strict=True)
     )
     copy_rows(conn, page_words, page_words.c.keys(), words)
+    forget_word_counts(conn, [drafts[n].url_id for n in rows])
     release(conn, [drafts[n].url_id for n in rows if not drafts[n].has_layout])
     replace_rows(conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].has_layout])
 

@@ -11,6 +11,22 @@ from indexer.store.raw import add_to_backlog
 from indexer.store.schema.crawl import raw_pages
 from indexer.store.schema.index import backlog, page_links, page_ranks, page_words
 
+_FEW_PAGES = 200
+
+
+def forget_word_counts(conn: Connection, url_ids: Collection[int]) -> None:
+    """Have SQL count afresh the pages of these pages' words, or of all words if that is quicker."""
+    if len(url_ids) > _FEW_PAGES:
+        run(conn, "DELETE FROM word_counts")
+    elif url_ids:
+        run(
+            conn,
+            """DELETE FROM word_counts WHERE term IN (
+                   SELECT unnest(string_to_array(words, ' ')) FROM page_words
+                   WHERE url_id = ANY(%(ids)s))""",
+            ids=numbers(url_ids),
+        )
+
 
 def retire_versions(conn: Connection, url_ids: Collection[int]) -> dict[int, int]:
     """Unpublish what these addresses last held. Return the digest of each that was a page."""
@@ -22,6 +38,7 @@ def retire_versions(conn: Connection, url_ids: Collection[int]) -> dict[int, int
     copies = run(conn, "DELETE FROM copies WHERE url_id = ANY(%(ids)s) RETURNING entry", ids=ids)
     kill_entries(conn, [row[1] for row in pages] + [row[0] for row in copies])
     digests = {url_id: digest for url_id, _, digest in pages}
+    forget_word_counts(conn, digests)
     delete_rows(conn, page_words, url_ids)
     if digests:
         statement = "UPDATE page_origins SET generation = 0 WHERE sources && %(ids)s::int[]"

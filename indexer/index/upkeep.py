@@ -6,8 +6,30 @@ from indexer.index.common_words import update_common_words
 from indexer.index.link_weights import update_link_weights
 from indexer.index.merging import Merger
 from indexer.index.near_copies import update_origins
-from indexer.store.bulk import consistent_read
+from indexer.store.bulk import consistent_read, run
 from indexer.store.locks import lock_upkeep
+from indexer.store.schema import metadata
+
+_SMALL_TABLE_BYTES = 100 << 20
+
+
+def _vacuum(engine: Engine) -> None:
+    """Free the space of replaced rows. The embedded server may stop before autovacuum wakes.
+
+    A large table is left to autovacuum, as only a long run can have replaced much of it.
+    """
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as conn:
+        wasteful = run(
+            conn,
+            """SELECT relname FROM pg_stat_user_tables WHERE relname = ANY(%(ours)s)
+               AND schemaname = current_schema() AND n_dead_tup > n_live_tup / 2
+               AND pg_total_relation_size(relid) BETWEEN 100000 AND %(small)s""",
+            ours=list(metadata.tables),
+            small=_SMALL_TABLE_BYTES,
+        )
+        if wasteful:
+            names = ", ".join(name for (name,) in wasteful)
+            run(conn, f"VACUUM (SKIP_LOCKED, TRUNCATE false) {names}")
 
 
 def keep_up(engine: Engine, *, thorough: bool = False) -> None:
@@ -23,3 +45,4 @@ def keep_up(engine: Engine, *, thorough: bool = False) -> None:
         with consistent_read(engine) as conn:
             update_origins(engine, conn)
             update_common_words(engine, conn, force=thorough)
+    _vacuum(engine)

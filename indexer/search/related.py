@@ -8,7 +8,7 @@ from itertools import chain, compress, islice
 import numpy as np
 
 from indexer.search.answer import PageLink
-from indexer.search.query import query_key
+from indexer.search.query import is_han, query_key
 from indexer.search.scoring import best_rows
 from indexer.search.stored import page_links
 from indexer.search.suggestions import MAX_SUGGESTIONS, popular_queries, with_results
@@ -80,16 +80,19 @@ def related_searches(view: View, typed: str, slots: Sequence[int], insider: bool
         for popular in popular_queries(view, insider)
         if popular.query != key and any(len(w.text) > 1 and w.text in popular.query for w in wanted)
     )
+    # A word counts by its strength in each result, so that no one page's jargon takes over.
     totals: Counter[str] = Counter()
     pages: Counter[str] = Counter()
     for vector in _vectors(view, slots):
-        strongest = dict(Counter(vector).most_common(2 * _KEYWORDS))
-        totals.update(strongest)
-        pages.update(strongest.keys())
+        strongest = [term for term, _ in Counter(vector).most_common(3 * _KEYWORDS)]
+        totals.update({term: len(strongest) * 2 - place for place, term in enumerate(strongest)})
+        pages.update(strongest)
+    scripts = {is_han(one.word) for one in wanted}
     spellings = (
         words.spellings[words.number_of_term[term]]
         for term, _ in totals.most_common()
-        if pages[term] > 1 and not any(w.word in term or term in w.word for w in wanted)
+        if pages[term] > 1 and is_han(term) in scripts and len(term.encode()) > 2
+        if not any(one.word in term or term in one.word for one in wanted)
     )
     narrowed = (f"{typed.strip()} {word}" for word in spellings if word not in key)
     candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), narrowed)

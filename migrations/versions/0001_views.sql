@@ -200,10 +200,12 @@ BEGIN
 END $$;
 
 CREATE VIEW terms AS
-SELECT word_key(l.term) AS id, l.term AS term, live.page_count
-FROM lexicon l,
-LATERAL (SELECT count(*)::int AS page_count FROM entries_with(word_key(l.term)) AS e (entry)
-         WHERE e.entry NOT IN (SELECT entry FROM dead_entries)) live
+SELECT word_key(term) AS id, term, live.page_count
+FROM lexicon
+LEFT JOIN word_counts c USING (term),
+LATERAL (SELECT coalesce(c.page_count, (
+             SELECT count(*)::int FROM entries_with(word_key(term)) AS e (entry)
+             WHERE e.entry NOT IN (SELECT entry FROM dead_entries))) AS page_count OFFSET 0) live
 WHERE live.page_count > 0;
 COMMENT ON VIEW terms IS 'Every word on a searchable page. Fast by term.';
 COMMENT ON COLUMN terms.id IS 'The key of its postings.';

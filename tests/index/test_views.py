@@ -55,6 +55,14 @@ def test_the_three_views_agree_and_leave_out_former_versions(manual):
     assert not counts.keys() & {"的", "旧版本"}
 
 
+def test_page_counts_are_exact_before_they_are_next_saved(corpus, monkeypatch):
+    corpus.add(a="内核", b="内核 驱动")
+    monkeypatch.setattr("indexer.index.upkeep.update_common_words", lambda *_, **__: None)
+    corpus.add(b="驱动 内存", c="驱动")
+    counts = dict(corpus.sql("SELECT term, page_count FROM terms"))
+    assert counts == {"页": 3, "内核": 1, "驱动": 2, "内存": 1}
+
+
 def test_sql_weighs_formats_as_ranking_does(corpus):
     for _ in range(2):
         with corpus.database.engine.connect() as conn:

@@ -241,6 +241,14 @@ lexicon = Table(
     comment="Every word that has been indexed. Read the view `terms`.",
 )
 
+word_counts = Table(
+    "word_counts",
+    metadata,
+    column("term", Text, "A word."),
+    column("page_count", Integer, "Pages on which it is a word."),
+    comment="Spares the view `terms` the counting. A row goes when a page with its word changes.",
+)
+
 vocabulary = Table(
     "vocabulary",
     metadata,
