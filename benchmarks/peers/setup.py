@@ -13,8 +13,7 @@ from benchmarks.peers import postgres_index, tantivy_index
 from benchmarks.peers.words import cut_record
 from benchmarks.processes import Server, free_port, module, serving
 from benchmarks.product import FIRST_SEARCH, open_postgres
-from indexer.store.settings import SETTINGS
-from webapp.server import MAX_WORKERS, MIN_WORKER_MB, THREADS
+from webapp.server import MAX_WORKERS, THREADS
 
 
 def _cut(corpus: Corpus) -> Iterator[Record]:
@@ -42,8 +41,7 @@ def postgres_folder(bench: Bench, corpus: Corpus) -> Path:
 
 def serve(peer: str, location: str) -> AbstractContextManager[Server]:
     """Serve under gunicorn as `zhusou serve` sets it up, with Zhusou's own quick worker."""
-    fitting = SETTINGS["search.memory_mb"].default // MIN_WORKER_MB
-    port, workers = free_port(), min(len(os.sched_getaffinity(0)), MAX_WORKERS, fitting)
+    port, workers = free_port(), min(len(os.sched_getaffinity(0)), MAX_WORKERS)
     options = (
         f"--bind=127.0.0.1:{port} --workers={workers} --threads={THREADS} --keep-alive=75 "
         "--worker-class=webapp.worker.Worker --http-parser=python --no-control-socket "
