@@ -221,7 +221,8 @@ class Clerk:
         if not wanted:
             return [], {}
         rows = (self._shared_window or self._claims).claim_best(wanted)
-        self._refresh()  # a site added since then may own some of these rows
+        if any(row.site_id not in known for row in rows):
+            self._refresh()  # its site was added a moment ago
         jobs, barred = [], {}
         for site_id, url_id, url, *rest in rows:
             if self.takedowns.covers(url):
