@@ -28,8 +28,8 @@ def serve(host: str, port: int) -> None:
     with _listen(host, port) as listener, open_database() as database:
         with database.engine.begin() as conn:
             password = first_password(conn)
-            [(pages,)] = run(conn, "SELECT count(*) FROM page_entries")
-            affordable = searchers_within(load_settings(conn)["search.memory_mb"], pages)
+            [(index_bytes,)] = run(conn, "SELECT pg_total_relation_size('segment_blocks')")
+            affordable = searchers_within(load_settings(conn)["search.memory_mb"], index_bytes)
         _announce(listener, password)
         workers = max(1, min(_cores(), MAX_WORKERS, affordable))
         master = os.getpid()

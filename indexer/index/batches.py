@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from psycopg2.errors import DataError, ProgramLimitExceeded
 from sqlalchemy import Connection, Engine
 
 from indexer.arrays import Array
@@ -29,6 +30,14 @@ BATCH_CHARACTERS = 2_500_000
 """Analysis takes about 100 bytes of memory for each."""
 
 _MAX_TOKENS = 400_000
+_FAULTS_OF_A_PAGE = (
+    ArithmeticError,
+    LookupError,
+    RecursionError,
+    ValueError,
+    DataError,
+    ProgramLimitExceeded,
+)
 
 Offers = Mapping[int, tuple[int, Reading] | None]
 """Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
@@ -54,7 +63,7 @@ class Indexer:
         """Keep a page that cannot be analysed from holding up the backlog for ever."""
         try:
             self._index(drafts)
-        except (ArithmeticError, LookupError, RecursionError, ValueError):
+        except _FAULTS_OF_A_PAGE:
             self._vocabulary = None
             if len(drafts) > 1:
                 self._index_or_halve(drafts[: len(drafts) // 2])

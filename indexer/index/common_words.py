@@ -12,7 +12,7 @@ from indexer.store.bulk import copy_rows, run
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import vocabulary, word_counts
 from indexer.text.keys import LIKENESS_KEYS, WORD_KEYS, word_key
-from indexer.text.pinyin import syllables
+from indexer.text.pinyin import syllables_of_words
 
 MAX_WORDS = 100_000
 _CHANGED_SHARE = 0.01
@@ -35,8 +35,9 @@ def _page_counts(conn: Connection, snapshot: Snapshot) -> tuple[Array, Array]:
 
 
 def _lines(words: list[tuple[str, str]], pages: Array) -> Iterator[str]:
-    for (term, spelling), count in zip(words, pages.tolist(), strict=True):
-        yield f"{term}\t{spelling}\t{count}\t{' '.join(syllables(spelling))}"
+    sounds = syllables_of_words(spelling for _, spelling in words)
+    for (term, spelling), count, sound in zip(words, pages.tolist(), sounds, strict=True):
+        yield f"{term}\t{spelling}\t{count}\t{' '.join(sound)}"
 
 
 def update_common_words(engine: Engine, conn: Connection, *, force: bool = False) -> None:

@@ -8,6 +8,10 @@ from sqlalchemy import Connection
 from indexer.index.drafts import Draft
 from indexer.store.bulk import numbers, run
 from indexer.store.privacy import Privacy
+from indexer.store.raw import add_to_backlog
+from indexer.store.settings import load_settings
+
+_INTERNAL = 2  # added to an address's standing
 
 
 class Address(NamedTuple):
@@ -26,8 +30,30 @@ class Address(NamedTuple):
 def address_of(draft: Draft, privacy: Privacy) -> Address:
     """Public addresses come first, then those that name no other page as canonical."""
     defers = draft.reading.canonical not in (None, draft.url)
-    standing = 2 * privacy.hides(draft.url, draft.site_id) + defers
+    standing = _INTERNAL * privacy.hides(draft.url, draft.site_id) + defers
     return Address(draft.url_id, draft.url, draft.site_id, draft.digest, standing)
+
+
+def reconsider_keepers(conn: Connection) -> None:
+    """Choose again among equal pages, some of which have turned internal or public since."""
+    query = "SELECT revision <> ranked_revision FROM index_state, revisions"
+    if not run(conn, query)[0][0]:
+        return
+    privacy = Privacy.load(conn, load_settings(conn))
+    rows = run(
+        conn,
+        """SELECT p.url_id, p.url, keeper.site_id, standing, copy.id, copy.url, copy.site_id
+           FROM copies c JOIN page_entries p USING (digest)
+           JOIN urls keeper ON keeper.id = p.url_id JOIN urls copy ON copy.id = c.url_id""",
+    )
+    due = set()
+    for keeper_id, url, site_id, standing, copy_id, copy_url, copy_site_id in rows:
+        is_hidden = privacy.hides(url, site_id)
+        if is_hidden != (standing >= _INTERNAL) or is_hidden > privacy.hides(
+            copy_url, copy_site_id
+        ):
+            due |= {keeper_id, copy_id}
+    add_to_backlog(conn, due)
 
 
 def choose_keepers(

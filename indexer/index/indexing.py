@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Engine
 from indexer.index.background import BackgroundIndexer
 from indexer.index.backlog import backlog_batches
 from indexer.index.batches import Indexer
+from indexer.index.equals import reconsider_keepers
 from indexer.index.segments import TABLE_OF_KIND, kill_entries
 from indexer.index.snapshot import Snapshot
 from indexer.index.templates import apply_templates
@@ -28,6 +29,9 @@ Progress = Callable[[int], None]
 
 def settle(engine: Engine, indexer: Indexer, *, thorough: bool = False) -> None:
     """Index the backlog, and what that sends back to it, and then see to the rest."""
+    with engine.begin() as conn:
+        lock_writers(conn)
+        reconsider_keepers(conn)
     while True:
         for batch in backlog_batches(engine):
             indexer.index(dict.fromkeys(batch))

@@ -58,8 +58,6 @@ def publish(
     demoted = [other.url_id for other in others if other.url_id not in due]
     retire_versions(conn, demoted)
     kept = {keeper.url_id for keeper in keepers.values()} & due
-    if leaving := (due - kept) | set(demoted):
-        forget_pages(conn, leaving, generation, {d.scope for d in drafts if d.url_id in leaving})
 
     if built:
         is_kept = np.array([draft.url_id in kept for draft in admitted])
@@ -73,6 +71,8 @@ def publish(
         entries = np.concatenate([built.entries, _write_copies(conn, others)])
         writer.finish(entries, [d.url for d in admitted] + [other.url for other in others])
 
+    if leaving := (due - kept) | set(demoted):
+        forget_pages(conn, leaving, generation, {d.scope for d in drafts if d.url_id in leaving})
     promote_copies(conn, former.values())
     links_differ = _write_links(conn, due, links)
     note_changes(conn, len(due), links=links_differ or kept != former.keys() or bool(others))
@@ -83,7 +83,7 @@ def publish(
         verdicts[other.url_id] = State.DUPLICATE, Reason.EQUAL, keepers[other.digest].url
     _write_verdicts(conn, verdicts)
     _point_copies_at(conn, [keeper for keeper in keepers.values() if keeper.url_id in kept])
-    drop_pages(conn, [d.url_id for d in drafts if d.barred is Reason.TAKEN_DOWN])
+    drop_pages(conn, due & {d.url_id for d in drafts if d.barred is Reason.TAKEN_DOWN})
 
 
 def _redeem_tickets(conn: Connection, drafts: Sequence[Draft]) -> set[int]:

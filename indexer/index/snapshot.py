@@ -94,8 +94,8 @@ class Snapshot:
         parts = [Postings.from_blocks([])]
         wanted = []
         for segment in self.segments:
-            blocks = np.unique(np.searchsorted(segment.first_keys, keys, "right") - 1)
-            blocks = blocks[blocks >= 0].tolist()
+            holders = np.unique(np.searchsorted(segment.first_keys, keys, "right") - 1)
+            blocks: list[int] = holders[holders >= 0].tolist()
             starts = range(0, len(blocks), _BLOCKS_AT_ONCE)
             wanted += [(segment, blocks[n : n + _BLOCKS_AT_ONCE]) for n in starts]
         is_small = sum(len(blocks) for _, blocks in wanted) <= _BLOCKS_AT_ONCE

@@ -24,6 +24,10 @@ class Removal(NamedTuple):
     near_copies: list[str]  # also still searchable
 
 
+def _in_both_schemes(url: str) -> list[str]:
+    return [scheme + without_scheme(url) for scheme in ("http", "https")]
+
+
 def _rule(conn: Connection, typed: str) -> tuple[str, bool]:
     """Return the address, and whether it is a prefix: typed with a last `*` or `/`, or a folder."""
     typed = typed.strip()
@@ -32,10 +36,11 @@ def _rule(conn: Connection, typed: str) -> tuple[str, bool]:
         return url, True
     [(is_folder,)] = run(
         conn,
-        """SELECT NOT EXISTS (SELECT FROM raw_pages WHERE url = %(url)s)
-              AND EXISTS (SELECT FROM urls WHERE starts_with(url, %(url)s || '/'))
+        """SELECT NOT EXISTS (SELECT FROM raw_pages WHERE url = ANY(%(urls)s))
+              AND EXISTS (SELECT FROM urls, unnest(%(urls)s) rule WHERE starts_with(url, rule || '/'))
               AND NOT EXISTS (SELECT FROM takedowns WHERE url = %(url)s)""",
         url=url,
+        urls=_in_both_schemes(url),
     )
     return (f"{url}/", True) if is_folder else (url, False)
 
@@ -45,7 +50,7 @@ def _covered(conn: Connection, url: str, is_prefix: bool) -> list[int]:
         conn,
         """SELECT id FROM urls, unnest(%(urls)s) rule
            WHERE CASE WHEN %(is_prefix)s THEN starts_with(url, rule) ELSE url = rule END""",
-        urls=[scheme + without_scheme(url) for scheme in ("http", "https")],
+        urls=_in_both_schemes(url),
         is_prefix=is_prefix,
     )
     ids = [id_ for (id_,) in rows]

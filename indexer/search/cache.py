@@ -22,32 +22,45 @@ def _bytes_of(value: Any) -> int:
     return 32
 
 
-class Cache:
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
+class Memory:
+    """The bytes that several caches share."""
 
-    def is_half_full(self) -> bool:
-        return 2 * self._bytes > self.limit
+    def __init__(self) -> None:
+        self.limit = self.used = 0
+        self.items: OrderedDict[tuple[Cache, Hashable], tuple[Any, int]] = OrderedDict()
+        self.lock = threading.Lock()
+
+
+class Cache:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
 
     def get(self, key: Hashable) -> Any:
+        items, name = self.memory.items, (self, key)
         try:
-            self._items.move_to_end(key)
-            return self._items[key][0]
+            items.move_to_end(name)
+            return items[name][0]
         except KeyError:
             return None
 
     def put(self, key: Hashable, value: Value, size: int | None = None) -> Value:
         size = 2 * _OVERHEAD + (_bytes_of(value) if size is None else size)
-        with self._lock:
-            self._bytes += size - self._items.pop(key, (None, 0))[1]
-            self._items[key] = value, size
-            while self._bytes > self.limit:
-                self._bytes -= self._items.popitem(last=False)[1][1]
+        memory = self.memory
+        with memory.lock:
+            memory.used += size - memory.items.pop((self, key), (None, 0))[1]
+            memory.items[self, key] = value, size
+            while memory.used > memory.limit:
+                memory.used -= memory.items.popitem(last=False)[1][1]
         return value
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
         value: Value | None = self.get(key)
         return self.put(key, make()) if value is None else value
+
+    def drop_others(self) -> None:
+        """Empty every other cache that shares this one's memory."""
+        memory = self.memory
+        with memory.lock:
+            # The plain dictionary's keys, as their order is the one thing that readers change.
+            for name in [name for name in dict.keys(memory.items) if name[0] is not self]:
+                memory.used -= memory.items.pop(name)[1]

@@ -65,7 +65,7 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
         if run in kept or folded[match.end() : match.end() + 1] == ":":
             continue
         mended = (_mend_latin if run.isascii() else _mend_han)(view, words, run, insider)
-        if mended != run:
+        if mended != run and count_matches(view, mended, insider):  # even as an operand of OR
             pieces += (typed[done : match.start()], mended)
             done = match.end()
     corrected = "".join(pieces) + typed[done:]

@@ -123,6 +123,7 @@ def _find_pattern(view: View, pattern: Pattern, lists: Loaded) -> Occurrences:
         if not len(starts):
             break
     assert starts is not None
+    assert edges is not None
     return Occurrences(starts, _MARK_BY_EDGES.take(edges))
 
 

@@ -8,7 +8,7 @@ from datetime import date
 from typing import NamedTuple
 
 from indexer.text.folding import INVISIBLE, fold, fold_for_matching
-from indexer.text.words import HAN_RUN, LATIN_WORD, Cutter, latin_term, latin_units
+from indexer.text.words import HAN_RUN, LATIN_WORD, MAX_UNIT_LENGTH, Cutter, latin_term, latin_units
 
 Pattern = tuple[str, ...]
 """Han runs and Latin units that stand in a row, with at most punctuation between them."""
@@ -41,6 +41,7 @@ class Wanted(NamedTuple):
     text: str  # as typed, folded
     word: str  # as the index lists it
     offset: int  # units before it in the query, stop words included
+    is_word: bool = False  # and not a phrase or an operand
     binds: bool = False  # partial matches must hold it too
 
 
@@ -92,7 +93,16 @@ class _Word(NamedTuple):
 
     @property
     def listed(self) -> str:
-        return self.text if is_han(self.text) else latin_term(self.text)
+        return self.text[:MAX_UNIT_LENGTH] if is_han(self.text) else latin_term(self.text)
+
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        """A dot after letters may be left out: Fig.3 finds Fig. 3, though 1.5 never finds 1, 5."""
+        if "." not in self.pattern[1:]:
+            return (self.pattern,)
+        pairs = zip(("", *self.pattern), self.pattern, strict=False)
+        undotted = tuple(unit for last, unit in pairs if unit != "." or not last.isalpha())
+        return tuple(dict.fromkeys([self.pattern, undotted]))
 
 
 class Parser:
@@ -122,8 +132,8 @@ class Parser:
             if len(operands) == 1 and not is_whole:
                 words = self._words(first[0], typed[first.start() : first.end()], has_han)
                 for word in words:
-                    term = Term((word.pattern,))
-                    plain.append((Wanted(term, word.text, word.listed, offset), word.is_stop))
+                    wanted = Wanted(Term(word.patterns), word.text, word.listed, offset, True)
+                    plain.append((wanted, word.is_stop))
                     offset += unit_count(word.pattern)
             elif whole := _uncut(operands, offset):
                 if first["minus"]:
@@ -131,8 +141,9 @@ class Parser:
                 else:
                     plain.append((whole, False))
                     offset += unit_count(whole.term.patterns[0])
-        kept = [wanted for wanted, is_stop in plain if not is_stop] or [w for w, _ in plain]
-        query.wanted = self._join_synonyms(kept) if self._synonyms else kept
+        query.wanted = [w for w, is_stop in plain if not is_stop] or [w for w, _ in plain]
+        if self._synonyms:
+            self._add_synonyms(query.wanted)
         return query
 
     def terms_of(self, text: str) -> list[str]:
@@ -167,26 +178,24 @@ class Parser:
             )
         return words
 
-    def _join_synonyms(self, wanted: Sequence[Wanted]) -> list[Wanted]:
-        """Give synonyms to the longest runs of terms that have any, making each run one term."""
-        joined, start = [], 0
+    def _add_synonyms(self, wanted: list[Wanted]) -> None:
+        """Let a synonym of several words in a row meet each of them. The longest row wins."""
+        start = 0
         while start < len(wanted):
             end = start + 1
-            one = wanted[start]
             for stop in range(min(start + _LONGEST_SYNONYM, len(wanted)), start, -1):
-                run = wanted[start:stop]
-                if any(part.binds or len(part.term.patterns) > 1 for part in run):
-                    continue
-                pattern = tuple(piece for part in run for piece in part.term.patterns[0])
-                if group := self._synonyms.get(name := "".join(pattern)):
-                    others = tuple(other for other in group if "".join(other) != name)
-                    text = ("" if is_han(name) else " ").join(part.text for part in run)
-                    word = one.word if len(run) == 1 else text
-                    one, end = Wanted(Term((pattern,), others), text, word, one.offset), stop
+                row = wanted[start:stop]
+                pattern = tuple(piece for one in row for piece in one.term.patterns[0])
+                group = self._synonyms.get(name := "".join(pattern))
+                if group and all(one.is_word for one in row):
+                    itself = (name,) if is_han(name) else pattern
+                    others = tuple(other for other in group if other != itself)
+                    wanted[start:stop] = [
+                        w._replace(term=w.term._replace(synonyms=others)) for w in row
+                    ]
+                    end = stop
                     break
-            joined.append(one)
             start = end
-        return joined
 
 
 def _join_alternatives(clauses: Sequence[re.Match[str]], typed: str) -> list[list[re.Match[str]]]:
@@ -217,4 +226,6 @@ def _uncut(clauses: Sequence[re.Match[str]], offset: int) -> Wanted | None:
     in_title = all(clause["operator"] == "intitle" for clause in clauses)
     term = Term(patterns, (), in_title, own_text=bool(clauses[0]["minus"]))
     text = " OR ".join(texts)
-    return Wanted(term, text, text, offset, in_title or all(c["bare"] is None for c in clauses))
+    return Wanted(
+        term, text, text, offset, binds=in_title or all(c["bare"] is None for c in clauses)
+    )

@@ -96,4 +96,4 @@ def related_searches(view: View, typed: str, slots: Sequence[int], insider: bool
     )
     narrowed = (f"{typed.strip()} {word}" for word in spellings if word not in key)
     candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), narrowed)
-    return with_results(view, ((text, text) for text in candidates), insider)
+    return with_results(view, ((text, [text]) for text in candidates), insider)

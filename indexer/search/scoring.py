@@ -45,7 +45,8 @@ def best_rows(values: Array, count: int) -> Array:
         floor = np.partition(values[::step], -above)[-above]
         rows = (values >= floor).nonzero()[0]
         if len(rows) >= count:
-            return rows.take(values[rows].argpartition(-count)[-count:])
+            best: Array = rows[values[rows].argpartition(-count)[-count:]]
+            return best
     return values.argpartition(-count)[-count:]
 
 

@@ -38,7 +38,7 @@ from indexer.store.settings import Settings
 from indexer.text.folding import fold_for_matching
 from indexer.text.id_numbers import mask_id_numbers
 
-_PRELOADED_WORDS = 2000
+_PRELOADED_WORDS = 1500
 _RESULT_BYTES = 2000
 _RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
@@ -86,9 +86,10 @@ class Searcher:
     def _preload(self) -> None:
         with suppress(psycopg2.Error, SQLAlchemyError, Outdated, Unavailable):
             first = self._watcher.read(lambda view: view)
+            memory = first.derived.memory
             for word in word_list(first).spellings[:_PRELOADED_WORDS]:
                 view = self._watcher.read(lambda view: view)
-                if view is not first or view.derived.is_half_full():
+                if view is not first or 3 * memory.used > memory.limit:
                     return
                 terms = [Term((pattern_of(word),))]
                 term_lists(view, terms, view.weights, terms)

@@ -1,7 +1,7 @@
 """Complete what a visitor is typing, from the indexed words and from what many have searched."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -53,32 +53,36 @@ def popular_queries(view: View, insider: bool) -> list[Popular]:
     return [popular for popular in queries if insider or popular.is_public]
 
 
-def with_results(view: View, candidates: Iterable[tuple[str, str]], insider: bool) -> list[str]:
-    """Return the first few suggestions whose check, a query, finds a page for this visitor."""
-    checks = dict(islice(candidates, _CANDIDATES))
+Candidate = tuple[str, Sequence[str]]
+"""A suggestion, and the queries that must each find a page before it is made."""
+
+
+def with_results(view: View, candidates: Iterable[Candidate], insider: bool) -> list[str]:
+    """Return the first few suggestions whose checks pass for this visitor."""
     found = (
-        text for text, check in checks.items() if not check or count_matches(view, check, insider)
+        text
+        for text, checks in dict(islice(candidates, _CANDIDATES)).items()
+        if all(count_matches(view, check, insider) for check in checks)
     )
     return list(islice(found, MAX_SUGGESTIONS))
 
 
-def _completions(view: View, typed: str, insider: bool) -> Iterator[tuple[str, str]]:
+def _completions(view: View, typed: str, insider: bool) -> Iterator[Candidate]:
     words = word_list(view)
     head, space, last = typed.rpartition(" ")
     is_sure = view.visible(insider) is None and not view.words_changed
     if head and (joined := typed.replace(" ", "")).isascii():  # pinyin, typed with spaces
         han = (word for word in words.completions(joined, _CANDIDATES) if is_han(word))
-        yield from ((word, f'"{word}"') for word in han)
+        yield from ((word, [f'"{word}"']) for word in han)
     # Chinese has no spaces, so any ending of the last run may be the start of a word.
     for cut in range(len(last)):
         if cut and not is_han(last[cut - 1]):
             continue
         for word in words.completions(last[cut:], _CANDIDATES):
             phrase = last[:cut] + word
-            yield (
-                head + space + phrase,
-                "" if is_sure and not (head or cut) else f'{head} "{phrase}"',
-            )
+            # The word is checked by itself, as what was typed could turn it into an operand.
+            checks = [] if is_sure else [f'"{word}"']
+            yield head + space + phrase, checks + [f'{head} "{phrase}"'] * bool(head or cut)
 
 
 def suggest(view: View, prefix: str, insider: bool) -> list[str]:
@@ -86,7 +90,7 @@ def suggest(view: View, prefix: str, insider: bool) -> list[str]:
     if not 0 < len(typed) <= MAX_PREFIX_LENGTH:
         return []
     searched = (
-        (popular.query, popular.query)
+        (popular.query, [popular.query])
         for popular in popular_queries(view, insider)
         if any(spelling.startswith(typed) for spelling in popular[:3])
     )

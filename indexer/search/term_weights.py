@@ -96,7 +96,9 @@ def _tables(view: View) -> _Tables:
         (fits * np.where(marks & PLACE_BITS < Place.DOUBTFUL, 1, 0.1)).astype(np.float32),
         _norms(lengths.clip(thin), formula.BODY_B),
         _norms(title_lengths, formula.TITLE_B),
-        np.interp(lengths + title_lengths, (0, thin), (formula.THIN_FLOOR, 1)).astype(np.float32),
+        np.interp(lengths + title_lengths, (0.0, float(thin)), (formula.THIN_FLOOR, 1)).astype(
+            np.float32
+        ),
         (1 + formula.EARLY_BONUS * np.exp(-distances / formula.EARLY_UNITS)).astype(np.float32),
     )
 

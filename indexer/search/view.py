@@ -10,7 +10,7 @@ from indexer.arrays import Array
 from indexer.index.snapshot import Snapshot
 from indexer.search.addresses import Addresses
 from indexer.search.answer import Weights
-from indexer.search.cache import Cache
+from indexer.search.cache import Cache, Memory
 from indexer.search.query import Parser
 from indexer.search.standings import Standings
 from indexer.store.bulk import run
@@ -18,17 +18,15 @@ from indexer.store.privacy import Privacy
 from indexer.store.settings import Settings, load_settings
 from indexer.text.words import cutter_for
 
-_PROCESS_BYTES = 260 << 20  # the interpreter, its libraries and dictionaries, and a query's work
+_PROCESS_BYTES = 220 << 20  # the interpreter, its libraries and dictionaries, and a query's work
 _BYTES_PER_ENTRY = 170
 _LEAST_CACHE = 32 << 20
-_MOST_LASTING = 100 << 20
+_CACHE_SHARE = 0.8  # of what is left, as the allocator cannot give all freed memory back
 
 
-def searchers_within(memory_mb: float, pages: int) -> int:
-    """Return how many searchers fit in this much memory, each with caches worth having."""
-    return int(
-        memory_mb * 2**20 // (_PROCESS_BYTES + 3 * (_LEAST_CACHE + _BYTES_PER_ENTRY * pages))
-    )
+def searchers_within(memory_mb: float, index_bytes: int) -> int:
+    """Return how many searchers fit in this much memory, each with room for a varied load."""
+    return int(memory_mb * 2**20 // (_PROCESS_BYTES + 2 * _LEAST_CACHE + index_bytes))
 
 
 class View:
@@ -64,13 +62,14 @@ class View:
         last_id = self.snapshot.page_ids.max(initial=0)
         self.standings: Standings = standings.advanced(reading, self.snapshot.generation, last_id)
 
-        spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
-        spare = int(max(spare - _BYTES_PER_ENTRY * len(self.snapshot.is_live), _LEAST_CACHE))
-        self.lasting: Cache = earlier.lasting if earlier else Cache(0)
+        self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
         """Holds what never changes: a segment's addresses, an entry's text."""
-        self.lasting.limit = min(spare // 4, _MOST_LASTING)
-        self.derived = Cache(spare - self.lasting.limit)
+        self.lasting.drop_others()
+        self.derived = Cache(self.lasting.memory)
         """Holds what is true of this view alone."""
+        spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
+        spare -= _BYTES_PER_ENTRY * len(self.snapshot.is_live)
+        self.lasting.memory.limit = max(int(_CACHE_SHARE * spare), _LEAST_CACHE)
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
         self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)

@@ -47,6 +47,8 @@ def text_of(points: Array) -> str:
 def _plain(character: str) -> str:
     if character.isspace():
         return "\n" if character == "\n" else " "
+    if unicodedata.category(character) == "No":  # ①2026 is not 12026
+        return character
     parts = unicodedata.normalize("NFKD", character)
     base = parts[0].lower()
     is_accented = all("\u0300" <= mark <= "\u036f" for mark in parts[1:])
@@ -68,9 +70,12 @@ def _folded_by_code_point() -> Array:
     han = np.arange(0x3400, 0xA000, dtype=np.uint32)
     simplified = np.arange(0x110000, dtype=np.uint32)
     one_to_a_line = "\n".join(text_of(han))  # alone, so that no phrase sways a character
-    simplified[han] = code_points(OpenCC("tw2s").convert(one_to_a_line))[::2]
-    kept = code_points("".join(_ALIKE))
-    simplified[kept] = kept
+    kept = code_points("".join(_ALIKE) + "么")  # which Taiwan's table takes for 幺
+    for table_name in ("t2s", "tw2s"):
+        step = np.arange(0x110000, dtype=np.uint32)
+        step[han] = code_points(OpenCC(table_name).convert(one_to_a_line))[::2]
+        step[kept] = kept
+        simplified = step[simplified]
     folded: Array = simplified[simplified[table]]
     return folded
 

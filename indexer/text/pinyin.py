@@ -1,7 +1,12 @@
-"""How Han words sound, in pinyin without tones."""
+"""How Han words sound, in pinyin without tones. Words come cut, so pypinyin's tables suffice."""
 
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import cache
+
+import orjson
+
+from indexer.text.package_data import package_file
 
 
 @cache
@@ -10,16 +15,24 @@ def _toneless(syllable: str) -> str:
     return letters.encode("ascii", "ignore").decode()
 
 
-def syllables(word: str) -> list[str]:
-    """Return one syllable for each character, or none if any character has no reading.
+@cache
+def _usual_readings() -> dict[str, str]:
+    readings = orjson.loads(package_file("pypinyin", "pinyin_dict.json"))
+    return {chr(int(point)): _toneless(some.partition(",")[0]) for point, some in readings.items()}
 
-    The word is already cut, so pypinyin's tables are read directly, which is thirty times faster.
-    """
-    if word.isascii():
-        return []
-    from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
 
-    if word in PHRASES_DICT:
-        return [_toneless(readings[0]) for readings in PHRASES_DICT[word]]
-    found = [_toneless(PINYIN_DICT.get(ord(han), "").partition(",")[0]) for han in word]
+def syllables(text: str) -> list[str]:
+    """Return each character's usual reading, or nothing if any character has none."""
+    readings = _usual_readings()
+    found = [readings.get(character, "") for character in text]
     return found if all(found) else []
+
+
+def syllables_of_words(words: Iterable[str]) -> Iterator[list[str]]:
+    """The same, but with the readings that characters have in these words: 重庆 is chong qing."""
+    phrases = orjson.loads(package_file("pypinyin", "phrases_dict.json"))
+    for word in words:
+        if word in phrases:
+            yield [_toneless(readings[0]) for readings in phrases[word]]
+        else:
+            yield [] if word.isascii() else syllables(word)

@@ -2,27 +2,21 @@
 
 from array import array
 from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.text.keys import latin_key, word_key
-from indexer.text.words import HAN_RUN, NAME_ENDS, Cutter, latin_term, latin_units
+from indexer.text.package_data import package_file
+from indexer.text.words import HAN_RUN, MAX_UNIT_LENGTH, NAME_ENDS, Cutter, latin_term, latin_units
 
 _RARITY_OF_UNLISTED = 9.0
 NO_TERM = -1
 
 
-def jieba_file(name: str) -> Path:
-    """Return one of jieba's data files, without the time that importing jieba takes."""
-    return Path(str(distribution("jieba").locate_file(f"jieba/{name}")))
-
-
 @cache
 def _jieba_idf() -> dict[str, str]:
-    fields = jieba_file("analyse/idf.txt").read_text(encoding="utf-8").split()
+    fields = package_file("jieba", "analyse/idf.txt").decode().split()
     return dict(zip(fields[::2], fields[1::2], strict=True))
 
 
@@ -59,7 +53,8 @@ class Vocabulary(dict[str, int]):
         if token == " " or token in self.cutter.stop_words:
             self.term_numbers.append(NO_TERM)
         else:
-            self.term_numbers.append(self._number(latin_term(token) if is_latin else token, token))
+            term = latin_term(token) if is_latin else token[:MAX_UNIT_LENGTH]
+            self.term_numbers.append(self._number(term, token))
         self[token] = number = len(self)
         return number
 
@@ -67,7 +62,9 @@ class Vocabulary(dict[str, int]):
         number = self._number_of_term.setdefault(term, len(self.terms))
         if number == len(self.terms):
             self.terms.append(term)
-            self.spellings.append(spelling if spelling.isalpha() and len(spelling) < 64 else term)
+            self.spellings.append(
+                spelling if spelling.isalpha() and len(spelling) <= MAX_UNIT_LENGTH else term
+            )
             self.term_keys.append(word_key(term))
             is_slight = len(term) == 1 or term[0].isdigit()
             rarity = float(_jieba_idf().get(term, _RARITY_OF_UNLISTED))

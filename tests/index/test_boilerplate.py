@@ -36,6 +36,12 @@ def test_menu_and_footer_match_once_even_if_the_template_is_learnt_late(corpus, 
     assert len(corpus.found("88886666") - {""}) == corpus.search("88886666").total == 1
 
 
+def test_boilerplate_passes_from_a_copy_to_a_page_of_the_same_batch(corpus):
+    home = page("semantic", "欢迎")
+    corpus.add({"http://school.example/": home, "": home, "a": page("semantic", "数学")})
+    assert corpus.found("88886666") == {""}
+
+
 def test_boilerplate_that_one_page_alone_has_still_matches(corpus):
     pages = {
         f"p{n}": html(f"<p>正文{n}在此。</p><footer>值班电话 600{n}</footer>") for n in range(4)

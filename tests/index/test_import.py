@@ -76,10 +76,11 @@ def test_a_cut_off_archive_is_reported(tmp_path):
 
 def test_odd_text_spoils_nothing(corpus, tmp_path):
     texts = ["前\0后", "左\ud800右", "x" * 2_000_000, "一" * 300_000, "1." * 100_000]
+    texts.append("".join(map(chr, range(0x3400, 0x4D00))))
     rows = (record(f"p{n}", {"title": "怪文", "text": text}) for n, text in enumerate(texts))
     (tmp_path / "rows").write_text("\n".join(map(json.dumps, rows)))
     import_pages(corpus.database, read_pages(tmp_path / "rows"))
-    assert corpus.search("怪文").total == 5
+    assert corpus.search("怪文").total == 6
     assert corpus.found("前 后") | corpus.found("左 右") == {"p0", "p1"}
     assert corpus.found("x" * 3000) == {"p2"}
 

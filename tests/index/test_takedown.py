@@ -47,5 +47,5 @@ def test_a_takedown_erases_every_trace_and_holds(corpus):
 @pytest.mark.parametrize("typed", ["private/", "private/*", "private"])
 def test_a_prefix_covers_pages_still_to_come(corpus, typed):
     corpus.add({"private/a": "甲文件", "privately": "乙文件"})
-    assert take_down(corpus.database, SITE + typed).removed == [SITE + "private/a"]
+    assert take_down(corpus.database, f"school.example/{typed}").removed == [SITE + "private/a"]
     assert corpus.add({"private/b": "丙文件"}).found("文件") == {"privately"}

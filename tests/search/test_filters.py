@@ -74,10 +74,19 @@ def test_internal_pages_reach_only_insiders(corpus):
     assert corpus.search("方按").correction is None
     assert corpus.search("方按", insider=True).correction == "方案"
     assert (searcher.suggest("方", False), searcher.suggest("方", True)) == ([], ["方案"])
+    assert searcher.suggest("-site: 方", False) == []
+    assert corpus.search("政测 OR 方按").correction == "政策 OR 方按"
     assert searcher.related_pages(public_id, False) == []
     assert searcher.related_pages(public_id, True)
     assert not searcher.is_visible(corpus.id_of("staff/pay"), False)
     assert (searcher.page_count(False), searcher.page_count(True)) == (1, 4)
+
+
+def test_a_path_made_internal_later_gives_up_its_anchors_and_its_copies(corpus, zhusou):
+    link = '<p>请大家阅读<a href="/public/copy">裁员名单</a>并且保密，不要外传。</p>'
+    corpus.add({"s/x": html(link), "s/y": "政策", "public/copy": "政策", "other": "别的"})
+    zhusou("config", "privacy.internal_paths", "school.example/s/", check=True)
+    assert (corpus.refresh().found("政策"), corpus.found("裁员")) == ({"public/copy"}, set())
 
 
 def test_valid_id_numbers_are_masked(corpus):

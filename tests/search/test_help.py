@@ -109,6 +109,13 @@ def test_synonyms_match_and_rank_below_the_word_itself(corpus):
     assert any("<mark>电脑</mark>" in r.snippet for r in corpus.search("计算机").results)
 
 
+def test_a_synonym_of_several_words_loses_no_page(corpus):
+    corpus.add(a="减肥有好方法", b="瘦身", c="wifi", d="Wi-Fi")
+    corpus.set("words.synonyms", "减肥方法, 瘦身\nwifi, wi-fi")
+    assert corpus.found("减肥的方法") == {"a", "b"}
+    assert corpus.found("wifi") == corpus.found("wi-fi") == {"c", "d"}
+
+
 def test_new_words_are_proposed_until_accepted(corpus):
     around = zip(
         ["学习", "讨论", "使用", "喜欢", "介绍", "研究"],

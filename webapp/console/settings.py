@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
 from indexer.store.settings import SETTINGS, load_settings, save_setting, spell_setting
+from webapp.console.crawls import update_index
 from webapp.console.forms import METHODS, act, page
 from webapp.services import transaction
 
@@ -27,6 +28,8 @@ def save_form() -> str:
         for name in SETTINGS:
             if name in request.form:
                 save_setting(conn, name, request.form[name])
+    if "privacy.internal_paths" in request.form:
+        update_index()
     return str(gettext("Saved. It takes effect within a second."))
 
 

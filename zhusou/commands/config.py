@@ -36,11 +36,17 @@ def command(name: str | None, value: str | None, reset: bool) -> None:
         setting = find_setting(name)
         value = spell_setting(setting.default) if reset else value
 
-    with open_database() as database, database.engine.begin() as connection:
+    with open_database() as database:
         if name is not None and value is not None:
-            save_setting(connection, name, value)
+            with database.engine.begin() as connection:
+                save_setting(connection, name, value)
+            if name == "privacy.internal_paths":  # it bears on anchors and on equal copies
+                from indexer.index.indexing import catch_up
+
+                catch_up(database)
             return
-        values = load_settings(connection)
+        with database.engine.connect() as connection:
+            values = load_settings(connection)
 
     if name is not None:
         click.echo(printable(spell_setting(values[name])))
