@@ -32,7 +32,7 @@ class Style(IntEnum):
     BODY = 0
     H1 = 1
     H2 = 2
-    H3 = 3  # and every smaller heading
+    H3 = 3  # and smaller headings, a table's caption, a term that has an id
     DESCRIPTION = 4
     KEYWORDS = 5
     ALT = 6

@@ -11,10 +11,10 @@ Anchor = tuple[Element, str, int, int, int, int]
 
 _BLOCK, _HEADING, _MENU, _PRE, _ANCHOR, _INLINE, _BOLD, _BREAK, _IMAGE, _UNSEEN = range(10)
 _TAGS = {
-    _BLOCK: "address article aside blockquote button caption center dd details dialog dir div "
-    "dl dt fieldset figcaption figure form header hgroup hr legend li main marquee menu "
+    _BLOCK: "address article aside blockquote button center dd details dialog dir div "
+    "dl fieldset figcaption figure form header hgroup hr legend li main marquee menu "
     "object ol option p section summary table td th tr ul",
-    _HEADING: "h1 h2 h3 h4 h5 h6",
+    _HEADING: "h1 h2 h3 h4 h5 h6 caption dt",
     _MENU: "nav footer select",
     _PRE: "pre listing xmp plaintext",
     _ANCHOR: "a area",
@@ -26,6 +26,7 @@ _TAGS = {
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 _HEADINGS = {"h1": Style.H1, "h2": Style.H2}
+_PERMALINK_SIGNS = frozenset("¶#§")
 _SERIAL = "0123456789-_"  # without it, the ids of a list's entries are one name
 _ENTRIES = frozenset(["li", "ul", "option"])
 _TITLED = frozenset(["section", *_TAGS[_HEADING].split()])
@@ -75,7 +76,8 @@ class Walk(BlockWriter):
                         self._in_menu = True
                     elif kind == _PRE:
                         self.verbatim = True
-                    elif node not in self._hidden:
+                    elif node not in self._hidden and (tag != "dt" or node.attr("id")):
+                        # A term that can be linked to is a definition; other terms are labels.
                         self.style = _HEADINGS.get(tag, Style.H3)
                 self._visit(node)
                 if self.is_open:
@@ -89,7 +91,8 @@ class Walk(BlockWriter):
                 first, start = len(blocks), self.length
                 if kind == _ANCHOR and (href := node.attr("href")) is not None:
                     was, self.linked = self.linked, True
-                    self._visit(node)
+                    if "#" not in href or node.text.strip() not in _PERMALINK_SIGNS:
+                        self._visit(node)
                     self.linked = was
                     self.anchors.append((node, href, first, start, len(blocks), self.length))
                 elif kind == _BOLD:

@@ -157,3 +157,22 @@ def test_any_markup_gives_a_sound_reading(markup, all_repeated):
 def test_a_fallback_that_is_the_whole_page_is_read(page):
     reading = page("<body><div id=app></div><noscript>" + f"<p>{NOTICE * 6}</p>" * 4)
     assert texts(reading) == [NOTICE * 6] * 4
+
+
+def test_definitions_and_captions_are_minor_headings(page):
+    html = (
+        "<dl><dt id='os.getcwd'>os.getcwd()</dt><dd>Returns it.</dd><dt>Type</dt><dd>str</dd></dl>"
+        "<table><caption>学费标准</caption><tr><td>本科</td></tr></table>"
+    )
+    blocks = page(html).blocks
+    assert [b.text for b in blocks if b.style == Style.H3] == ["os.getcwd()", "学费标准"]
+
+
+def test_a_permalink_sign_is_no_text(page):
+    html = (
+        "<h1>Logging<a href='#logging'>¶</a></h1><h2><a href='/b#x'> § </a> Levels</h2>"
+        "<p>C<a href='/sharp'>#</a> is in <a href='#s3'>§ 3</a></p>"
+    )
+    reading = page(html)
+    assert [block.text for block in reading.blocks] == ["Logging", "Levels", "C# is in § 3"]
+    assert "http://example.cn/b" in [link.url for link in reading.links]
