@@ -1,5 +1,6 @@
 """Indexing in a child process. The backlog holds the truth, so a child that dies loses nothing."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -19,7 +20,7 @@ _TRIES = 3
 class BackgroundIndexer:
     def __init__(self, database_url: str, *, is_crawling: bool = True) -> None:
         """During a crawl the child also sweeps the backlog and refreshes link weights."""
-        self._greeting = database_url, is_crawling
+        self._greeting = os.getpid(), database_url, is_crawling
         self._lock = threading.Lock()
         self._start()
 
@@ -52,15 +53,15 @@ class BackgroundIndexer:
 
     def _start(self) -> None:
         ours, theirs = socket.socketpair()
+        self._pipe = Connection(ours.detach())
         with theirs:
+            self._pipe.send(self._greeting)
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *sys.path],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
-        self._pipe = Connection(ours.detach())
-        self._pipe.send(self._greeting)
         self._is_aborted = False
 
     def _stop(self) -> None:

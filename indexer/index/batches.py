@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 BATCH_CHARACTERS = 2_500_000
 """Analysis takes about 100 bytes of memory for each."""
 
+_INTERNAL_DEPTH = 1000  # so that boilerplate goes to a public page if any has it
 _MAX_TOKENS = 400_000
 _FAULTS_OF_A_PAGE = (
     ArithmeticError,
@@ -100,6 +101,8 @@ class Indexer:
             for draft in drafts:
                 if draft.digest in takedowns.digests or takedowns.covers(draft.url):
                     draft.barred = Reason.TAKEN_DOWN
+                elif privacy.hides(draft.url, draft.site_id):
+                    draft.depth += _INTERNAL_DEPTH
             admitted = [draft for draft in drafts if not draft.barred]
             entry_ids = np.array(new_entry_ids(conn, len(admitted)))
 

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 import orjson
 
 from indexer.errors import ZhusouError
+from indexer.extract.dates import parse_date
 from indexer.extract.reading import RECORD_TYPE, Body
 from indexer.extract.urls import normalise
 
@@ -53,6 +54,8 @@ def page_of_record(record: object) -> Page:
     for name, value in fields.items():
         if not isinstance(value, str):
             raise ValueError(f"`{name}` must be a string")
+    if fields.get("published") and not parse_date(fields["published"]):
+        raise ValueError("`published` must be a date with its year first, such as 2026-05-01")
     html = fields.pop("html", None)
     if html or (html is not None and "text" not in fields):
         body = Body(url, html.encode(errors="replace"), "text/html; charset=utf-8")
@@ -137,6 +140,10 @@ def read_pages(path: Path) -> Iterator[Page | BadRow]:
             start = stream.peek(8)
             if start.startswith((b"\xff\xfe", b"\xfe\xff")):
                 raise ZhusouError(f"{path} is UTF-16; save it as UTF-8")
+            if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"["):
+                raise ZhusouError(
+                    f"{path} is a JSON array; put one object on each line, with no commas"
+                )
             yield from _warc(stream) if start.startswith(b"WARC/") else _json_lines(stream)
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         yield BadRow("its end", f"cannot be read to the end ({error})")

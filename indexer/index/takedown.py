@@ -37,7 +37,8 @@ def _rule(conn: Connection, typed: str) -> tuple[str, bool]:
     [(is_folder,)] = run(
         conn,
         """SELECT NOT EXISTS (SELECT FROM raw_pages WHERE url = ANY(%(urls)s))
-              AND EXISTS (SELECT FROM urls, unnest(%(urls)s) rule WHERE starts_with(url, rule || '/'))
+              AND EXISTS (SELECT FROM urls, unnest(%(urls)s) rule
+                          WHERE starts_with(url, rule || '/'))
               AND NOT EXISTS (SELECT FROM takedowns WHERE url = %(url)s)""",
         url=url,
         urls=_in_both_schemes(url),
@@ -111,12 +112,14 @@ def take_down(database: Database, typed: str) -> Removal:
         removal = Removal(removed, *_remaining(conn, ids))
         run(
             conn,
-            """INSERT INTO takedowns AS t (url, is_prefix, digests)
-               VALUES (%(url)s, %(is_prefix)s, %(digests)s)
+            """INSERT INTO takedowns AS t (url, is_prefix, copies, digests)
+               VALUES (%(url)s, %(is_prefix)s, %(copies)s::text[], %(digests)s)
                ON CONFLICT (url) DO UPDATE SET is_prefix = t.is_prefix OR excluded.is_prefix,
+                                               copies = t.copies || excluded.copies,
                                                digests = t.digests || excluded.digests""",
             url=url,
             is_prefix=is_prefix,
+            copies=[address for address in removed if not (is_prefix and address.startswith(url))],
             digests=numbers({digest for _, digest in equal}),
         )
         skip(conn, dict.fromkeys(ids, Refusal(Reason.TAKEN_DOWN, url)))

@@ -1,6 +1,7 @@
 """The child process behind `BackgroundIndexer`."""
 
 import gc
+import logging
 import os
 import queue
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 
 from sqlalchemy import Engine
 
+from indexer.errors import ZhusouError
 from indexer.index.background import PAGES, SETTLE, STORED
 from indexer.index.backlog import backlog_batches
 from indexer.index.batches import Indexer
@@ -22,21 +24,28 @@ from indexer.index.upkeep import keep_up
 from indexer.store.bulk import run
 from indexer.store.database import connect, failure_cause
 
+logger = logging.getLogger(__name__)
+
 GATHER_SECONDS = 1.5
 """How long a fetched page may wait for others to share its segment."""
 GATHER_PAGES = 1000
 SWEEP_SECONDS = 2.0
+BUSY_SWEEP_SECONDS = 5.0
+"""Between sweeps while pages keep coming."""
 FIRST_UPKEEP_SECONDS = 20.0
 UPKEEP_REST = 20
 """During a crawl, upkeep rests this many times as long as it last took."""
+_WATCH_SECONDS = 0.2
 
 Message = tuple[int, Any]
 
 
 def _attempt(work: Callable[[], None]) -> str | None:
-    """Return what the database said if it refused. The backlog keeps what was not done."""
+    """Return why it failed, if it did. The backlog keeps what was not done."""
     try:
         work()
+    except ZhusouError as error:
+        return str(error)
     except Exception as error:
         if cause := failure_cause(error):
             return cause
@@ -48,7 +57,21 @@ def _receive(pipe: Connection, messages: "queue.Queue[Message]") -> None:
     with suppress(EOFError, OSError):
         while True:
             messages.put(pipe.recv())
-    os._exit(0)  # the parent is gone
+
+
+def _end_with(parent: int) -> None:
+    """The pipe cannot tell that the parent is gone while messages wait in it."""
+    while os.getppid() == parent:
+        time.sleep(_WATCH_SECONDS)
+    os._exit(0)
+
+
+def _attempt_aside(work: Callable[[], None]) -> None:
+    """For work that nobody waits for, and that is tried again later however it fails."""
+    try:
+        _attempt(work)
+    except Exception:
+        logger.exception("The upkeep of the index failed")
 
 
 def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> None:
@@ -57,9 +80,9 @@ def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> 
     upkeep_at = time.monotonic() + FIRST_UPKEEP_SECONDS
     while has_published.wait():
         has_published.clear()
-        _attempt(merger.merge_due)
+        _attempt_aside(merger.merge_due)
         if is_crawling and (started := time.monotonic()) > upkeep_at:
-            _attempt(lambda: keep_up(engine))
+            _attempt_aside(lambda: keep_up(engine))
             took = time.monotonic() - started
             upkeep_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
 
@@ -67,7 +90,7 @@ def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> 
 class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
-        url, self._is_crawling = pipe.recv()
+        parent, url, self._is_crawling = pipe.recv()
         self._engine = connect(url)
         self._indexer = Indexer(self._engine)
         self._messages: queue.Queue[Message] = queue.Queue(50)
@@ -75,17 +98,22 @@ class _Worker:
         self._offers: dict[int, Any] = {}
         self._stale_ticket = 0
         tending = (self._engine, self._has_published, self._is_crawling)
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
         threading.Thread(target=_receive, args=(pipe, self._messages), daemon=True).start()
         threading.Thread(target=_tend, args=tending, daemon=True).start()
 
     def run(self) -> None:
-        due_at = time.monotonic() + SWEEP_SECONDS
+        due_at = sweep_at = time.monotonic() + SWEEP_SECONDS
         failure = None
         while True:
             try:
                 kind, offers = self._messages.get(timeout=max(due_at - time.monotonic(), 0))
             except queue.Empty:
-                _attempt(self._index if self._offers else self._sweep)
+                is_sweep_due = not self._offers or time.monotonic() > sweep_at
+                _attempt(self._index)
+                if is_sweep_due:
+                    _attempt(self._sweep)
+                    sweep_at = time.monotonic() + BUSY_SWEEP_SECONDS
                 due_at = time.monotonic() + SWEEP_SECONDS
                 continue
             if kind == PAGES:
@@ -129,4 +157,6 @@ class _Worker:
 def main() -> None:
     gc.freeze()
     gc.set_threshold(100_000)  # batches are millions of small objects with no cycles
-    _Worker(Connection(int(sys.argv[1]))).run()
+    with suppress(ConnectionError):  # the parent is gone
+        _Worker(Connection(int(sys.argv[1]))).run()
+    os._exit(0)

@@ -6,13 +6,14 @@ import numpy as np
 
 from indexer.arrays import Array, locate
 from indexer.index.snapshot import NO_SLOT
+from indexer.search import formula
 from indexer.search.answer import Answer, Diagnosis, Request, Result
 from indexer.search.families import Folding, fold_families
 from indexer.search.filters import facets, filter_groups, mask_of
 from indexer.search.matching import admissible, match
 from indexer.search.partial import rank_partial
 from indexer.search.query import Term
-from indexer.search.scoring import Ranking, Scorer
+from indexer.search.scoring import Piece, Ranking, Scorer
 from indexer.search.snippets import Highlighter, mark
 from indexer.search.stored import load_stored, page_links
 from indexer.search.term_weights import term_list
@@ -37,7 +38,11 @@ class Execution:
             self._mask,
             detailed=request.explain or len(query.wanted) > 1,
         )
-        self._scorer = Scorer(view, query, self._weights, lists, clicks)
+        idioms = []
+        if query.idiom and len(slots):
+            pages = term_list(view, query.idiom.term, self._weights)
+            idioms.append(Piece(pages, query.idiom.text, formula.IDIOM, "nearness"))
+        self._scorer = Scorer(view, query, self._weights, lists, clicks, idioms)
         self._ranking = Ranking(slots, np.zeros(0, np.float32))
         if len(slots):
             scores = self._scorer.first_pass(slots, impacts)

@@ -8,6 +8,9 @@ NEARNESS_SHARE = 0.09
 K1 = 2.0
 BODY_B = 0.55
 TITLE_B = 0.5
+LONGEST = 1000  # times the mean length; a longer page is not held back further
+HEADING = 0.5  # an occurrence in a heading, against one of like weight in the title
+ANCHOR_K1 = 2.0
 IN_WORD = 0.7  # an occurrence inside a longer word, against one that is a word
 ACROSS_WORDS = 0.15
 SYNONYM = 0.7
@@ -19,6 +22,7 @@ THIN_FLOOR = 0.5  # what is left of the term weight of a page with no content
 
 EXACT_SHARE = 0.4  # of nearness, for the whole query as typed
 NEAR_UNITS = 6  # a gap of this many units halves the rest
+IDIOM = 1.0  # a lone English word with its stop words, against a term of like rarity
 
 # Partial matches also weigh the pieces of terms, each against a term of like rarity.
 CHARACTER = 3

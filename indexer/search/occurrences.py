@@ -169,17 +169,18 @@ def find(view: View, terms: Sequence[Term]) -> Iterator[Occurrences]:
 
 
 def _find_term(view: View, term: Term, lists: Loaded) -> Occurrences:
-    found = [_find_pattern(view, pattern, lists) for pattern in term.patterns]
-    for pattern in term.synonyms:
+    found = []
+    for pattern in term.patterns + term.synonyms:
         positions, marks = _find_pattern(view, pattern, lists)
-        found.append(Occurrences(positions, marks | SYNONYM))
-    positions, marks = found[0]
-    if len(found) > 1:
-        positions, marks = _sorted(*(np.concatenate(part) for part in zip(*found, strict=True)))
-        firsts = run_starts(positions)
-        positions, marks = positions[firsts], marks[firsts]
-    if term.in_title or term.own_text:
-        places = marks & keys.PLACE_BITS
-        is_kept = places == Place.TITLE if term.in_title else places < Place.WEAK_ANCHOR
-        positions, marks = positions[is_kept], marks[is_kept]
-    return Occurrences(positions, marks)
+        if pattern in term.in_title or term.own_text:
+            places = marks & keys.PLACE_BITS
+            is_kept = (
+                places == Place.TITLE if pattern in term.in_title else places < Place.WEAK_ANCHOR
+            )
+            positions, marks = positions[is_kept], marks[is_kept]
+        found.append(Occurrences(positions, marks if pattern in term.patterns else marks | SYNONYM))
+    if len(found) == 1:
+        return found[0]
+    positions, marks = _sorted(*(np.concatenate(part) for part in zip(*found, strict=True)))
+    firsts = run_starts(positions)
+    return Occurrences(positions[firsts], marks[firsts])

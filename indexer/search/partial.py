@@ -8,7 +8,6 @@ import numpy as np
 from indexer.arrays import Array, locate, run_starts, stable_order
 from indexer.search import formula
 from indexer.search.answer import Weights
-from indexer.search.lookups import look_up
 from indexer.search.matching import intersect
 from indexer.search.occurrences import cost
 from indexer.search.query import Pattern, Query, Term, is_han
@@ -77,25 +76,22 @@ def rank_partial(
             return allowed & locate(bound.slots, slots)[1]
         return allowed if mask is None else allowed & mask.take(slots)
 
-    slots, scores = _accumulate(view, scorer, is_allowed)
+    slots, scores = _accumulate(scorer, is_allowed)
     return scorer.rank(slots, scores + scorer.without_terms(slots)), scorer
 
 
-def _accumulate(
-    view: View, scorer: Scorer, is_allowed: Callable[[Array], Array]
-) -> tuple[Array, Array]:
+def _accumulate(scorer: Scorer, is_allowed: Callable[[Array], Array]) -> tuple[Array, Array]:
     """Return ascending candidates and their term scores.
 
     Candidates come from the shortest lists, as pages that hold only common terms are seldom the
     best. The longer lists are just looked up, for the most promising of them.
     """
-    lists = sorted(
-        zip(scorer.lists, scorer.factors, strict=True), key=lambda one: len(one[0].slots)
-    )
-    sizes = np.cumsum([len(pages.slots) for pages, _ in lists])
+    lists, factors = scorer.lists, scorer.factors
+    shortest = sorted(range(len(lists)), key=lambda n: len(lists[n].slots))
+    sizes = np.cumsum([len(lists[n].slots) for n in shortest])
     for count in range(max(int(sizes.searchsorted(SEED_POSTINGS)), 1), len(lists) + 1):
-        every = np.concatenate([pages.slots for pages, _ in lists[:count]])
-        parts = np.concatenate([(pages.impacts - 1) * factor for pages, factor in lists[:count]])
+        every = np.concatenate([lists[n].slots for n in shortest[:count]])
+        parts = np.concatenate([(lists[n].impacts - 1) * factors[n] for n in shortest[:count]])
         order = stable_order(every)
         firsts = run_starts(every := every.take(order))
         slots, scores = every.take(firsts), np.add.reduceat(parts.take(order), firsts)
@@ -105,7 +101,5 @@ def _accumulate(
     if count < len(lists):
         kept = kept[np.sort(best_rows(scores[kept], MAX_CANDIDATES))]
     slots, scores = slots.take(kept).astype(np.intp), scores.take(kept)
-    for pages, factor in lists[count:]:
-        held, impacts = look_up(view, pages, slots)
-        scores[held] += (impacts - 1) * factor
+    scorer.add_lists(slots, scores, shortest[count:])
     return slots, scores

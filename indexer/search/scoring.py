@@ -1,7 +1,7 @@
 """Score matching pages in two passes, and explain a score from the same figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from indexer.arrays import Array, locate
 from indexer.search import formula
 from indexer.search.answer import MAX_RANKED, Weights
+from indexer.search.lookups import look_up
 from indexer.search.nearness import MAX_TERMS, Placed, nearness
 from indexer.search.page_weights import page_scores, page_signals
 from indexer.search.query import Query
@@ -28,11 +29,12 @@ class Ranking(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A part of a term that counts towards a partial match."""
+    """Something that a page need not hold and is better for: a part of a term, or an idiom."""
 
     pages: TermList
     text: str
     factor: float
+    signal: str = "characters"
 
 
 def best_rows(values: Array, count: int) -> Array:
@@ -71,12 +73,20 @@ class Scorer:
         self._near: tuple[Array, Array] | None = None
 
     def first_pass(self, slots: Array, impacts: Sequence[Array]) -> Array:
-        """Score pages that are in every list, by all that needs no positions."""
+        """Score pages that hold every term, by all that needs no positions."""
         scores = self.without_terms(slots)
-        for values, factor in zip(impacts, self.factors, strict=True):
+        factors = self.factors[: len(impacts)]
+        for values, factor in zip(impacts, factors, strict=True):
             scores += values * factor
-        scores -= sum(self.factors)  # impacts start at 1
+        scores -= sum(factors)  # impacts start at 1
+        self.add_lists(slots, scores, range(len(impacts), len(self.lists)))
         return scores
+
+    def add_lists(self, slots: Array, scores: Array, numbers: Iterable[int]) -> None:
+        """Add to the scores what those of the pages that are in these lists get from them."""
+        for n in numbers:
+            held, impacts = look_up(self._view, self.lists[n], slots)
+            scores[held] += (impacts - 1) * self.factors[n]
 
     def without_terms(self, slots: Array) -> Array:
         """Return what these ascending slots score for their links and their clicks."""
@@ -141,8 +151,8 @@ class Scorer:
                     add("term", self._view.settings["rank.model"], text, term=name, rarity=rarity)
                     add("term", "title", title, term=name)
                 else:
-                    name = self._pieces[n - term_count].text
-                    add("term", "characters", text + title, term=name)
+                    _, name, _, signal = self._pieces[n - term_count]
+                    add("term", signal, text + title, term=name)
                 add("link", "anchor", anchor, term=name)
         if self._near:
             add("term", "nearness", self._near[1][self._near[0] == slot].sum())

@@ -20,6 +20,7 @@ _LEVELS = 65_000
 _ALWAYS_DETAILED = 10_000  # occurrences
 _LIST_BYTES = 1200  # beside the contents of its arrays
 _EARLY_STEP_BITS = 3
+_IS_PROMINENT = np.isin(np.arange(256) & PLACE_BITS, (Place.TITLE, Place.H1, Place.H2, Place.H3))
 
 
 class Detail(NamedTuple):
@@ -73,7 +74,7 @@ class _Tables(NamedTuple):
 
 def _norms(lengths: Array, b: float) -> Array:
     mean = max(lengths.mean(), 1) if len(lengths) else 1
-    norms: Array = (1 / (1 - b + b * lengths / mean)).astype(np.float32)
+    norms: Array = (1 / (1 - b + b * (lengths / mean).clip(0, formula.LONGEST))).astype(np.float32)
     return norms
 
 
@@ -125,9 +126,12 @@ def _own_weights(
         return pages, (damped / view.snapshot.norms[pages]).clip(0, 1), None
 
     frequencies = tables.frequency.take(marks)
-    in_title = (marks & PLACE_BITS == Place.TITLE).nonzero()[0]
-    titled, title_frequencies = _sum_by_page(slots[in_title], frequencies[in_title])
-    frequencies[in_title] = 0
+    # Titles and headings name a page or a section, so the length of the body does not dilute them.
+    prominent = _IS_PROMINENT.take(marks).nonzero()[0]
+    prominent_slots, is_title = slots[prominent], marks[prominent] & PLACE_BITS == Place.TITLE
+    norms = np.where(is_title, tables.title_norm[prominent_slots], np.float32(formula.HEADING))
+    titled, title_frequencies = _sum_by_page(prominent_slots, frequencies[prominent] * norms)
+    frequencies[prominent[is_title]] = 0
     distances = positions - view.snapshot.starts.take(slots)
     frequencies *= tables.earliness.take(distances >> _EARLY_STEP_BITS, mode="clip")
     pages, totals = _sum_by_page(slots, frequencies)
@@ -136,7 +140,6 @@ def _own_weights(
     titles = None
     if len(titled):
         rows = pages.searchsorted(titled)
-        title_frequencies *= tables.title_norm[titled]
         totals[rows] += title_frequencies
         titles = np.zeros(len(pages), np.float32)
         titles[rows] = formula.TITLE_SHARE * _saturate(title_frequencies) * fullness[rows]
@@ -173,7 +176,9 @@ def _weigh(view: View, term: Term, occurrences: found.Occurrences, weights: Weig
             title_impacts = spread(title_impacts, own_rows, len(pages))
         rows, is_match = locate(pages, anchor_slots)
         totals = np.bincount(rows[is_match], tables.frequency[anchor_marks[is_match]], len(pages))
-        anchor_impacts = impacts_of(formula.ANCHOR_SHARE * _saturate(totals), weights.link)
+        anchor_impacts = impacts_of(
+            formula.ANCHOR_SHARE * totals / (totals + formula.ANCHOR_K1), weights.link
+        )
         impacts += anchor_impacts
     impacts += 1
     idf = rarity(len(pages), view.snapshot.size)

@@ -11,7 +11,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.search.addresses import Addresses
 from indexer.search.answer import Weights
 from indexer.search.cache import Cache, Memory
-from indexer.search.query import Parser
+from indexer.search.parser import Parser
 from indexer.search.standings import Standings
 from indexer.store.bulk import run
 from indexer.store.privacy import Privacy

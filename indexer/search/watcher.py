@@ -63,6 +63,7 @@ class Watcher:
         if self._view and not force and now < self._next_check:
             return self._view
         must_wait = force or not self._view or now > self._checked_at + MAX_STALE_SECONDS
+        self.conn()  # before the lock, or threads would wait in turn for a server that is away
         if self._lock.acquire(blocking=must_wait):
             try:
                 if self._checked_at < now:

@@ -23,7 +23,7 @@ class Takedowns:
     def load(cls, conn: Connection) -> Self:
         rows = conn.execute(select(takedowns)).all()
         return cls(
-            frozenset(without_scheme(row.url) for row in rows),
+            frozenset(without_scheme(url) for row in rows for url in (row.url, *row.copies)),
             tuple(without_scheme(row.url) for row in rows if row.is_prefix),
             frozenset(digest for row in rows for digest in row.digests),
         )

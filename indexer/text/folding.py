@@ -24,14 +24,22 @@ HAN = "".join(f"{chr(low)}-{chr(high)}" for low, high in HAN_RANGES)
 
 SILENT = "\xad"
 """What every invisible character folds to. It parts nothing."""
-_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f"
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff" + "".join(
+    map(chr, chain(range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0)))  # variation selectors
+)
 INVISIBLE = re.compile(f"[{SILENT}{_INVISIBLE}]")
 
 # Each is a variant of its partner in some words only (乾燥, but 乾坤). Folding them would spoil
 # the words in which they are right, so they stay, and are merely matched as their partners.
 _ALIKE = {"乾": "干", "著": "着", "覆": "复", "瞭": "了", "藉": "借", "徵": "征", "夥": "伙"}
 
-_ALPHABETS = (range(0x2600), range(0x3000, 0x3040), range(0xFE10, 0xFE70), range(0xFF00, 0xFFF0))
+_ALPHABETS = (
+    range(0x2600),
+    range(0x3000, 0x3040),
+    range(0xFE10, 0xFE70),
+    range(0xFF00, 0xFFF0),
+    range(0x1D400, 0x1D800),
+)
 _RADICALS = range(0x2E80, 0x2FD6)  # PDFs often give these in place of the characters
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "İ": "i"}
 

@@ -7,12 +7,12 @@ MAX_LINES = 200_000
 MAX_WORD_LENGTH = 64
 
 _CHINESE_STOP_WORDS = """
-的 地 得 之 了 着 过 吗 呢 吧 啊 呀 哦 嘛 么 是 在 和 与 及 或 而 且 也 都 就 把 被 于 以 对 从
+的 地 得 之 了 着 过 吗 呢 吧 啊 呀 哦 嘛 么 是 在 和 与 及 或 而 且 也 都 就 把 被 给 于 以 对 从
 这 那 这个 那个 这些 那些 一个 其 以及 或者 而且 并且 但是 因为 所以 如果 虽然
 什么 怎么 怎样 怎么样 如何 为什么 哪 哪些 哪个 哪里 请问
 """
 _ENGLISH_STOP_WORDS = """
-a an and are as at be been by do does for from has have how in is it of on or that the their
+a an and are as at be been by can do does for from has have how i in is it my of on or that the their
 there these this to was were what when where which who why with
 """
 DEFAULT_STOP_WORDS = (_CHINESE_STOP_WORDS + _ENGLISH_STOP_WORDS).split()

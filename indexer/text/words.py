@@ -1,7 +1,8 @@
 """What a word is: Han runs are cut by jieba, and Latin words are split into stemmed units.
 
 A unit is the smallest thing that has a position: one Han character, a run of letters, a run of
-digits, or a symbol that belongs to a name (the dot of `.net`, the `++` of `c++`).
+digits, or a symbol that belongs to a name (the dot of `.net`, the `++` of `c++`, the
+`__` of `__init__`).
 """
 
 import re
@@ -20,11 +21,11 @@ MAX_UNIT_LENGTH = 64
 
 _LETTER = "a-z\xdf-\xf6\xf8-\u1fff\u2170-\u217f\ufb00-\ufb06"
 _RUN = f"[0-9{_LETTER}][0-9{_LETTER}{SILENT}]*"
-_NAME_END = rf"(?:(?<=[a-z])(?:\+\+|#(?![{_LETTER}])))?"
-LATIN_WORD = re.compile(rf"((?:\.(?=[a-z]))?{_RUN}(?:\.{_RUN})*{_NAME_END})")
+_NAME_END = rf"(?:(?<=[a-z])(?:\+\+|(?:#|__)(?![{_LETTER}])))?"
+LATIN_WORD = re.compile(rf"((?:(?:\.|__)(?=[a-z]))?{_RUN}(?:\.{_RUN})*{_NAME_END})")
 HAN_RUN = re.compile(f"[{HAN}]+")
-NAME_ENDS = ("++", "#")
-_UNIT = re.compile(r"[^\W\d_]+|\d+|\.|\+\+|#")
+NAME_ENDS = ("++", "#", "__")
+_UNIT = re.compile(r"[^\W\d_]+|\d+|\.|\+\+|#|__")
 _MARKS = re.compile(f"[{SILENT}\u0300-\u036f]")
 
 _local = threading.local()

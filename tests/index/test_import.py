@@ -49,9 +49,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         (b'{"url": "http://a.example/"}', "`text` or `html`"),
         (b'{"url": "http://a.example/", "text": 3}', "must be a string"),
         ('{"url": "http://a.example/", "text": "镕"}'.encode("gbk"), "UTF-8"),
+        (b'{"url": "http://a.example/", "text": "x", "published": "13/05/2026"}', "year first"),
         (b"[" * 200_000, "nested"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_row_is_named_and_spoils_no_other(tmp_path, line, cause):
     (tmp_path / "rows").write_bytes(b"\n".join([LINES[0], b"", line, LINES[1]]))

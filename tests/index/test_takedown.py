@@ -35,7 +35,8 @@ def test_a_takedown_erases_every_trace_and_holds(corpus):
         assert corpus.sql("SELECT count(*) FROM raw_pages") == [(3,)]
 
     assert_erased()
-    corpus.add({"list": SECRET.replace("名单", "新名单"), "elsewhere": SECRET})
+    edited = SECRET.replace("名单", "新名单")
+    corpus.add({"list": edited, "mirror/list": edited, "elsewhere": SECRET})
     request_reindex(corpus.database)
     catch_up(corpus.database)
     assert_erased()

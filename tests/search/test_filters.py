@@ -29,6 +29,7 @@ def sites(make_database):
         ("site:lib.a.example", "3"),
         ("site:lib.a.example:8443", "3"),
         ("site:lib.a.example:8444", ""),
+        ("site:ba.example:443", "4"),
         ("site:https://www.a.example/news", "1"),
         ("site:ba.example OR site:lib.a.example", "34"),
         ("-site:a.example", "4"),

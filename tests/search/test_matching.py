@@ -47,6 +47,8 @@ PAGES = {
     "radical": "⼤⻔⼝",
     "figure": "See Fig. 3, ①2026年",
     "what": "這是什麼",
+    "option": "call dpkg -i in __init__",
+    "plain-init": "the init system",
     "rare": "𠮷野家",
     "wrapped": "奖学\n金申请",
     "inline": html("<p>招<span>生</span>简<b>章</b></p>", "一"),
@@ -108,6 +110,11 @@ def corpus(make_database):
         ('"李，四"', "comma"),
         ("大", "radical"),
         ("𠮷野", "rare"),
+        ("dpkg -i", "option"),
+        ("__init__", "option"),
+        ("init", "option plain-init"),
+        ("intitle:summary OR 农业", "bank"),
+        ("减肥，inurl:only", "diet-only"),
         ("fig.3 2026", "figure"),
         ('"这是什么"', "what"),
         ("奖学金", "wrapped"),
@@ -166,6 +173,7 @@ def test_a_word_is_far_above_characters_that_merely_meet(corpus):
 def test_terms_are_words_without_stop_words(corpus):
     assert corpus.search("搜索引擎原理").terms == ["搜索引擎", "原理"]
     assert corpus.search("减肥的方法").terms == ["减肥", "方法"]
+    assert corpus.search("vlookup怎么用").terms == ["vlookup", "用"]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,21 @@ def test_a_text_signal(corpus, query, worse, better):
     assert corpus.add(others, worse=worse, better=better).ranked(query) == ["better", "worse"]
 
 
+def test_a_lone_english_word_is_better_with_its_stop_words(corpus):
+    corpus.add(worse="a loop, for once", better="a for loop, once")
+    assert corpus.ranked("for loop") == ["better", "worse"]
+
+
+def test_a_heading_is_not_diluted_by_a_long_page(corpus):
+    sections = "".join(f"<h2>第{n}节</h2><p>{FILLER}</p>" for n in range(30))
+    corpus.add(
+        {f"other{n}": f"{n}{FILLER}" for n in range(20)},
+        mention=page("<p>参见图书馆</p>"),
+        manual=page(f"{sections}<h2>图书馆</h2>"),
+    )
+    assert corpus.ranked("图书馆") == ["manual", "mention"]
+
+
 def test_the_rarer_word_counts_for_more(corpus):
     corpus.add(
         {f"other{n}": f"我们第{n}次出发" for n in range(8)},

@@ -13,7 +13,7 @@ from indexer.index.checking import check_index
 from indexer.index.removal import drop_pages
 from indexer.search import lookups
 from indexer.search.answer import BadQuery
-from indexer.search.query import Parser
+from indexer.search.parser import Parser
 from indexer.store.locks import lock_writers
 from indexer.text.words import Cutter
 from tests.corpus import Corpus

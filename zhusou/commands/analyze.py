@@ -9,7 +9,7 @@ from zhusou.terminal import one_line
 @click.argument("text", nargs=-1, required=True)
 def command(text: tuple[str, ...]) -> None:
     """Print the terms that a text becomes, one to a line."""
-    from indexer.search.query import Parser
+    from indexer.search.parser import Parser
     from indexer.store.database import open_database
     from indexer.store.settings import load_settings
     from indexer.text.words import cutter_for

@@ -9,17 +9,18 @@ import click
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Write every stored page to a WARC file, compressed if its name ends in .gz."""
-    import os
-    from tempfile import NamedTemporaryFile
-
+    from indexer.errors import ZhusouError
     from indexer.index.importing import stored_pages
     from indexer.index.page_files import write_warc
     from indexer.store.database import open_database
 
-    # Written beside its place and then moved, so that a failure spoils no earlier export.
-    with open_database() as database, NamedTemporaryFile(dir=file.parent) as draft:
-        count = write_warc(draft, stored_pages(database), gzip=file.suffix == ".gz")
-        draft.flush()
-        os.link(draft.name, done := f"{draft.name}.done")
-        Path(done).replace(file)
+    if not file.parent.is_dir():
+        raise ZhusouError(f"{file.parent}: no such folder")
+    draft = file.with_name(f"{file.name}.part")  # so that a failure spoils no earlier export
+    try:
+        with open_database() as database, draft.open("wb") as stream:
+            count = write_warc(stream, stored_pages(database), gzip=file.suffix == ".gz")
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
     click.echo(f"{count:,} pages exported.")

@@ -21,7 +21,9 @@ def _save(name: str, lines: str, *, append: bool) -> None:
     setting = f"words.{name}"
     with open_database() as database, database.engine.begin() as conn:
         before = spell_setting(load_settings(conn)[setting])
-        save_setting(conn, setting, f"{lines}\n{before}" if append else lines)
+        save_setting(conn, setting, lines)  # alone first, so that a bad line has its own number
+        if append:
+            save_setting(conn, setting, f"{before}\n{lines}")
         count = len(load_settings(conn)[setting])
     click.echo(f"{setting} has {count:,} entries.")
 
@@ -45,6 +47,8 @@ def load(name: str, file: IO[str]) -> None:
         lines = file.read()
     except UnicodeDecodeError:
         raise ZhusouError(f"{file.name} is not UTF-8; save it as UTF-8") from None
+    if not lines.strip():
+        raise ZhusouError(f"{file.name} is empty; `zhusou config words.{name} ''` clears the list")
     _save(name, lines, append=False)
 
 

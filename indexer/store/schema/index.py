@@ -49,6 +49,7 @@ takedowns = Table(
     metadata,
     column("url", Text, "An address, or the start of many.", primary_key=True),
     column("is_prefix", Boolean, "Whether it covers every address that starts so."),
+    column("copies", ARRAY(Text), "Other addresses that were removed with it.", default="'{}'"),
     column("digests", ARRAY(BigInteger), "Hashes of the removed texts, to bar equal copies."),
     column("added_at", Moment, "When it was ordered.", default="now()"),
     comment="Addresses that are never stored or indexed again.",
