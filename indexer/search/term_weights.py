@@ -74,7 +74,7 @@ class _Tables(NamedTuple):
 
 def _norms(lengths: Array, b: float) -> Array:
     mean = max(lengths.mean(), 1) if len(lengths) else 1
-    norms: Array = (1 / (1 - b + b * (lengths / mean).clip(0, formula.LONGEST))).astype(np.float32)
+    norms: Array = (1 / (1 - b + b * lengths / mean)).astype(np.float32)
     return norms
 
 
@@ -129,9 +129,9 @@ def _own_weights(
     # Titles and headings name a page or a section, so the length of the body does not dilute them.
     prominent = _IS_PROMINENT.take(marks).nonzero()[0]
     prominent_slots, is_title = slots[prominent], marks[prominent] & PLACE_BITS == Place.TITLE
-    norms = np.where(is_title, tables.title_norm[prominent_slots], np.float32(formula.HEADING))
+    norms = np.where(is_title, tables.title_norm[prominent_slots], np.float32(1))
     titled, title_frequencies = _sum_by_page(prominent_slots, frequencies[prominent] * norms)
-    frequencies[prominent[is_title]] = 0
+    frequencies[prominent] = 0
     distances = positions - view.snapshot.starts.take(slots)
     frequencies *= tables.earliness.take(distances >> _EARLY_STEP_BITS, mode="clip")
     pages, totals = _sum_by_page(slots, frequencies)
@@ -176,9 +176,7 @@ def _weigh(view: View, term: Term, occurrences: found.Occurrences, weights: Weig
             title_impacts = spread(title_impacts, own_rows, len(pages))
         rows, is_match = locate(pages, anchor_slots)
         totals = np.bincount(rows[is_match], tables.frequency[anchor_marks[is_match]], len(pages))
-        anchor_impacts = impacts_of(
-            formula.ANCHOR_SHARE * totals / (totals + formula.ANCHOR_K1), weights.link
-        )
+        anchor_impacts = impacts_of(formula.ANCHOR_SHARE * _saturate(totals), weights.link)
         impacts += anchor_impacts
     impacts += 1
     idf = rarity(len(pages), view.snapshot.size)

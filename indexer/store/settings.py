@@ -88,8 +88,8 @@ LOCAL_NETWORKS = ["127.0.0.0/8", "::1/128"]
 PRIVATE_NETWORKS = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
 
 SETTINGS: dict[str, Setting] = {
-    "rank.term": Setting(0.8, "Share of the score that comes from the text.", _number(0, 1000)),
-    "rank.link": Setting(0.1, "Share that comes from links.", _number(0, 1000)),
+    "rank.term": Setting(0.75, "Share of the score that comes from the text.", _number(0, 1000)),
+    "rank.link": Setting(0.15, "Share that comes from links.", _number(0, 1000)),
     "rank.user": Setting(0.1, "Share that comes from clicks.", _number(0, 1000)),
     "rank.model": Setting("bm25f", "Term weight: bm25f or cosine.", _choice("bm25f", "cosine")),
     **dict(_format_settings()),

@@ -12,8 +12,8 @@ _CHINESE_STOP_WORDS = """
 什么 怎么 怎样 怎么样 如何 为什么 哪 哪些 哪个 哪里 请问
 """
 _ENGLISH_STOP_WORDS = """
-a an and are as at be been by can do does for from has have how i in is it my of on or that the their
-there these this to was were what when where which who why with
+a an and are as at be been by can do does for from has have how i in is it my of on or that the
+their there these this to was were what when where which who why with
 """
 DEFAULT_STOP_WORDS = (_CHINESE_STOP_WORDS + _ENGLISH_STOP_WORDS).split()
 

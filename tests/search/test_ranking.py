@@ -172,7 +172,7 @@ def test_cosine_is_another_model(corpus):
         corpus.add(pure={"title": "图书馆", "text": ""}).search("图书馆", explain=True).results[0]
     )
     assert name_of(best) == "pure"
-    assert best.explain["term"] == pytest.approx(0.8, abs=1e-3)
+    assert best.explain["term"] == pytest.approx(0.75, abs=1e-3)
 
 
 def test_a_pin_comes_first_for_its_query_alone(corpus):
