@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.extract.reading import Label
-from indexer.hashing import hash_text
 from indexer.index.drafts import Draft
 from indexer.index.templates import unpack_hashes
 from indexer.store.bulk import copy_rows, numbers, read_bytes, run
@@ -21,22 +19,12 @@ class Seat(NamedTuple):
     shared: bool
 
 
-def boilerplate_keys(draft: Draft) -> dict[int, int]:
-    """Return the key of each block of boilerplate, by the block's index."""
-    salt = hash_text(draft.scope)
-    return {
-        n: draft.block_hashes[n + 1] ^ salt
-        for n, label in enumerate(draft.labels)
-        if label is Label.BOILERPLATE
-    }
-
-
 def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
     """Give each block to the page nearest the home page, and note it in that draft's `held`.
 
     A page that loses a block goes back to the backlog. The caller holds the writers' lock.
     """
-    keys = {draft.url_id: set(boilerplate_keys(draft).values()) for draft in drafts}
+    keys = {draft.url_id: set(draft.boilerplate.values()) for draft in drafts}
     rows = run(
         conn,
         "SELECT * FROM boilerplate WHERE block = ANY(%(keys)s) OR url_id = ANY(%(ids)s)",

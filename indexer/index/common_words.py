@@ -1,6 +1,13 @@
-"""The lexicon's upkeep, and the list of common words that suggestions and corrections draw on."""
+"""The lexicon's upkeep, and the lists that suggestions and corrections draw on.
 
-from collections.abc import Iterator
+The vocabulary has three sections, parted by a form feed: words, Han characters that are words by
+themselves, and titles. A line holds a term, its spelling, its pages and its pinyin. In place of a
+term, a title has the entries of its pages.
+"""
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice
 
 import numpy as np
 from sqlalchemy import Connection, Engine
@@ -11,10 +18,17 @@ from indexer.index.snapshot import NO_SLOT, Snapshot
 from indexer.store.bulk import copy_rows, run
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import vocabulary, word_counts
+from indexer.text.folding import fold
 from indexer.text.keys import LIKENESS_KEYS, WORD_KEYS, word_key
-from indexer.text.pinyin import syllables_of_words
+from indexer.text.pinyin import Readings
+from indexer.text.title_parts import title_parts
 
 MAX_WORDS = 100_000
+MAX_TITLES = 10_000
+"""Titles are taken from this many pages, the best linked first."""
+
+_SITE_NAME_TITLES = 3  # a part that this many different titles share names a site or a section
+_LONG_NUMBER = re.compile(r"\d{15}")  # as in id110101…
 _CHANGED_SHARE = 0.01
 _SMALL_INDEX = 2000
 
@@ -34,10 +48,46 @@ def _page_counts(conn: Connection, snapshot: Snapshot) -> tuple[Array, Array]:
     return all_keys[order[firsts]], np.add.reduceat(np.concatenate(counts)[order], firsts)
 
 
-def _lines(words: list[tuple[str, str]], pages: Array) -> Iterator[str]:
-    sounds = syllables_of_words(spelling for _, spelling in words)
-    for (term, spelling), count, sound in zip(words, pages.tolist(), sounds, strict=True):
-        yield f"{term}\t{spelling}\t{count}\t{' '.join(sound)}"
+def _word_lines(words: list[tuple[str, str]], pages: Array, readings: Readings) -> list[str]:
+    """Return the section of words and that of characters."""
+    longer, single = [], []
+    order = (-pages).argsort(kind="stable")[: np.count_nonzero(pages)]
+    for number, count in zip(order.tolist(), pages[order].tolist(), strict=True):
+        term, spelling = words[number]
+        if not spelling.isalpha() and (spelling[0].isdigit() or _LONG_NUMBER.search(spelling)):
+            continue
+        sound = " ".join(readings.of_word(spelling))
+        if len(spelling) > 1:
+            longer.append(f"{term}\t{spelling}\t{count}\t{sound}")
+            if len(longer) == MAX_WORDS:
+                break
+        elif sound:
+            single.append(f"{term}\t{spelling}\t{count}\t{sound}")
+    return ["\n".join(longer), "\n".join(single)]
+
+
+def _title_lines(conn: Connection, readings: Readings) -> str:
+    rows = run(
+        conn,
+        """SELECT title, string_agg(entry::text, ' ') FROM (
+               SELECT title, entry, coalesce(page_rank, 0) AS rank
+               FROM page_entries LEFT JOIN page_ranks USING (url_id)
+               ORDER BY rank DESC, length(title), entry LIMIT %(limit)s) best
+           GROUP BY title ORDER BY max(rank) DESC, length(title), min(entry)""",
+        limit=MAX_TITLES,
+    )
+    titles = [title_parts(one) for one in fold("\0".join([title for title, _ in rows])).split("\0")]
+    shared = Counter([part for parts in titles for part in parts])
+    entries = defaultdict(list)
+    for parts, (_, its_entries) in zip(titles, rows, strict=False):
+        for part in parts:
+            if shared[part] < _SITE_NAME_TITLES:
+                entries[part].append(its_entries)
+    lines = []
+    for part, some in islice(entries.items(), 2 * MAX_TITLES):
+        listed, sound = " ".join(some), " ".join(readings.of_text(part))
+        lines.append(f"{listed}\t{part}\t{listed.count(' ') + 1}\t{sound}")
+    return "\n".join(lines)
 
 
 def update_common_words(engine: Engine, conn: Connection, *, force: bool = False) -> None:
@@ -53,10 +103,8 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     at, is_used = locate(keys, np.array([word_key(term) for term, _ in words], np.int64))
     pages = with_zero(counts)[(at + 1) * is_used]
 
-    is_offered = np.array([len(w) > 1 and not w[0].isdigit() for _, w in words], bool) & is_used
-    chosen = is_offered.nonzero()[0]
-    chosen = chosen[(-pages[chosen]).argsort(kind="stable")[:MAX_WORDS]]
-    text = "\n".join(_lines([words[n] for n in chosen], pages[chosen]))
+    readings = Readings()
+    text = "\f".join([*_word_lines(words, pages, readings), _title_lines(conn, readings)])
     with engine.begin() as writing:
         lock_writers(writing)
         run(writing, "DELETE FROM vocabulary; DELETE FROM word_counts")

@@ -13,6 +13,7 @@ from indexer.store.raw import Fetched
 
 THIN_CHARACTERS = 60
 
+_LAST_VISIBLE = Style.H3
 _BARRING = {
     Reason.NO_TEXT,
     Reason.SCRIPT_SHELL,
@@ -39,6 +40,9 @@ class Draft:
     labels: list[Label] = field(default_factory=list)
     block_hashes: list[int] = field(default_factory=list)  # the title's, then each block's
     template: int = 0
+    boilerplate: dict[int, int] = field(
+        default_factory=dict
+    )  # the key of each such block, by index
     held: set[int] = field(default_factory=set)  # boilerplate that matches on this page
 
     def __post_init__(self) -> None:
@@ -50,7 +54,9 @@ class Draft:
         elif reading.problem is Reason.CAPTCHA:
             reading.blocks, reading.links, reading.regions = [], [], []
 
-        visible = "\n".join([block.text for block in reading.blocks if block.style <= Style.H3])
+        visible = "\n".join(
+            [block.text for block in reading.blocks if block.style <= _LAST_VISIBLE]
+        )
         if reading.problem is Reason.CAPTCHA:
             self.digest = hash_text(self.url)
         elif reading.file_type == "html":

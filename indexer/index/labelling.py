@@ -1,7 +1,7 @@
 """Label pages' blocks in the light of their site, and choose the text that gets indexed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, Engine
 
@@ -10,7 +10,7 @@ from indexer.extract.reading import Block, Label
 from indexer.extract.titles import best_title
 from indexer.extract.workers import Readers
 from indexer.hashing import hash_text
-from indexer.index.boilerplate import boilerplate_keys, elect
+from indexer.index.boilerplate import elect
 from indexer.index.drafts import Draft
 from indexer.index.templates import load_template, template_digest, update_template
 from indexer.store.bulk import run
@@ -25,7 +25,7 @@ def _hash_blocks(draft: Draft) -> None:
     draft.block_hashes = [title, *[hash_text(block.text) for block in draft.reading.blocks]]
 
 
-def _label(draft: Draft, template: Collection[int]) -> None:
+def _label(draft: Draft, template: set[int]) -> None:
     reading = draft.reading
     hashed = zip(reading.blocks, draft.block_hashes[1:], strict=False)
     repeated = {block.text for block, hash_ in hashed if hash_ in template}
@@ -33,7 +33,11 @@ def _label(draft: Draft, template: Collection[int]) -> None:
     draft.text = content_text(reading, draft.labels)
     has_common_title = draft.has_layout and draft.block_hashes[0] in template
     draft.title = best_title(reading, draft.labels, has_common_title)
-    draft.template = template_digest(hash_ for hash_ in draft.block_hashes if hash_ in template)
+    if draft.has_layout:
+        draft.template = template_digest(template.intersection(draft.block_hashes))
+        salt, wanted = hash_text(draft.scope), Label.BOILERPLATE
+        labelled = enumerate(zip(draft.labels, draft.block_hashes[1:], strict=True))
+        draft.boilerplate = {n: hash_ ^ salt for n, (label, hash_) in labelled if label is wanted}
 
 
 def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
@@ -44,7 +48,7 @@ def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
             _hash_blocks(draft)
             by_scope[draft.scope].append(draft)
         else:
-            _label(draft, ())
+            _label(draft, set())
     if not by_scope:
         return
     with engine.begin() as conn:
@@ -60,16 +64,20 @@ def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
 
 def passages(draft: Draft) -> list[Passage]:
     """Return the title, the content, and then whatever else matches on this page."""
-    content, rest = [Passage(draft.title, Place.TITLE)], []
-    keys = boilerplate_keys(draft) if draft.held else {}
-    for n, (block, label) in enumerate(zip(draft.reading.blocks, draft.labels, strict=True)):
-        if label is Label.CONTENT:
-            content.append(Passage(block.text, block.style, block.bold, block.anchors))
-        elif label is Label.DOUBTFUL:
-            rest.append(Passage(block.text, Place.DOUBTFUL, (), block.anchors))
-        elif keys.get(n) in draft.held:
-            rest.append(Passage(block.text, Place.BOILERPLATE, (), block.anchors))
-    return content + rest
+    blocks, labels = draft.reading.blocks, draft.labels
+    content, doubtful = Label.CONTENT, Label.DOUBTFUL
+    labelled = list(zip(blocks, labels, strict=True))
+    held = [blocks[n] for n, key in draft.boilerplate.items() if key in draft.held]
+    return [
+        Passage(draft.title, Place.TITLE),
+        *[Passage._make(block) for block, label in labelled if label is content],
+        *[
+            Passage(b.text, Place.DOUBTFUL, (), b.anchors)
+            for b, label in labelled
+            if label is doubtful
+        ],
+        *[Passage(block.text, Place.BOILERPLATE, (), block.anchors) for block in held],
+    ]
 
 
 def labelled_blocks(conn: Connection, url_id: int) -> list[tuple[Block, Label]]:

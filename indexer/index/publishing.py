@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array
-from indexer.index.boilerplate import boilerplate_keys, release
+from indexer.index.boilerplate import release
 from indexer.index.building import Build
 from indexer.index.drafts import Draft
 from indexer.index.equals import Address, address_of, choose_keepers
@@ -135,7 +135,7 @@ def _write_pages(
 
 
 def _blocks_row(draft: Draft) -> tuple[object, ...]:
-    blocks, boilerplate = set(draft.block_hashes), boilerplate_keys(draft).values()
+    blocks, boilerplate = set(draft.block_hashes), draft.boilerplate.values()
     packed = pack_hashes(blocks), pack_hashes(boilerplate)
     return draft.url_id, draft.scope, draft.depth, draft.template, *packed
 

@@ -1,6 +1,8 @@
 """Find the blocks that repeat across a site."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import xor
 
 import numpy as np
 from sqlalchemy import Connection
@@ -28,11 +30,8 @@ def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
     return np.frombuffer(b"".join(pieces), "<i8"), counts
 
 
-def template_digest(repeated: Iterable[int]) -> int:
-    digest = 0
-    for hash_ in set(repeated):
-        digest ^= hash_
-    return digest
+def template_digest(repeated: set[int]) -> int:
+    return reduce(xor, repeated, 0)
 
 
 def load_template(conn: Connection, scope: str) -> set[int]:

@@ -1,54 +1,133 @@
 """Offer another query in place of one with a homophone, pinyin or a typing slip in it."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from indexer.search.matching import count_matches
-from indexer.search.query import Query
+import numpy as np
+
+from indexer.search.guesses import MAX_GUESSES, Guess, by_pinyin, by_sound, by_spelling
+from indexer.search.matching import admissible, count_matches, intersect
+from indexer.search.query import Query, Term, is_han, pattern_of
+from indexer.search.script import in_script
+from indexer.search.term_weights import term_lists
 from indexer.search.view import View
-from indexer.search.word_list import WordList, blurred, word_list
+from indexer.search.word_list import lists_of, word_list
 from indexer.text.folding import fold
-from indexer.text.pinyin import syllables
-from indexer.text.words import HAN_RUN, latin_term
+from indexer.text.id_numbers import mask_id_numbers
+from indexer.text.words import HAN_RUN, cutter_for, latin_term
 
 FEW_RESULTS = 3
 """A query with this many results or more is not corrected."""
 MAX_QUERY_LENGTH = 32
 
 _LONGEST_WORD = 6
-_RUN = re.compile(rf"{HAN_RUN.pattern}|[a-z]{{3,}}")
+_SHORTEST_LATIN = 3
+_RUN = re.compile(rf"{HAN_RUN.pattern}|[a-z]+")
 
 
-def _mend_han(view: View, words: WordList, run: str, insider: bool) -> str:
-    """Replace each longest stretch that is on no page and sounds like a word that is."""
-    sounds = [blurred("".join(syllables(character))) or "?" for character in run]
-    mended, start = "", 0
-    while start < len(run):
-        end, piece = start + 1, run[start]
-        for stop in range(min(start + _LONGEST_WORD, len(run)), start + 1, -1):
-            typed = run[start:stop]
-            word = typed if typed in words.number_of_term else None
-            word = word or words.by_sound.get("".join(sounds[start:stop]))
-            if not word or len(word) != len(typed):
+class _Doubt(NamedTuple):
+    """A stretch of the query that the word list lacks."""
+
+    start: int
+    end: int
+    guesses: list[Guess]
+
+
+def _pages_with(view: View, phrases: Iterable[str], insider: bool) -> dict[str, int]:
+    """Count the visitor's pages that have each phrase, with one read for them all."""
+    terms = {phrase: Term((pattern_of(phrase),)) for phrase in phrases}
+    visible = view.visible(insider)
+    return {
+        phrase: len(pages.slots) if visible is None else int(np.count_nonzero(visible[pages.slots]))
+        for phrase, pages in zip(
+            terms, term_lists(view, [*terms.values()], view.weights), strict=True
+        )
+    }
+
+
+def _han_doubts(view: View, run: str, offset: int) -> Iterator[_Doubt]:
+    """Yield each longest row of cut words that has an unknown one and sounds like a listed one."""
+    words, cutter = word_list(view), cutter_for(view.settings)
+    cut = cutter.cut(run)
+    is_known = [word in words.number_of_term or word in cutter.stop_words for word in cut]
+    edges, first = [0, *accumulate(map(len, cut))], 0
+    while first < len(cut):
+        for last in range(min(first + _LONGEST_WORD, len(cut)), first, -1):
+            start, end = edges[first], edges[last]
+            if not 1 < end - start <= _LONGEST_WORD or all(is_known[first:last]):
                 continue
-            if word == typed or not count_matches(view, f'"{typed}"', insider):
-                end, piece = stop, word
+            if guesses := by_sound(words, run[start:end]):
+                yield _Doubt(offset + start, offset + end, guesses)
+                first = last - 1
                 break
-        mended += piece
-        start = end
-    return mended
+        first += 1
 
 
-def _mend_latin(view: View, words: WordList, typed: str, insider: bool) -> str:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
+def _latin_doubts(view: View, folded: str, spans: Sequence[tuple[int, int]]) -> Iterator[_Doubt]:
+    """Read unknown words that follow each other as one stretch of pinyin, or else one by one."""
+    lists, start, end = lists_of(view), spans[0][0], spans[-1][1]
+    if end - start < _SHORTEST_LATIN:
+        return
+    guesses = by_pinyin(lists, folded[start:end], view.snapshot.size)
+    if len(spans) == 1:
+        yield _Doubt(start, end, guesses + by_spelling(lists.words, folded[start:end]))
+    else:
+        yield _Doubt(start, end, guesses)
+        for span in spans:
+            yield from _latin_doubts(view, folded, [span])
 
-    if latin_term(typed) in words.number_of_term or count_matches(view, typed, insider):
-        return typed
-    if han := words.by_sound.get(blurred(re.sub(r"ng(?![aeou])", "n", typed))):
-        return han
-    slips = 1 if len(typed) < 7 else 2
-    nearest = process.extractOne(typed, words.latin, scorer=OSA.distance, score_cutoff=slips)
-    return nearest[0] if nearest else typed
+
+def _unknown_latin(
+    view: View, runs: list[re.Match[str]], insider: bool
+) -> list[list[tuple[int, int]]]:
+    """Return the spans of the words that no page has, grouped where only a space parts them."""
+    known = word_list(view).number_of_term
+    unlisted = [run for run in runs if run[0].isascii() and latin_term(run[0]) not in known]
+    pages = _pages_with(view, [run[0] for run in unlisted], insider)
+    groups: list[list[tuple[int, int]]] = []
+    for run in unlisted:
+        if pages[run[0]]:
+            continue
+        if not groups or run.string[groups[-1][-1][1] : run.start()] != " ":
+            groups.append([])
+        groups[-1].append(run.span())
+    return groups
+
+
+def _doubts(view: View, folded: str, query: Query, total: int, insider: bool) -> list[_Doubt]:
+    """Return the stretches that are on no page, with the guesses that are on one."""
+    kept = " ".join([one.text for one in query.filters] + [one.text for one in query.excluded])
+    runs = [
+        run
+        for run in _RUN.finditer(folded)
+        if run[0] not in kept and folded[run.end() : run.end() + 1] != ":"
+    ]
+    doubts = [d for run in runs if is_han(run[0]) for d in _han_doubts(view, run[0], run.start())]
+    groups = _unknown_latin(view, runs, insider)
+    spans = [doubt[:2] for doubt in doubts] + [span for group in groups for span in group]
+    doubted = [folded[start:end] for start, end in spans]
+    # Most questions end here: the terms that would stay as they are already leave too few pages.
+    sure = [w.term for w in query.wanted if not any(w.text in d or d in w.text for d in doubted)]
+    if not doubted or _pages_with_all(view, sure, query, insider) <= total:
+        return []
+    pages = _pages_with(view, doubted, insider)
+    doubts = [doubt for doubt in doubts if not pages[folded[doubt.start : doubt.end]]]
+    doubts += [doubt for group in groups for doubt in _latin_doubts(view, folded, group)]
+    # Each guess is checked by itself, as it could be an operand of OR.
+    pages = _pages_with(view, [p for d in doubts for g in d.guesses for p in g.phrases], insider)
+    chosen: list[_Doubt] = []
+    for start, end, guesses in sorted(doubts, key=lambda doubt: (doubt.start, -doubt.end)):
+        found = [guess for guess in guesses if all(pages[phrase] for phrase in guess.phrases)]
+        if found and (not chosen or chosen[-1].end <= start):
+            chosen.append(_Doubt(start, end, found))
+    return chosen
+
+
+def _pages_with_all(view: View, terms: list[Term], query: Query, insider: bool) -> int:
+    mask = admissible(view, query, insider)
+    return len(intersect(view, terms, view.weights, mask, detailed=False).slots)
 
 
 def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> str | None:
@@ -56,17 +135,22 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
     loose = " ".join(wanted.text for wanted in query.wanted if not wanted.binds)
     if total >= FEW_RESULTS or not 1 < len(loose) <= MAX_QUERY_LENGTH:
         return None
-    words, folded = word_list(view), fold(typed)
-    kept = " ".join([one.text for one in query.filters] + [one.text for one in query.excluded])
-    pieces: list[str] = []
-    done = 0
-    for match in _RUN.finditer(folded):
-        run = match[0]
-        if run in kept or folded[match.end() : match.end() + 1] == ":":
-            continue
-        mended = (_mend_latin if run.isascii() else _mend_han)(view, words, run, insider)
-        if mended != run and count_matches(view, mended, insider):  # even as an operand of OR
-            pieces += (typed[done : match.start()], mended)
-            done = match.end()
-    corrected = "".join(pieces) + typed[done:]
-    return corrected if pieces and count_matches(view, corrected, insider) > total else None
+    if len(typed) > 8 * MAX_QUERY_LENGTH:  # of stop words and filters
+        return None
+    if not (doubts := _doubts(view, fold(typed), query, total, insider)):
+        return None
+    drafts, done = [("", 0)], 0
+    for start, end, guesses in doubts:
+        written = [(in_script(view, typed, guess.text), guess.slips) for guess in guesses]
+        drafts = [(a + typed[done:start] + b, m + n) for a, m in drafts for b, n in written]
+        drafts, done = sorted(drafts, key=lambda draft: draft[1])[:MAX_GUESSES], end
+    slips = {text + typed[done:]: count for text, count in drafts}
+    totals = {text: n for text in slips if (n := count_matches(view, text, insider)) > total}
+    rows = {text: " ".join(w.text for w in view.parser.parse(text).wanted) for text in totals}
+    together = _pages_with(view, rows.values(), insider)
+
+    def merit(text: str) -> tuple[bool, int, int, int]:
+        return together[rows[text]] > 0, -slips[text], together[rows[text]], totals[text]
+
+    best = max(totals, key=merit, default=None)
+    return best if best and mask_id_numbers(best) == best else None

@@ -1,23 +1,26 @@
 """Pages like a page, by the cosine of their TF-IDF vectors, and searches like a search."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, compress, islice
 
 import numpy as np
 
 from indexer.search.answer import PageLink
-from indexer.search.query import is_han, query_key
+from indexer.search.query import Wanted, is_han, query_key
 from indexer.search.scoring import best_rows
-from indexer.search.stored import page_links
+from indexer.search.stored import load_stored, page_links
 from indexer.search.suggestions import MAX_SUGGESTIONS, popular_queries, with_results
 from indexer.search.term_weights import rarity
 from indexer.search.view import View
-from indexer.search.word_list import word_list
+from indexer.search.word_list import lists_of, word_list
 from indexer.store.bulk import numbers, run
+from indexer.text.folding import fold
 from indexer.text.keys import PLACE_BITS, word_key
 from indexer.text.places import Place
+from indexer.text.title_parts import title_parts
 
 MAX_RELATED = 5
 RESULTS_READ = 8
@@ -26,36 +29,49 @@ RESULTS_READ = 8
 _KEYWORDS = 16
 _CHARACTERS_READ = 20_000
 _IS_CONTENT = bytes(byte & PLACE_BITS < Place.DOUBTFUL for byte in range(256))
+_HEADINGS = (Place.H1, Place.H2, Place.H3)
+_HEADING_LEVEL = bytes(
+    (byte & PLACE_BITS) * (byte & PLACE_BITS in _HEADINGS) for byte in range(256)
+)
+_HEADING = re.compile(rb"([^\0])\1*")
+_LONGEST_HEADING = 8  # words
+_TITLES_OF = 2  # results whose titles need not share a term with the query
+
+PageWords = tuple[list[str], bytes]
+"""A page's first words, and their places."""
 
 
-def _vectors(view: View, slots: Sequence[int]) -> list[dict[str, float]]:
-    """Return each page's TF-IDF weights, for its words that some other page has too."""
-    words = word_list(view)
+def _page_words(view: View, slots: Sequence[int]) -> list[PageWords]:
     rows = run(
         view.conn(),
         """SELECT substr(words, 1, %(length)s), substr(places, 1, %(length)s) FROM page_words
-           WHERE url_id = ANY(%(ids)s)""",
+           WHERE url_id = ANY(%(ids)s) ORDER BY array_position(%(ids)s::int[], url_id)""",
         ids=numbers(view.snapshot.page_ids[slots].tolist()),
         length=_CHARACTERS_READ,
     )
-    vectors = []
-    for text, places in rows:
-        counts = Counter(compress(text.split(" "), bytes(places).translate(_IS_CONTENT)))
-        known = ((term, words.number_of_term.get(term), n) for term, n in counts.items())
-        vectors.append(
-            {
-                term: (1 + math.log(count))
-                * rarity(min(pages, view.snapshot.size), view.snapshot.size)
-                for term, number, count in known
-                if number is not None and (pages := words.page_counts[number]) > 1
-            }
-        )
-    return vectors
+    return [(text.split(" "), bytes(places)) for text, places in rows]
+
+
+def _weights(view: View, counts: Counter[str]) -> dict[str, float]:
+    """Return TF-IDF weights, for the words that more than one page has."""
+    words, size = word_list(view), view.snapshot.size
+    known = ((term, words.number_of_term.get(term), n) for term, n in counts.items())
+    return {
+        term: (1 + math.log(count)) * rarity(min(pages, size), size)
+        for term, number, count in known
+        if number is not None and (pages := words.page_counts[number]) > 1
+    }
+
+
+def _vectors(view: View, pages: list[PageWords]) -> list[dict[str, float]]:
+    contents = (compress(terms, places.translate(_IS_CONTENT)) for terms, places in pages)
+    return [_weights(view, Counter(content)) for content in contents]
 
 
 def related_pages(view: View, slot: int, insider: bool) -> list[PageLink]:
     snapshot = view.snapshot
-    strongest = Counter(next(iter(_vectors(view, [slot])), {})).most_common(_KEYWORDS)
+    vectors = _vectors(view, _page_words(view, [slot]))
+    strongest = Counter(next(iter(vectors), {})).most_common(_KEYWORDS)
     weight_by_key = {word_key(term): weight for term, weight in strongest}
     lists = snapshot.pages_with(view.conn(), np.array(sorted(weight_by_key), np.int64))
     weights = np.array([weight_by_key[key] for key in lists.keys.tolist()]).repeat(lists.counts)
@@ -71,29 +87,78 @@ def related_pages(view: View, slot: int, insider: bool) -> list[PageLink]:
     return page_links(view, best[(-cosines[best]).argsort(kind="stable")].tolist())
 
 
-def related_searches(view: View, typed: str, slots: Sequence[int], insider: bool) -> list[str]:
-    """Return popular queries that share a term, then the query with a word of its best results."""
-    key, words = query_key(typed), word_list(view)
-    wanted = view.parser.parse(typed).wanted
-    searched = (
-        popular.query
-        for popular in popular_queries(view, insider)
-        if popular.query != key and any(len(w.text) > 1 and w.text in popular.query for w in wanted)
-    )
-    # A word counts by its strength in each result, so that no one page's jargon takes over.
+def _titles(view: View, slots: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """Yield the short parts of the results' titles, but for sites' names, each with its rank."""
+    listed = lists_of(view).titles
+    for rank, page in enumerate(load_stored(view, slots, with_text=False)):
+        yield from ((rank, part) for part in title_parts(fold(page.title)) if listed.spelt(part))
+
+
+def _heading_words(
+    view: View, pages: list[PageWords], titles: list[list[str]], wanted: Sequence[Wanted]
+) -> list[str]:
+    """Return the words of the titles and headings that hold the query, or most of it."""
+    headings = titles + [
+        terms[found.start() : found.end()]
+        for terms, places in pages
+        for found in _HEADING.finditer(places.translate(_HEADING_LEVEL), 0, len(terms))
+        if len(found[0]) <= _LONGEST_HEADING
+    ]
+    counts: Counter[str] = Counter()
+    for heading in headings:
+        text = "".join(heading)
+        met = sum(one.word in (text if is_han(one.word) else heading) for one in wanted)
+        if 2 * met > len(wanted):
+            counts.update(heading)
+    # The count is weighed twice, or the rarest word of a single heading would come first.
+    weights = _weights(view, counts)
+    return sorted(weights, key=lambda term: -weights[term] * counts[term])
+
+
+def _content_words(view: View, pages: list[PageWords]) -> list[str]:
+    """Return the words that are strong in several results, so that no page's jargon takes over."""
     totals: Counter[str] = Counter()
-    pages: Counter[str] = Counter()
-    for vector in _vectors(view, slots):
+    holders: Counter[str] = Counter()
+    for vector in _vectors(view, pages):
         strongest = [term for term, _ in Counter(vector).most_common(3 * _KEYWORDS)]
         totals.update({term: len(strongest) * 2 - place for place, term in enumerate(strongest)})
-        pages.update(strongest)
+        holders.update(strongest)
+    least = max(2, len(pages) // 2)
+    return [term for term, _ in totals.most_common() if holders[term] >= least]
+
+
+def related_searches(view: View, typed: str, slots: Sequence[int], insider: bool) -> list[str]:
+    """Return popular queries that share a term, results' titles, and the query with a word more."""
+    key, words = query_key(typed), word_list(view)
+    wanted = view.parser.parse(typed).wanted
     scripts = {is_han(one.word) for one in wanted}
-    spellings = (
-        words.spellings[words.number_of_term[term]]
-        for term, _ in totals.most_common()
-        if pages[term] > 1 and is_han(term) in scripts and len(term.encode()) > 2
-        if not any(one.word in term or term in one.word for one in wanted)
+
+    def shares_a_term(text: str) -> bool:
+        return any(len(one.text) > 1 and one.text in text for one in wanted)
+
+    def is_news(term: str) -> bool:
+        is_word = is_han(term) in scripts and term.isalpha() and len(term.encode()) > 2
+        return is_word and not any(one.word in term or term in one.word for one in wanted)
+
+    popular = (one.query for one in popular_queries(view, insider))
+    searched = (query for query in popular if query != key and shares_a_term(query))
+    titles = [(rank, title, view.parser.terms_of(title)) for rank, title in _titles(view, slots)]
+    named = {
+        title: terms
+        for rank, title, terms in titles
+        if (rank < _TITLES_OF or shares_a_term(title)) and any(map(is_news, terms))
+    }
+    named = dict(islice(named.items(), MAX_SUGGESTIONS // 2))
+    pages = _page_words(view, slots)
+    terms = _heading_words(view, pages, [terms for _, _, terms in titles], wanted)
+    if not named and not any(map(is_news, terms)):
+        terms = _content_words(view, pages)
+    offered = set(chain(*named.values()))
+    narrowed = (
+        f"{typed.strip()} {word}"
+        for term in terms
+        if is_news(term) and term not in offered
+        if (word := words.spellings[words.number_of_term[term]]) not in key
     )
-    narrowed = (f"{typed.strip()} {word}" for word in spellings if word not in key)
-    candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), narrowed)
-    return with_results(view, ((text, [text]) for text in candidates), insider)
+    candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), named, narrowed)
+    return with_results(view, typed.strip(), ((text, [text]) for text in candidates), insider)

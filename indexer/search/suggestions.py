@@ -1,17 +1,25 @@
-"""Complete what a visitor is typing, from the indexed words and from what many have searched."""
+"""Complete what a visitor is typing, from words, titles and what many have searched."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+import numpy as np
+
+from indexer.index.snapshot import NO_SLOT
+from indexer.search.completions import companions, han_endings, joined_words
 from indexer.search.matching import count_matches
-from indexer.search.query import is_han, query_key
+from indexer.search.query import is_han
+from indexer.search.script import as_typed
 from indexer.search.view import View
-from indexer.search.word_list import word_list
+from indexer.search.word_list import lists_of, word_list
 from indexer.store.bulk import run
+from indexer.text.folding import INVISIBLE, fold
 from indexer.text.id_numbers import mask_id_numbers
 from indexer.text.pinyin import syllables
+from indexer.text.words import HAN_RUN, cutter_for
 
 MAX_SUGGESTIONS = 8
 MAX_PREFIX_LENGTH = 40
@@ -20,6 +28,8 @@ MIN_VISITORS = 3
 
 _CANDIDATES = 24
 _POPULAR_QUERIES = 5000
+_FIRST_FEW = 3  # of each kind of suggestion, before the rest of any
+_LAST_RUN = re.compile(f"(?:{HAN_RUN.pattern}|[a-z0-9]*)$")
 
 
 class Popular(NamedTuple):
@@ -57,42 +67,83 @@ Candidate = tuple[str, Sequence[str]]
 """A suggestion, and the queries that must each find a page before it is made."""
 
 
-def with_results(view: View, candidates: Iterable[Candidate], insider: bool) -> list[str]:
-    """Return the first few suggestions whose checks pass for this visitor."""
-    found = (
-        text
-        for text, checks in dict(islice(candidates, _CANDIDATES)).items()
-        if all(count_matches(view, check, insider) for check in checks)
-    )
-    return list(islice(found, MAX_SUGGESTIONS))
+def with_results(
+    view: View, typed: str, candidates: Iterable[Candidate], insider: bool
+) -> list[str]:
+    """Return the first few suggestions whose checks pass for this visitor, in their script."""
+    passed: dict[str, str] = {}
+    for text, checks in islice(candidates, 2 * _CANDIDATES):
+        is_new = (folded := fold(text)) not in passed and mask_id_numbers(text) == text
+        if is_new and all(count_matches(view, check, insider) for check in checks):
+            passed[folded] = as_typed(view, typed, text)
+            if len(passed) == MAX_SUGGESTIONS:
+                break
+    return list(passed.values())
 
 
-def _completions(view: View, typed: str, insider: bool) -> Iterator[Candidate]:
+def _titles(view: View, prefix: str, insider: bool) -> Iterator[Candidate]:
+    """Yield the titles that start so, of pages that are still there for this visitor."""
+    titles, visible = lists_of(view).titles, view.visible(insider)
+    for number in titles.completions(prefix, 4 * _CANDIDATES):
+        slots = view.snapshot.slots_of_entries(np.array(titles.terms[number].split(), np.int64))
+        slots = slots[slots != NO_SLOT]
+        if len(slots) and (visible is None or visible[slots].any()):
+            yield titles.spellings[number], ()
+
+
+def _words(view: View, before: str, start: str, insider: bool) -> Iterator[Candidate]:
     words = word_list(view)
-    head, space, last = typed.rpartition(" ")
     is_sure = view.visible(insider) is None and not view.words_changed
-    if head and (joined := typed.replace(" ", "")).isascii():  # pinyin, typed with spaces
-        han = (word for word in words.completions(joined, _CANDIDATES) if is_han(word))
-        yield from ((word, [f'"{word}"']) for word in han)
-    # Chinese has no spaces, so any ending of the last run may be the start of a word.
-    for cut in range(len(last)):
-        if cut and not is_han(last[cut - 1]):
-            continue
-        for word in words.completions(last[cut:], _CANDIDATES):
-            phrase = last[:cut] + word
-            # The word is checked by itself, as what was typed could turn it into an operand.
-            checks = [] if is_sure else [f'"{word}"']
-            yield head + space + phrase, checks + [f'{head} "{phrase}"'] * bool(head or cut)
+    for number in words.completions(start, _CANDIDATES):
+        word = words.spellings[number]
+        # The word is checked by itself, as what was typed could turn it into an operand.
+        yield before + word, [f'"{word}"'] * (not is_sure) + [before + word] * bool(before)
+
+
+def _in_context(view: View, typed: str, insider: bool) -> Iterator[Candidate]:
+    """Yield the query with its last word finished, as pages have it beside the other words."""
+    head, space, _ = typed.rpartition(" ")
+    last = fold(typed)[len(head + space) :]
+    run = next(_LAST_RUN.finditer(last))[0]
+    before, stem = typed[: len(typed) - len(run)], last[: len(last) - len(run)]
+    offers: list[str] = []
+    if is_han(run):
+        offers = [typed + rest for rest in han_endings(view, head, run, insider)]
+        if not offers:  # Chinese has no spaces, so the last word is found by cutting
+            run = cutter_for(view.settings).cut(run)[-1]
+            before = typed[: -len(run)]
+    elif stem and not is_han(stem[-1]):
+        offers = [before + word for word in joined_words(view, head, stem, run, insider)]
+        run = ""
+    yield from ((offer, [offer]) for offer in offers)
+    if not run or not before:
+        return
+    words = _words(view, before, run, insider)
+    if view.parser.terms_of(before):
+        found = companions(view, before, run, insider)[:_CANDIDATES]
+    else:  # words such as 如何 and "how to" say nothing of the subject
+        yield from islice(words, 1)
+        found = [title for title, _ in islice(_titles(view, run, insider), MAX_SUGGESTIONS // 2)]
+    yield from ((before + text, [before + text]) for text in found)
+    yield from words
 
 
 def suggest(view: View, prefix: str, insider: bool) -> list[str]:
-    typed = query_key(prefix)
+    typed = " ".join(INVISIBLE.sub("", prefix).replace("\0", " ").split())
     if not 0 < len(typed) <= MAX_PREFIX_LENGTH:
         return []
+    key = fold(typed)
     searched = (
         (popular.query, [popular.query])
         for popular in popular_queries(view, insider)
-        if any(spelling.startswith(typed) for spelling in popular[:3])
+        if any(spelling.startswith(key) for spelling in popular[:3])
     )
-    candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), _completions(view, typed, insider))
-    return with_results(view, candidates, insider)
+    kinds = [_words(view, "", key, insider), _titles(view, key, insider)]
+    if " " in key and key.isascii():  # pinyin, typed with spaces
+        joined = key.replace(" ", "")
+        for kind in (_words(view, "", joined, insider), _titles(view, joined, insider)):
+            kinds.append(candidate for candidate in kind if is_han(candidate[0]))
+    kinds.append(_in_context(view, typed, insider))
+    firsts = [islice(kind, _FIRST_FEW) for kind in kinds]
+    candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), *firsts, *kinds)
+    return with_results(view, typed, candidates, insider)

@@ -1,72 +1,129 @@
-"""The index's common words, by spelling and by sound."""
+"""The index's common words and short titles, by spelling and by sound."""
 
-import re
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
 from functools import cached_property
-from heapq import nsmallest
+from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
+
+from indexer.arrays import Array
 from indexer.search.view import View
 from indexer.store.bulk import read_bytes
+from indexer.text.pinyin import blurred
 
-_BLURRED = re.compile(r"(?<=[zcs])h|(?<=n)g\b")
+_LETTERS_COMPARED = 24
 
 
-def blurred(pinyin: str) -> str:
-    """Make one of the sounds that many speakers do not tell apart: zh and z, ing and in."""
-    return _BLURRED.sub("", pinyin)
+class _Sorted:
+    """Finds the numbers of the lines that have a key. Empty keys are left out."""
+
+    def __init__(self, keys: list[str]) -> None:
+        order = sorted([n for n, key in enumerate(keys) if key], key=keys.__getitem__)
+        self._keys, self._numbers = [keys[n] for n in order], np.array(order, np.int32)
+
+    def between(self, first: str, last: str) -> Array:
+        return self._numbers[bisect_left(self._keys, first) : bisect_right(self._keys, last)]
+
+
+def _letter_sets(words: list[str]) -> Array:
+    """Return a bit for each letter that each of these ASCII words has."""
+    letters = np.array(words, f"S{_LETTERS_COMPARED}").view(np.uint8).reshape(-1, _LETTERS_COMPARED)
+    sets = np.ones(len(words), np.uint32)  # the bit of the padding
+    for column in letters.T:
+        sets |= np.uint32(1) << (column & 31)
+    return sets
 
 
 class WordList:
-    """Words are numbered from the most common."""
+    """One section of the vocabulary. Lines are numbered from the most common."""
 
     def __init__(self, lines: str) -> None:
         fields = lines.replace("\n", "\t").split("\t") if lines else []
-        self._terms, self.spellings, self._pinyin = fields[0::4], fields[1::4], fields[3::4]
+        self.spellings = fields[1::4]
+        pairs = zip(fields[0::4], self.spellings, strict=True)
+        self.terms = [spelling if term == spelling else term for term, spelling in pairs]
         self.page_counts = list(map(int, fields[2::4]))
+        self._spaced_pinyin = "\n".join(fields[3::4])
 
     @cached_property
     def number_of_term(self) -> dict[str, int]:
-        return {term: n for n, term in enumerate(self._terms)}
+        return dict(zip(self.terms, range(len(self.terms)), strict=True))
 
     @cached_property
-    def by_sound(self) -> dict[str, str]:
-        """The most common word for each blurred pinyin, written without spaces."""
-        sounds = blurred("\n".join(self._pinyin)).replace(" ", "").split("\n")
-        return dict(zip(reversed(sounds), reversed(self.spellings), strict=False))
+    def pinyin(self) -> list[str]:
+        return self._spaced_pinyin.replace(" ", "").split("\n")
 
     @cached_property
-    def latin(self) -> list[str]:
-        return [word for word in self.spellings if word.isascii() and word.isalpha()]
+    def _by_blurred(self) -> _Sorted:
+        return _Sorted(blurred(self._spaced_pinyin.replace(" ", "")).split("\n"))
 
     @cached_property
-    def _prefixes(self) -> list[tuple[list[str], list[int]]]:
-        """Sorted spellings, full pinyin and initials, each with its words' numbers."""
-        pinyin = "\n".join(self._pinyin)
-        initials = re.sub(r"(?<=[a-z])[a-z]+| ", "", pinyin)
-        indexes = []
-        for keys in (self.spellings, pinyin.replace(" ", "").split("\n"), initials.split("\n")):
-            order = sorted(range(len(self.spellings)), key=keys.__getitem__)
-            indexes.append(([keys[n] for n in order], order))
-        return indexes
+    def _by_spelling(self) -> _Sorted:
+        return _Sorted(self.spellings)
 
-    def completions(self, prefix: str, count: int) -> Iterator[str]:
-        """Yield the most common words that start so: first those whose pinyin is just that."""
+    @cached_property
+    def _by_initials(self) -> _Sorted:
+        letters = np.frombuffer(f"\n{self._spaced_pinyin}".encode(), np.uint8)
+        is_kept = (letters[:-1] <= ord(" ")) | (letters[1:] == ord("\n"))
+        return _Sorted(letters[1:][is_kept].tobytes().decode().split("\n"))
+
+    @cached_property
+    def _latin(self) -> tuple[Array, Array, Array]:
+        """The numbers of the English words, and the letters of their spellings and stems."""
+        numbers = [n for n, word in enumerate(self.spellings) if word.isascii() and word.isalpha()]
+        spellings, stems = ([of[n] for n in numbers] for of in (self.spellings, self.terms))
+        return np.array(numbers, np.int32), _letter_sets(spellings), _letter_sets(stems)
+
+    def spelt(self, spelling: str) -> list[int]:
+        numbers: list[int] = self._by_spelling.between(spelling, spelling).tolist()
+        return numbers
+
+    def homophones(self, pinyin: str) -> list[int]:
+        """Return the lines that sound about so, the most common first."""
+        sound = blurred(pinyin)
+        numbers: list[int] = self._by_blurred.between(sound, sound).tolist()
+        return numbers
+
+    def like(self, word: str, stem: str, slips: int) -> list[int]:
+        """Return the English words whose letters allow them to be so few slips away."""
+        numbers, *known = self._latin
+        is_near = np.zeros(len(numbers), bool)
+        for theirs, ours in zip(known, _letter_sets([word, stem]), strict=True):
+            differing = theirs ^ ours
+            lacking, extra = np.bitwise_count(differing & ours), np.bitwise_count(differing & ~ours)
+            is_near |= np.maximum(lacking, extra) <= slips
+        near: list[int] = numbers[is_near].tolist()
+        return near
+
+    def completions(self, prefix: str, count: int) -> list[int]:
+        """Return the most common lines that start so: first those that are just that."""
         exact, longer = [], []
-        for keys, numbers in self._prefixes:
-            first, end = bisect_left(keys, prefix), bisect_left(keys, prefix + "\U0010ffff")
-            exact += numbers[first : bisect_left(keys, prefix + "\0")]
-            longer += nsmallest(count, numbers[first:end])
-        chosen = dict.fromkeys([*nsmallest(count // 2, exact), *sorted(longer)])
-        return (self.spellings[n] for n in list(chosen)[:count])
+        for index in (self._by_spelling, self._by_initials)[: 1 + prefix.isascii()]:
+            exact += index.between(prefix, prefix)[:count].tolist()
+            longer += np.sort(index.between(prefix, prefix + "\U0010ffff"))[:count].tolist()
+        if prefix.isascii():
+            sound = blurred(prefix)
+            exact += [n for n in self.homophones(prefix) if self.pinyin[n] == prefix]
+            alike = np.sort(self._by_blurred.between(sound, sound + "~")).tolist()
+            longer += islice((n for n in alike if self.pinyin[n].startswith(prefix)), count)
+        return list(dict.fromkeys([*sorted(exact)[: count // 2], *sorted(longer)]))[:count]
+
+
+class Lists(NamedTuple):
+    words: WordList
+    characters: WordList
+    titles: WordList  # a title's term lists the entries of its pages
+
+
+def lists_of(view: View) -> Lists:
+    held: tuple[int, Lists] | None = view.held.get("words")
+    if held is None or held[0] != view.vocabulary_id:
+        rows = read_bytes(view.conn(), "SELECT words FROM vocabulary")
+        sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
+        held = view.held["words"] = view.vocabulary_id, Lists(*map(WordList, sections[:3]))
+    return held[1]
 
 
 def word_list(view: View) -> WordList:
-    held: tuple[int, WordList] | None = view.held.get("words")
-    if held is None or held[0] != view.vocabulary_id:
-        rows = read_bytes(view.conn(), "SELECT words FROM vocabulary")
-        held = view.held["words"] = (
-            view.vocabulary_id,
-            WordList(str(rows[0][0], "utf-8") if rows else ""),
-        )
-    return held[1]
+    return lists_of(view).words

@@ -1,12 +1,16 @@
-"""How Han words sound, in pinyin without tones. Words come cut, so pypinyin's tables suffice."""
+"""How Han words sound, in pinyin without tones, from pypinyin's tables."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
 from functools import cache
 
 import orjson
 
 from indexer.text.package_data import package_file
+
+
+def blurred(pinyin: str) -> str:
+    """Make one of the sounds that many speakers do not tell apart: zh and z, ing and in."""
+    return pinyin.replace("zh", "z").replace("ch", "c").replace("sh", "s").replace("ng", "n")
 
 
 @cache
@@ -23,16 +27,28 @@ def _usual_readings() -> dict[str, str]:
 
 def syllables(text: str) -> list[str]:
     """Return each character's usual reading, or nothing if any character has none."""
-    readings = _usual_readings()
-    found = [readings.get(character, "") for character in text]
-    return found if all(found) else []
+    try:
+        return list(map(_usual_readings().__getitem__, text))
+    except KeyError:
+        return []
 
 
-def syllables_of_words(words: Iterable[str]) -> Iterator[list[str]]:
-    """The same, but with the readings that characters have in these words: 重庆 is chong qing."""
-    phrases = orjson.loads(package_file("pypinyin", "phrases_dict.json"))
-    for word in words:
-        if word in phrases:
-            yield [_toneless(readings[0]) for readings in phrases[word]]
-        else:
-            yield [] if word.isascii() else syllables(word)
+class Readings:
+    """The readings that characters have in words: 重庆 is chong qing. Its table is large."""
+
+    def __init__(self) -> None:
+        self._phrases = orjson.loads(package_file("pypinyin", "phrases_dict.json"))
+
+    def of_word(self, word: str) -> list[str]:
+        if word in self._phrases:
+            return [_toneless(readings[0]) for readings in self._phrases[word]]
+        return [] if word.isascii() else syllables(word)
+
+    def of_text(self, text: str) -> list[str]:
+        """Read uncut text, in which any two characters may be a word."""
+        sounds = self.of_word(text)
+        if text not in self._phrases:
+            for at in range(len(sounds) - 1):
+                if text[at : at + 2] in self._phrases:
+                    sounds[at : at + 2] = self.of_word(text[at : at + 2])
+        return sounds

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 
 class Place(IntEnum):
-    """Stored in postings, and named by the SQL function `format_weights`."""
+    """Stored in postings, and named in SQL too. The first seven are a block's styles."""
 
     BODY = 0
     H1 = 1
