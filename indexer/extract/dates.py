@@ -1,7 +1,7 @@
 """The day a page was published, from its metadata, its text or its address; None when unsure."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from indexer.extract.reading import Block, Style
@@ -38,6 +38,7 @@ _BYLINE = re.compile(r"来源|來源|作者|编辑|浏览|点击|阅读|\b[Bb]y 
 _ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公司|大学|学校|委员会)")
 _CLOCK = re.compile(r"\s*\d\d:\d\d(?!\s*[-–—~至到])")
 _OF_AN_EVENT = re.compile(r"时间|時間|截止|开始|举行|地点|[于於至，。]")
+_PROSE = re.compile(r"""["“”「=]|(?<!\w)['‘]|(?<![aApP]\.[mM])[.!?！？]$|(?:\b[a-z]+,? ){4}""")
 _LINE_CHARS = 120
 _EDGE_BLOCKS = 400  # a date line stands near the top, a signature near the end
 
@@ -54,13 +55,15 @@ def published(
     meta: Mapping[str, str] | None = None,
     script: str = "",
     is_thread: bool = False,
+    code: Callable[[], str] = str,
 ) -> date | None:
+    """`code` gives the text of the page's code samples. It is called only for a dated line."""
     for name in _META_NAMES if meta else ():
         if meta and name in meta and (day := parse_date(meta[name])):
             return day
     if day := _only([parse_date(text) for text in _LINKED_DATA.findall(script)]):
         return day
-    stated, bare = _in_text(blocks)
+    stated, bare = _in_text(blocks, code)
     if is_thread and stated == sorted(stated):  # replies come in order; a board's topics do not
         stated = stated[:1]
     return _only(stated) or _in_url(url) or (None if stated or len(bare) > 2 else _only(bare))
@@ -71,7 +74,7 @@ def _only(days: Sequence[date | None]) -> date | None:
     return days[0] if len(set(days)) == 1 else None
 
 
-def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
+def _in_text(blocks: Sequence[Block], code: Callable[[], str]) -> tuple[list[date], list[date]]:
     """Return the dates said to be of publication, and those on a byline or a line of their own."""
     stated: list[date] = []
     bare: list[date] = []
@@ -90,13 +93,15 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
         for line in lines if len(lines) < 5 else (*lines[:2], *lines[-2:]):
             if 8 <= len(line) <= _LINE_CHARS and _HAS_YEAR.search(line) and (found := _find(line)):
                 day, start, end = found
+                if line in code():
+                    continue
                 before = line[:start] if start else previous[-12:]
                 is_byline = _BYLINE.search(line) and not line.endswith(("。", "."))
                 if _SAYS_PUBLISHED.search(before) or (is_byline and _SAYS_DATE.search(before)):
                     stated.append(day)
                 elif (
                     is_byline
-                    or (len(lines) == 1 and _is_time_stamp(line, end, previous))
+                    or (len(lines) == 1 and _is_time_stamp(line, start, end, previous))
                     or (not anchors and _stands_alone(line, start, end, previous))
                 ):
                     bare.append(day)
@@ -104,8 +109,11 @@ def _in_text(blocks: Sequence[Block]) -> tuple[list[date], list[date]]:
     return stated, bare
 
 
-def _is_time_stamp(line: str, end: int, previous: str) -> bool:
-    return bool(_CLOCK.match(line, end)) and not _OF_AN_EVENT.search(f"{previous[-4:]} {line}")
+def _is_time_stamp(line: str, start: int, end: int, previous: str) -> bool:
+    """Whether a date has a clock time, and no sentence or quotation around it."""
+    if not _CLOCK.match(line, end) or _OF_AN_EVENT.search(f"{previous[-4:]} {line}"):
+        return False
+    return not _PROSE.search(f"{line[:start]}|{line[end:]}")
 
 
 def _stands_alone(line: str, start: int, end: int, previous: str) -> bool:

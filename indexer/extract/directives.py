@@ -64,9 +64,12 @@ def follow_forwarding(reading: Reading, document: Document, finder: LinkFinder, 
             else:
                 finder.add(found[2], LinkKind.ANCHOR)
             return
-    if says_so and len(code) <= _STUB_SCRIPT_CHARS:
+    if says_so:
+        if (body := document.select_one("body[onload]")) is not None:
+            code += f"\n{body.attr('onload')}"
         hrefs = [href for _, href in _SCRIPT_REDIRECT.findall(code)]
-        reading.refresh = _only(map(finder.resolve, hrefs))
+        if len(code) <= _STUB_SCRIPT_CHARS:  # a long script does more than forward
+            reading.refresh = _only(map(finder.resolve, hrefs))
         if reading.refresh is None:  # it chooses, say, between a phone's site and a desktop's
             for href in hrefs:
                 finder.add(href, LinkKind.ANCHOR)

@@ -18,9 +18,11 @@ _HIDES = re.compile(
 _HIDING_RULE = re.compile(_HIDING)
 _COLOURS = re.compile(r"(?<![\w-])(background(?:-color)?|color):(#?\w+)(?:;|$)")
 _SIMPLE_SELECTOR = re.compile(r"(?:^|,)\s*\w*([.#][a-zA-Z_][\w-]*)\s*(?=,|$)", re.ASCII)
-_TERM_GAP = re.compile(r"[\s,，、|;；]+")
-_SENTENCE_END = re.compile(r"[。！？]|[.!?](?:\s|$)")
-_KEYWORD_LIST_TERMS = 5
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_TERM_GAP = re.compile(r"\s*[,，、|;；]\s*|(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
+_KEYWORD = re.compile(r"\w{1,16}(?:[ -]\w{1,16}){0,3}(?<!\d)")  # a citation has numbers
+_LISTED_TERMS = 8
+_FEW_WORDS = 8
 _PANEL_DEPTH = 2  # a set of tabs holds a row of labels, and a box of panels
 _SAMPLE_CHARS = 600
 _SAMPLE_STRINGS = 30
@@ -43,9 +45,9 @@ def strip_stuffing(document: Document, body: Element) -> set[Element]:
             continue
         if _is_closed_tab(element):
             if _is_repetitive(element.text):
-                element.clear()
+                _drop_text(element)
         elif _is_stuffing(element):
-            element.clear()
+            _drop_text(element)
         else:
             hidden.add(element)
             hidden.update(element.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
@@ -108,20 +110,37 @@ def _is_repetitive(text: str) -> bool:
     text = text[:_SAMPLE_CHARS].strip()
     if len(text) < 20 or "\n" in text:
         return False
-    return text.count(text[len(text) // 2 :][:4]) * 12 > len(text) + 24
+    piece = text[len(text) // 2 :][:4]
+    return text.count(piece) * 12 > len(text) + 24 and any(map(str.isalpha, piece))
 
 
 def _is_stuffing(element: Element) -> bool:
-    """Whether a hidden element holds a few words over and over, or a bare list of keywords."""
+    """Whether a hidden element holds a few words over and over, or a long bare list of keywords."""
     strings = list(islice(element.stripped_strings, _SAMPLE_STRINGS))
     text = " ".join(strings)[:_SAMPLE_CHARS]
     if len(text) < 8:
         return False
-    terms = _TERM_GAP.split(text)
-    is_list = len(terms) >= _KEYWORD_LIST_TERMS and not _SENTENCE_END.search(text)
-    is_list = is_list and not any(map(str.isdigit, terms))  # as in a citation or an address
+    words = _WORD.findall(text)
+    is_repeated = 0 < len(set(words)) <= min(len(words) // 3, _FEW_WORDS) or _is_repetitive(text)
     # A closed menu is a list of words too, but each stands in an element of its own.
-    is_list = is_list and len(strings) * 3 <= len(terms)
-    if not (is_list or len(set(terms)) * 3 <= len(terms) or _is_repetitive(text)):
+    if not (is_repeated or (len(strings) * 3 <= len(words) and _is_keyword_list(text))):
         return False
-    return element.select_one("table, script, style, li a") is None
+    return element.select_one("table, pre, script, style, li a") is None
+
+
+def _is_keyword_list(text: str) -> bool:
+    terms = [term for term in _TERM_GAP.split(text) if term]
+    if len(terms) >= _LISTED_TERMS and all(map(_KEYWORD.fullmatch, terms)):
+        return True
+    # Spaces alone part the words of a sentence too, but that has small words among them.
+    words = text.split()
+    return len(words) >= 2 * _LISTED_TERMS and all(w.isalpha() and len(w) > 2 for w in words)
+
+
+def _drop_text(element: Element) -> None:
+    """Empty an element of all but its links, which are followed still."""
+    links = element.select("a[href]")
+    element.clear()
+    for link in links:
+        link.clear()
+        element.append(link)

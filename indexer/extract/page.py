@@ -1,6 +1,7 @@
 """Reads an HTML page."""
 
 import re
+from functools import cache
 
 import turbohtml
 from turbohtml import Document
@@ -18,6 +19,7 @@ from indexer.extract.walk import Walk
 
 _META_CHARS = 1000
 _PUBLICATION_TIME = "[pubdate], [itemprop=datePublished], .published"
+_CODE = "pre, code, samp, kbd, tt"
 _FALLBACK_CHARS = 600
 _THREAD_URL = re.compile(
     r"[/.](?:bbs|forums?|discuss\w*|community|threads?|viewthread|(?:view|show)topic|questions?)\b"
@@ -59,7 +61,8 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     declared = document.root.attr("lang") if document.root is not None else None
     reading.language = language_of(reading.title, reading.blocks, declared or "")
     is_thread = _is_thread(url, meta, data)
-    reading.published = published(url, reading.blocks, meta, data, is_thread)
+    samples = cache(lambda: "\n".join([each.text for each in document.select(_CODE)]))
+    reading.published = published(url, reading.blocks, meta, data, is_thread, samples)
     if is_thread:
         reading.genre = Genre.THREAD
     elif reading.published or meta.get("og:type") == "article":

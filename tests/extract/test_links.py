@@ -94,6 +94,7 @@ def test_canonical(page):
         ("<meta http-equiv=refresh content='9;url=b'>正在跳转", NEWS + "b"),
         ("<script>window.location.href = 'b';</script>", NEWS + "b"),
         ("<script>location.replace('b')</script>Redirecting…", NEWS + "b"),
+        ("<body onload=\"top.location='b'\">", NEWS + "b"),
         ("<noscript><meta http-equiv=refresh content='0;url=b'></noscript>正文", None),
         ("<meta http-equiv=refresh content=300>正文", None),
         ("<meta http-equiv=refresh content='0;url=a.html'>正文", None),
@@ -125,3 +126,14 @@ def test_a_page_with_text_of_its_own_is_not_a_forward(page):
 def test_robots_rules(page, html, header, expected):
     reading = page(html + "正文", robots=header)
     assert (reading.noindex, reading.nofollow, reading.noarchive) == expected
+
+
+def test_an_empty_page_with_a_long_script_links_to_where_that_may_lead(page):
+    reading = page("<script>" + "count();" * 400 + "location.href = 'b'</script>")
+    assert (reading.refresh, found(reading)) == (None, [("b", LinkKind.ANCHOR)])
+
+
+def test_the_links_in_hidden_stuffing_are_followed(page):
+    reading = page("<p>正文</p><div hidden>" + "减肥 " * 30 + "<a href=b>减肥</a></div>")
+    assert [block.text for block in reading.blocks] == ["正文"]
+    assert found(reading) == [("b", LinkKind.ANCHOR)]

@@ -63,16 +63,31 @@ def test_spans(page):
     [
         '<div style="display:none">' + "减肥 " * 30 + "</div>",
         '<div style="DISPLAY: none">' + "减肥" * 30 + "</div>",
-        '<span style="font-size:0">减肥,瘦身,燃脂,塑形,节食,代餐</span>',
-        '<p style="position:absolute; left:-9999px">减肥 瘦身 燃脂 塑形 节食</p>',
-        '<p style="color:#fff;background:#fff">减肥 瘦身 燃脂 塑形 节食</p>',
+        '<span style="font-size:0">减肥,瘦身,燃脂,塑形,节食,代餐,纤体,轻断食</span>',
+        '<p style="position:absolute; left:-9999px">减肥 瘦身 燃脂 塑形 节食 代餐 纤体 轻断食</p>',
+        '<p style="color:#fff;background:#fff">减肥 瘦身 燃脂 塑形 节食 代餐 纤体 轻断食</p>',
         "<div hidden>" + "<h1>减肥</h1>" * 9 + "</div>",
         "<style>.seo { display: none }</style><div class=seo>" + "减肥方法，" * 9 + "</div>",
         '<div style="display:none">减肥 减肥 减肥</div>',
+        "<p hidden>cheap pills, diet, slim fast, fat burner, keto, detox, tea, lose weight</p>",
     ],
 )
 def test_hidden_stuffing_is_dropped(page, hidden):
     assert texts(page(f"<p>{NOTICE}</p>{hidden}")) == [NOTICE]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "用于在 Internet Explorer 中显示文档的 ActiveX 控件",
+        "Format - Bullets and Numbering",
+        "选择 工具 - 选项 - 语言设置 - 语言 - 默认 - 西文",
+        "Press Command and drag the row to the place in the list where you want it to be shown",
+        "姓名、学号、学院、专业、电话",
+    ],
+)
+def test_other_hidden_text_is_kept(page, text):
+    assert texts(page(f"<p>{NOTICE}</p><span hidden><p>{text}</p></span>")) == [NOTICE, text]
 
 
 @pytest.mark.parametrize(
