@@ -15,6 +15,7 @@ from crawler.books.summary import Summary, sum_up
 from crawler.crawl import Crawl
 from crawler.scheduler import went_idle
 from indexer.extract.urls import readable
+from indexer.ledger.advice import rendering
 from indexer.reasons import Reason, State
 
 _BAR_SECONDS = 0.2
@@ -124,11 +125,17 @@ class Report:
             yield f"{each.count:>9,}  {each.state}: {each.reason}"
         yield from (line[0].upper() + line[1:] for line in summary.unreached[:_SHOWN])
         troubles = [trouble for site in status.sites for trouble in site.troubles]
-        for trouble in troubles[:_SHOWN]:
+        for trouble in [each for each in troubles if each.reason != Reason.NO_PAGES][:_SHOWN]:
             yield f"Flagged: {trouble.host}: {trouble.reason}"
-        if any(each.reason == Reason.SCRIPT_SHELL for each in missing):
-            yield "Some pages are built by script: `zhusou site add URL --render` runs it."
+        for site in [site for site in status.sites if site.advice][:_SHOWN]:
+            yield f"Flagged: {readable(site.url)} has no searchable page: {site.advice}."
         scope = self._crawl.scope
+        rendered = {site.id for site in scope.sites.values() if site.render}
+        for site in status.sites:
+            has_shells = any(each.reason == Reason.SCRIPT_SHELL for each in site.reasons)
+            if has_shells and not site.advice and site.id not in rendered:
+                yield f"Some pages are built by script: {rendering(site.url)}."
+                break
         if hosts := [
             host for host, _ in self._crawl.left_out.most_common() if not scope.has_host(host)
         ]:

@@ -79,6 +79,7 @@ class LedgerScheduler(BaseScheduler):
         # A page is hundreds of short-lived tuples: collecting for them would double the CPU time.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        gc.enable()
         self._task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:

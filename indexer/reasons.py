@@ -72,4 +72,5 @@ class Reason(StrEnum):
     CERTIFICATE = "certificate not trusted"
     REFUSES_ALL = "the site refuses every page"
     OTHER_DOMAIN = "the start URL redirects to another domain"
+    NO_PAGES = "the site has no searchable page"
     NOT_RENDERED = "the browser could not render it"

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select, text
 from crawler.books.chores import Chores, begin_run, lift_depth_limit
 from crawler.books.claims import Claims
 from crawler.books.discoveries import Discoveries
-from crawler.books.recording import leave_frontier, record
+from crawler.books.recording import Offer, leave_frontier, record
 from crawler.books.troubles import note_troubles
 from crawler.items import Ending, Job, Outcome
 from crawler.window import Demand
@@ -68,7 +68,7 @@ class Clerk:
         self._worker = secrets.randbits(31)
         self._cleanup = ExitStack()
         self._revision = ""
-        self._has_turn = False
+        self._has_turn = self._any_flagged = False
         self._served: dict[str, float] = {}
 
     def open(self, seeds: Sequence[str], recrawl: bool, forever: bool) -> None:
@@ -102,19 +102,27 @@ class Clerk:
 
     def exchange(self, outcomes: list[Outcome], demand: Demand | None) -> News:
         """Record what was done, then claim what is wanted."""
-        if outcomes:
-            self._record(outcomes)
+        # One transaction does both, unless Redis would then name rows that others cannot yet see.
+        if outcomes and (demand is None or self._shared_window):
+            with self._writing():
+                offers = self._record(outcomes)
+            self._indexer.offer(offers)
+            outcomes = []
         if demand is None:
             return News([], True, self._chores.waiting)
         self._chores.do_due()
         with self.conn.begin():
+            if outcomes:
+                lock_writers(self.conn)
             is_stopped = self._refresh()
+            offers = self._record(outcomes) if outcomes else []
             hosts = {} if is_stopped else self._claims.hosts()
             is_busy = any(load.held for load in demand.hosts.values())
             jobs, barred = (
                 self._claim(demand, hosts) if self._take_turn(hosts, is_busy) else ([], {})
             )
             jobs, full = self._claims.within_budget(self.scope, jobs)
+        self._indexer.offer(offers)
         if barred or full:
             with self._writing():
                 skip(self.conn, barred)
@@ -168,32 +176,32 @@ class Clerk:
 
     def _refresh(self) -> bool:
         """Follow what the operator has changed. Return whether this crawl is to stop."""
-        revision, stops, paused = self.conn.exec_driver_sql(
+        revision, stops, paused, self._any_flagged = self.conn.exec_driver_sql(
             """SELECT (revision, (SELECT (count(*), max(added_at)) FROM takedowns))::text,
-                      stops, paused FROM crawl_control"""
+                      stops, paused, EXISTS (SELECT FROM troubles) FROM crawl_control"""
         ).one()
         if revision != self._revision:
             self._revision = revision
             self.scope, self.takedowns = Scope.load(self.conn), Takedowns.load(self.conn)
         return bool(paused if self._forever else stops != self._stops)
 
-    def _record(self, outcomes: list[Outcome]) -> None:
-        with self._writing():
-            depths = leave_frontier(self.conn, self._worker, outcomes)
-            self._claims.forget(outcome.job.id for outcome in outcomes)
-            valid = [o for o in outcomes if o.job.id in depths and o.ending != Ending.RELEASED]
-            for outcome in valid:
-                if self.takedowns.covers(outcome.job.url):
-                    outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
-            offers = record(self.conn, self.scope, valid)
-            max_depth = self._settings.getint("DEPTH_LIMIT")
-            discoveries = Discoveries(self.scope, self.takedowns, self._order, max_depth)
-            # Even a page that lost its claim counts here, as its links are now taken as seen.
-            queued = discoveries.enter(self.conn, outcomes, depths)
-            note_troubles(self.conn, [o for o in valid if o.job.site.id in self.scope.sites])
+    def _record(self, outcomes: list[Outcome]) -> list[Offer]:
+        """Needs the writers' lock. Return what the indexer is to have after the commit."""
+        depths = leave_frontier(self.conn, self._worker, outcomes)
+        self._claims.forget(outcome.job.id for outcome in outcomes)
+        valid = [o for o in outcomes if o.job.id in depths and o.ending != Ending.RELEASED]
+        for outcome in valid:
+            if self.takedowns.covers(outcome.job.url):
+                outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
+        offers = record(self.conn, self.scope, valid)
+        max_depth = self._settings.getint("DEPTH_LIMIT")
+        discoveries = Discoveries(self.scope, self.takedowns, self._order, max_depth)
+        # Even a page that lost its claim counts here, as its links are now taken as seen.
+        queued = discoveries.enter(self.conn, outcomes, depths)
+        with_site = [o for o in valid if o.job.site.id in self.scope.sites]
+        note_troubles(self.conn, with_site, any_flagged=self._any_flagged)
         self._chores.waiting = max(self._chores.waiting + queued - len(valid), 0)
-        if offers:
-            self._indexer.offer(offers)
+        return offers
 
     def _take_turn(self, hosts: dict[str, int | None], is_busy: bool) -> bool:
         """Without Redis, workers cannot share a server's pace, so only one at a time fetches."""

@@ -8,9 +8,8 @@ from sqlalchemy import Connection, delete, text
 from crawler.books.revisits import has_changed, next_interval, seconds_to_next_visit
 from crawler.items import Ending, Outcome
 from indexer.extract.reading import Reading
-from indexer.index.removal import drop_pages
 from indexer.ledger.frontier import as_json
-from indexer.ledger.rescope import count_stored, over_budget
+from indexer.ledger.rescope import count_stored, erase_pages, over_budget
 from indexer.ledger.scope import Scope
 from indexer.reasons import Reason, State
 from indexer.store.raw import Fetched, store_pages
@@ -74,7 +73,7 @@ def record(conn: Connection, scope: Scope, outcomes: list[Outcome]) -> list[Offe
     pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body]
     raw_ids = store_pages(conn, pages) if pages else {}
     if gone := [o.job.id for o in outcomes if o.ending == Ending.NO_PAGE and o.job.is_stored]:
-        drop_pages(conn, gone)
+        erase_pages(conn, gone)
     if wrong := [o.job.id for o in outcomes if o.ending == Ending.ERASED]:
         conn.execute(delete(urls).where(urls.c.id.in_(wrong)))
     rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Ending.ERASED]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, text
 
 from indexer.extract.urls import readable
+from indexer.ledger.advice import GIVE_A_PAGE, may_lack_index
 from indexer.ledger.status import Status, load_status
 from indexer.reasons import Reason, State
 
@@ -41,7 +42,7 @@ def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> Summary:
 
 def _why_unreached(conn: Connection, start: str) -> str | None:
     statement = text("""
-        SELECT state, reason, detail, redirect_to, failures,
+        SELECT state, reason, detail, redirect_to, failures, http_status,
                (SELECT result FROM fetches WHERE url_id = u.id ORDER BY at DESC LIMIT 1) AS result,
                (SELECT min(reason) FROM troubles WHERE host = split_part(url, '/', 3)) AS trouble
         FROM urls u WHERE url = :url""")
@@ -50,6 +51,8 @@ def _why_unreached(conn: Connection, start: str) -> str | None:
         row = conn.execute(statement, {"url": url}).first()
         if row is None:
             cause = Reason.OUT_OF_SCOPE.value
+        elif may_lack_index(url, row.http_status) and row.state in (State.SKIPPED, State.GONE):
+            cause = f"the start page could not be read (HTTP {row.http_status}); {GIVE_A_PAGE}"
         elif row.failures and row.result:
             cause = row.result
         elif row.state == State.REDIRECTED:

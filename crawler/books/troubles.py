@@ -24,7 +24,7 @@ _CLEAR = text("""
     WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)""")
 
 
-def note_troubles(conn: Connection, outcomes: list[Outcome]) -> None:
+def note_troubles(conn: Connection, outcomes: list[Outcome], *, any_flagged: bool) -> None:
     """Flag a host that is down or whose start page fails; clear the flag once it serves a page."""
     working: set[tuple[int, str]] = set()
     troubled: dict[tuple[int, str], Outcome] = {}
@@ -32,6 +32,8 @@ def note_troubles(conn: Connection, outcomes: list[Outcome]) -> None:
         job = outcome.job
         key = job.site.id, job.host
         is_refused = outcome.reason in (Reason.LOGIN, Reason.RESTRICTED)
+        # One start among several may be a folder with no index page.
+        is_refused &= job.is_stored or len(job.site.starts) == 1
         if outcome.host_is_down:
             troubled[key] = outcome
         elif job.depth == 0 and (outcome.ending == Ending.FAILED or is_refused):
@@ -42,5 +44,5 @@ def note_troubles(conn: Connection, outcomes: list[Outcome]) -> None:
         reason = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
         values = {"down": outcome.host_is_down, "wait": outcome.wait_seconds}
         conn.execute(_FLAG, {"site": site_id, "host": host, "reason": reason, **values})
-    if working:
+    if working and (any_flagged or troubled):
         conn.execute(_CLEAR, {"rows": as_json({"site": s, "host": h} for s, h in working)})

@@ -7,6 +7,7 @@ the pace, the limits and the rules on where a crawl may go hold for scripts too.
 import asyncio
 import shutil
 from contextlib import suppress
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -23,6 +24,7 @@ from crawler.judging.redirects import location_of
 from indexer.extract.read import decode
 from indexer.extract.reading import Body
 from indexer.extract.urls import normalise
+from indexer.ledger.rendering import NO_RENDER_EXTRA
 from indexer.ledger.scope import authority_of
 from indexer.reasons import Reason
 
@@ -55,7 +57,7 @@ class Browser:
         self._scripts: dict[str, Response] = {}
 
     async def render(self, job: Job, body: Body) -> Body:
-        """Return the page as its scripts leave it."""
+        """Return the page as its scripts leave it, with a meta refresh if they go elsewhere."""
         handler = await asyncio.shield(self._handler)
         from playwright.async_api import Error
         from scrapy_playwright.page import PageMethod
@@ -88,7 +90,11 @@ class Browser:
             raise tab.failure
         if len(response.body) > (limit := self._crawler.settings.getint("DOWNLOAD_MAXSIZE")) > 0:
             raise FetchError(Reason.TOO_LARGE, f"{limit:,} bytes")
-        return body._replace(content=response.text.encode(errors="replace"), content_type=_HTML)
+        html = response.text
+        if tab.destination:
+            target = escape(tab.destination.replace("'", "%27"))
+            html += f'<meta http-equiv="refresh" content="0;url={target}">'
+        return body._replace(content=html.encode(errors="replace"), content_type=_HTML)
 
     async def fetch(self, job: Job, url: str, kind: str, **options: Any) -> Response | None:
         """Fetch what a page asks for, if it may have it.
@@ -126,7 +132,7 @@ class Browser:
         try:
             from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
         except ImportError:
-            raise FetchError(Reason.NOT_RENDERED, "pip install 'zhusou[render]'") from None
+            raise FetchError(Reason.NOT_RENDERED, NO_RENDER_EXTRA) from None
         named = self._crawler.settings["CHROMIUM_PATH"]
         path = next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
         if path is None:
@@ -143,6 +149,7 @@ class Browser:
 class _Tab:
     def __init__(self, browser: Browser, job: Job, html: str) -> None:
         self.failure: IgnoreRequest | None = None  # a part of the page could not be had
+        self.destination: str | None = None  # where its scripts last tried to go
         self._browser = browser
         self._job = job
         self._html: str | None = html
@@ -162,6 +169,9 @@ class _Tab:
         request = route.request
         if request.is_navigation_request():
             html, self._html = self._html, None
+            is_top = self._page is not None and request.frame == self._page.main_frame
+            if html is None and is_top and request.method == "GET":
+                self.destination = normalise(request.url)
             # 204 keeps the browser on the page: going elsewhere is for the ledger to decide.
             await route.fulfill(status=200 if html else 204, body=html or "", content_type=_HTML)
             return

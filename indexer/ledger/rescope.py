@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, text
 
-from indexer.index.removal import drop_pages
 from indexer.ledger.control import note_site_change
 from indexer.ledger.frontier import STORED, Kind, as_json, requeue
 from indexer.ledger.scope import Refusal, Scope, Site, authority_of
@@ -47,7 +46,7 @@ def skip(conn: Connection, refusals: dict[int, Refusal]) -> None:
     """Mark addresses as barred, and erase their pages."""
     if not refusals:
         return
-    drop_pages(conn, list(refusals))
+    erase_pages(conn, list(refusals))
     conn.execute(
         text("""
             WITH skipped AS (
@@ -58,6 +57,15 @@ def skip(conn: Connection, refusals: dict[int, Refusal]) -> None:
             DELETE FROM frontier WHERE url_id IN (SELECT id FROM skipped)"""),
         {"rows": as_json({"id": key, **why._asdict()} for key, why in refusals.items())},
     )
+
+
+def erase_pages(conn: Connection, url_ids: list[int]) -> None:
+    """Erase what is stored of these addresses, if anything. Needs the writers' lock."""
+    stored = text("SELECT EXISTS (SELECT FROM raw_pages WHERE url_id = ANY (:ids))")
+    if conn.scalar(stored, {"ids": url_ids}):
+        from indexer.index.removal import drop_pages  # NumPy and the reader are slow to load
+
+        drop_pages(conn, url_ids)
 
 
 def over_budget(site: Site) -> Refusal:
@@ -106,7 +114,7 @@ def _sort_out(conn: Connection, scope: Scope, site: Site, rows: Sequence[Row[Any
         elif not refusal and row.reason in _BY_RULE and row.depth is not None:
             allowed += [row.id] if is_covered or row.reason != Reason.OUT_OF_SCOPE else []
     if orphans:
-        drop_pages(conn, orphans)
+        erase_pages(conn, orphans)
         conn.execute(delete(urls).where(urls.c.id.in_(orphans)))
     _move(conn, moved)
     skip(conn, barred)

@@ -11,6 +11,7 @@ from indexer.extract.urls import host_of, parse_address, readable
 from indexer.ledger.addresses import is_private, look_up
 from indexer.ledger.control import end_rests, note_site_change
 from indexer.ledger.frontier import queue_first
+from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.rescope import apply_rules
 from indexer.ledger.scope import Scope, Site, authority_of, scope_of
 from indexer.store.locks import lock_writers
@@ -105,6 +106,8 @@ def edit_site(conn: Connection, site_id: int, **rules: Any) -> Site:
     """Change the given fields of `Rules`. What they now bar leaves the index at once."""
     lock_writers(conn)
     site = find_site(conn, site_id)
+    if rules.get("render") and not site.render and not can_render():
+        raise ZhusouError(NO_RENDER_EXTRA)
     if values := _checked(rules):
         _update(conn, site.id, **values)
     if values.get("render", site.render) != site.render:

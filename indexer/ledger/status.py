@@ -7,8 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, text
 
+from indexer.ledger.advice import advise, may_lack_index
 from indexer.ledger.control import crawl_state
-from indexer.reasons import State
+from indexer.ledger.scope import authority_of
+from indexer.reasons import Reason, State
 
 
 @dataclass
@@ -44,6 +46,7 @@ class SiteStatus(Counts):
     last_fetch_at: datetime | None
     flagged: bool = False
     troubles: list[Trouble] = field(default_factory=list)
+    advice: str | None = None  # set if its crawl has ended with no searchable page
 
 
 @dataclass(kw_only=True)
@@ -96,6 +99,9 @@ def load_status(conn: Connection) -> Status:
         sites=list(sites.values()),
     )
     _count(conn, status)
+    for site in status.sites:
+        if not any(site.states[state] for state in (State.INDEXED, State.DUPLICATE, State.QUEUED)):
+            _flag_empty(conn, site)
     return status
 
 
@@ -117,6 +123,26 @@ def fetches_over_time(
         {"step": step, "steps": steps},
     )
     return [FetchCount(*row) for row in rows]
+
+
+def _flag_empty(conn: Connection, site: SiteStatus) -> None:
+    start = conn.execute(
+        text("""SELECT u.url, u.http_status, s.render, s.added_at
+                FROM sites s JOIN urls u ON u.site_id = s.id AND u.depth = 0
+                WHERE s.id = :site ORDER BY u.id DESC LIMIT 1"""),
+        {"site": site.id},
+    ).first()
+    if start is None:
+        return  # narrower sites hold its start pages
+    site.advice = advise(
+        site.url,
+        [each.reason for each in site.reasons],
+        is_rendered=start.render,
+        lacks_index=may_lack_index(start.url, start.http_status),
+    )
+    if not site.flagged:
+        site.flagged = True
+        site.troubles.append(Trouble(authority_of(start.url), Reason.NO_PAGES, start.added_at))
 
 
 def _count(conn: Connection, status: Status) -> None:

@@ -2,25 +2,28 @@
 
 import itertools
 import random
+import ssl
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 _HOSTS = itertools.cycle(range(2, 250))
 _CHARACTERS = "春夏秋冬山水风云学校图书研究教育科技文化历史地理音乐体育艺术经济法律医药农林"
 
 
-def prose(seed, length=120):
+def prose(seed: object, length: int = 120) -> str:
     """Chinese-looking text that differs for each seed."""
     chosen = random.Random(str(seed)).choices(_CHARACTERS, k=length)
     return "".join(char + "，" * (n % 12 == 11) for n, char in enumerate(chosen)) + "。"
 
 
-def page(title, *links, text=None, head=""):
+def page(title: str, *links: str | tuple[str, str], text: str | None = None, head: str = "") -> str:
     """A page whose links are addresses, or pairs of address and anchor text."""
     pairs = [link if isinstance(link, tuple) else (link, "链接") for link in links]
     anchors = "".join(f'<li><a href="{href}">{anchor}</a></li>' for href, anchor in pairs)
@@ -34,13 +37,13 @@ def page(title, *links, text=None, head=""):
 class Answer:
     """`body` is text, bytes, or an iterator of bytes to stream until the client leaves."""
 
-    body: object = b""
+    body: Any = b""
     status: int = 200
-    headers: dict = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
     kind: str = "text/html; charset=utf-8"
 
 
-def redirect(location, status=302, **headers):
+def redirect(location: str, status: int = 302, **headers: str) -> Answer:
     return Answer(status=status, headers={"Location": location, **headers})
 
 
@@ -52,7 +55,7 @@ class Visit:
     status: int = 0
 
     @property
-    def query(self):
+    def query(self) -> dict[str, str]:
         return dict(parse_qsl(urlsplit(self.path).query))
 
 
@@ -62,10 +65,17 @@ class Site:
     Each site has a loopback address of its own, unless one is given.
     """
 
-    def __init__(self, routes=None, address=None, port=0, delay=0, tls=None):
+    def __init__(
+        self,
+        routes: dict[str, Any] | None = None,
+        address: str | None = None,
+        port: int = 0,
+        delay: float = 0,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         self.routes = {} if routes is None else routes
         self.delay = delay
-        self.visits = []
+        self.visits: list[Visit] = []
         self.active = self.peak = 0
         self._lock = threading.Lock()
         self.address = address or f"127.0.0.{next(_HOSTS)}"
@@ -75,7 +85,7 @@ class Site:
         self.host = f"{self.address}:{self.port}"
         self.url = f"{'https' if tls else 'http'}://{self.host}"
 
-    def start(self):
+    def start(self) -> None:
         self._server = _Server((self.address, self.port), _Handler)
         self._server.site = self
         self.port = self._server.server_port
@@ -83,21 +93,21 @@ class Site:
             self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
-    def stop(self):
+    def stop(self) -> None:
         self._server.shutdown()
         self._server.server_close()
 
     @property
-    def paths(self):
+    def paths(self) -> list[str]:
         return [visit.path for visit in self.visits]
 
     @property
-    def pages(self):
+    def pages(self) -> list[str]:
         """The paths visited, but for what a crawler asks of every site."""
         chores = ("robots.txt", "sitemap.xml", "zhusou-404-check")
         return [path for path in self.paths if not any(chore in path for chore in chores)]
 
-    def answer(self, visit):
+    def answer(self, visit: Visit) -> Answer:
         with self._lock:
             self.visits.append(visit)
             self.active += 1
@@ -116,21 +126,23 @@ class Site:
 
 
 class _Server(ThreadingHTTPServer):
+    site: Site
     request_queue_size = 128
 
-    def server_bind(self):  # without the base class's reverse look-up
+    def server_bind(self) -> None:  # without the base class's reverse look-up
         TCPServer.server_bind(self)
         self.server_port = self.server_address[1]
 
-    def handle_error(self, *_):
+    def handle_error(self, *_: object) -> None:
         pass
 
 
 class _Handler(BaseHTTPRequestHandler):
+    server: _Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         visit = Visit(self.path, self.headers, time.monotonic())
         answer = self.server.site.answer(visit)
         visit.status = answer.status
@@ -150,17 +162,17 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in body:
                 self.wfile.write(chunk)
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
-def tree(size, name="树"):
+def tree(size: int, name: str = "树") -> dict[str, str]:
     """The routes of a site in which each page links to three more, and to the home page."""
 
-    def path(number):
+    def path(number: int) -> str:
         return f"/{number or ''}"
 
-    def children(number):
+    def children(number: int) -> Iterator[str]:
         return map(path, range(3 * number + 1, min(3 * number + 4, size)))
 
     return {path(number): page(f"{name}{number}", "/", *children(number)) for number in range(size)}

@@ -1,7 +1,7 @@
 """Script-built sites, in a real Chromium."""
 
 from indexer.reasons import Reason
-from tests.crawler.sites import Answer
+from tests.crawler.sites import Answer, page
 
 SHELL = "<html><body><div id=app></div><script src=/app.js></script></body></html>"
 SCRIPT = """
@@ -36,3 +36,19 @@ def test_a_site_can_opt_into_rendering_and_its_scripts_stay_in_bounds(world):
     assert outside.visits == []
     assert "/admin/wipe" not in rendered.paths
     assert rendered.paths.count("/next") == 1
+
+
+def test_a_redirect_that_a_script_works_out_is_followed_when_rendering(world):
+    outside = world.serve({"*": "外面"})
+    leave = "<script>onload = () => location.replace(%s + '/start.html')</script>"
+    routes = {
+        "/": leave % "'/zh'",
+        "/zh/start.html": page("帮助首页", "/away"),
+        "/away": leave % repr(outside.url),
+    }
+    site = world.serve(routes)
+    world.add(site.url, render=True)
+    world.crawl()
+    assert world.pages(site) == {"/zh/start.html"}
+    assert world.row(site.url + "/").redirect_to == site.url + "/zh/start.html"
+    assert outside.visits == []

@@ -123,3 +123,23 @@ def test_a_takedown_holds_through_a_recrawl(world, zhusou):
     assert set(site.pages) == world.pages(site) == {"/", "/list.txt"}
     assert world.sql("SELECT count(*) FROM raw_pages") == [(2,)]
     assert world.verdict(site.url + "/old/2") == ("skipped", Reason.TAKEN_DOWN)
+
+
+def test_a_site_that_gives_no_page_is_flagged_with_advice(world, zhusou):
+    literal = world.serve({"/": "<script>location.href = '/a'</script>", "/a": page("首页")})
+    scripted = world.serve({"/": "<script>location.replace(language + '/a')</script>"})
+    folder = world.serve({"/docs/": Answer("", 403), "/docs/a.html": page("手册")})
+    said = world.crawl(literal.url, scripted.url, folder.url + "/docs/", program="zhusou")
+    status = zhusou("status", env=world.env, check=True).stdout
+    assert world.pages(literal) == {"/a"}
+    assert "no searchable page on 2 of 3 sites" in status.splitlines()[0]
+    assert f"{scripted.url}/ has no searchable page" in said
+    assert "the start page could not be read (HTTP 403)" in said
+    for report in (said, status):
+        assert f"`zhusou site add {scripted.url}/ --render`" in report
+        assert "give the address of a page" in report
+
+    said = world.crawl(folder.url + "/docs/a.html", program="zhusou")
+    assert world.pages(folder) == {"/docs/a.html"}
+    assert world.sql("SELECT count(*) FROM sites") == [(3,)]
+    assert folder.host not in said

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from sqlalchemy import text
@@ -137,3 +139,30 @@ def test_the_command_takes_a_file_and_asks_before_it_removes(database, zhusou, t
     listed.write_text("127.0.0.4:9\nftp://x/\n")
     assert "line 2" in zhusou("site", "add", listed).stderr
     assert zhusou("site", "list").stdout.count("\n") == 1
+
+
+def test_rendering_is_refused_without_its_extra(do, monkeypatch):
+    monkeypatch.setitem(sys.modules, "scrapy_playwright", None)
+    with pytest.raises(ZhusouError, match="scripts/install render"):
+        do(add_site, "a.edu.cn", render=True)
+    assert do(list_sites) == []
+
+
+def test_a_second_start_in_the_same_folder_joins_its_site(do):
+    first = do(add_site, "a.edu.cn/help/")
+    second = do(add_site, "a.edu.cn/help/main.html")
+    assert second.id == first.id != do(add_site, "a.edu.cn/help/zh/main.html").id
+    assert second.starts == ["http://a.edu.cn/help/", "http://a.edu.cn/help/main.html"]
+
+
+def test_adding_a_site_and_reading_the_status_load_no_index_code(database):
+    code = """
+import sys
+from indexer.ledger import sites, status
+from indexer.store.database import open_database
+with open_database() as database, database.engine.begin() as conn:
+    sites.add_site(conn, "127.0.0.1", exclude=["/a"])
+    status.load_status(conn)
+print({"numpy", "turbohtml"} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

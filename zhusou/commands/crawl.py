@@ -1,5 +1,7 @@
 """`zhusou crawl`."""
 
+import gc
+
 import click
 
 from indexer.errors import ZhusouError
@@ -29,6 +31,7 @@ def command(
     urls: tuple[str, ...], order: str, recrawl: bool, forever: bool, overrides: dict[str, str]
 ) -> None:
     """Add these sites and crawl them, with whatever else is queued or due."""
+    gc.disable()  # imports make no garbage worth a search; the scheduler turns it on again
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 

@@ -151,6 +151,8 @@ def _describe(site: "Site") -> str:
 
     rules = [f"weight {site.weight:g}" + (" (set)" if site.fixed_weight else "")]
     rules += [f"also {readable(scope)}" for scope in site.scopes[1:]]
+    if not site.url.startswith("*."):
+        rules += [f"start {readable(start)}" for start in site.starts[1:]]
     rules += [f"include {rule}" for rule in site.include]
     rules += [f"exclude {rule}" for rule in site.exclude]
     flags = {

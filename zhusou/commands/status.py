@@ -33,7 +33,9 @@ def _lines(status: "Status") -> Iterator[str]:
     crawl = "running" if status.crawling else "not running"
     if status.next_fetch_at and not status.queue:
         crawl += f"; next visit {local_time(status.next_fetch_at)}"
-    yield f"Searchable  {status.pages:,} pages, inclusion rate {_rate(status)}"
+    empty = sum(site.advice is not None for site in status.sites)
+    warning = f"; no searchable page on {empty:,} of {len(status.sites):,} sites" if empty else ""
+    yield f"Searchable  {status.pages:,} pages, inclusion rate {_rate(status)}{warning}"
     yield f"URLs        {', '.join(f'{n:,} {state}' for state, n in status.states.items())}"
     yield (
         f"Queue       {status.queue:,} to fetch, {status.backlog:,} to index,"
@@ -45,6 +47,8 @@ def _lines(status: "Status") -> Iterator[str]:
         yield f"\n{readable(site.url)}  inclusion rate {_rate(site)}"
         for trouble in site.troubles:
             yield f"  Flagged since {local_time(trouble.since)}: {trouble.host}: {trouble.reason}"
+        if site.advice:
+            yield f"  What to do: {site.advice}"
         for each in site.reasons:
             yield f"{each.count:>10,}  {each.state}: {each.reason}"
 

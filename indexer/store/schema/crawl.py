@@ -33,7 +33,13 @@ sites = Table(
     metadata,
     column("id", Integer, "The site's number.", primary_key=True),
     column("url", Text, "The start URL, or *.domain.", unique=True),
-    column("weight", Float, "How much the site matters to the crawl.", default="1"),
+    column(
+        "weight",
+        Float,
+        "How much the site matters to the crawl. Crawls overwrite a value set here by SQL: use"
+        " `zhusou site add --weight`, or set fixed_weight as well.",
+        default="1",
+    ),
     column("internal", Boolean, "Whether only listed networks see its pages.", default="false"),
     column("fixed_weight", Float, "The weight that the operator set, if any.", null=True),
     _list("starts", "The addresses that its crawl starts from."),
