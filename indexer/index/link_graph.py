@@ -100,16 +100,15 @@ def _load_links(conn: Connection, page_ids: Array, node_by_url: dict[str, int]) 
     return Links(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-class Standings(NamedTuple):
+class Ranks(NamedTuple):
     """One element for each page, as in `page_ranks`."""
 
     page_ranks: Array
     distances: Array
-    in_links: Array
     outside_links: Array
 
 
-def rank_pages(pages: Pages, links: Links) -> Standings:
+def rank_pages(pages: Pages, links: Links) -> Ranks:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
@@ -139,9 +138,8 @@ def rank_pages(pages: Pages, links: Links) -> Standings:
     if len(starts := pages.is_start.nonzero()[0]):
         distances = dijkstra(graph, indices=starts, unweighted=True, min_only=True)
     is_outside = pages.hosts[sources] != pages.hosts[targets]
-    return Standings(
+    return Ranks(
         ranks,
         np.where(np.isinf(distances), -1, distances.clip(0, 0x7FFF)).astype(np.int16),
-        np.bincount(targets, minlength=size),
         np.bincount(targets[is_outside], minlength=size),
     )

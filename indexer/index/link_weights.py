@@ -5,7 +5,7 @@ from sqlalchemy import Connection, Engine
 
 from indexer.arrays import Array, locate
 from indexer.index.anchors import choose_names, update_anchors
-from indexer.index.link_graph import Standings, load_graph, rank_pages
+from indexer.index.link_graph import Ranks, load_graph, rank_pages
 from indexer.index.segments import next_generation
 from indexer.store.bulk import delete_rows, read_columns, replace_rows, run
 from indexer.store.locks import lock_writers
@@ -32,9 +32,9 @@ def update_link_weights(engine: Engine, conn: Connection) -> None:
     if has_links:
         settings = load_settings(conn)
         pages, links = load_graph(conn, Privacy.load(conn, settings))
-        standings = rank_pages(pages, links)
-        _save_standings(engine, conn, pages.ids, standings)
-        names = choose_names(pages, links, standings.page_ranks)
+        ranks = rank_pages(pages, links)
+        _save_ranks(engine, conn, pages.ids, ranks)
+        names = choose_names(pages, links, ranks.page_ranks)
         update_anchors(engine, conn, pages.ids, names, Vocabulary(cutter_for(settings)))
     with engine.begin() as writing:
         lock_writers(writing)
@@ -42,18 +42,18 @@ def update_link_weights(engine: Engine, conn: Connection) -> None:
         run(writing, statement, to=generation, revision=revision)
 
 
-def _save_standings(engine: Engine, conn: Connection, ids: Array, standings: Standings) -> None:
-    query = "SELECT url_id, page_rank, distance, in_links, outside_links FROM page_ranks ORDER BY 1"
-    stored_ids, *stored = read_columns(conn, query, "i4 f4 i2 i4 i4")
+def _save_ranks(engine: Engine, conn: Connection, ids: Array, ranks: Ranks) -> None:
+    query = "SELECT url_id, page_rank, distance, outside_links FROM page_ranks ORDER BY 1"
+    stored_ids, *stored = read_columns(conn, query, "i4 f4 i2 i4")
     at, is_same = locate(stored_ids, ids)
     if len(stored_ids):
-        is_same &= np.isclose(stored[0][at], standings.page_ranks, _RANK_TOLERANCE)
-        for before, now in zip(stored[1:], standings[1:], strict=True):
+        is_same &= np.isclose(stored[0][at], ranks.page_ranks, _RANK_TOLERANCE)
+        for before, now in zip(stored[1:], ranks[1:], strict=True):
             is_same &= before[at] == now
     gone = np.setdiff1d(stored_ids, ids).tolist()
     if is_same.all() and not gone:
         return
-    rows = zip(*(column[~is_same].tolist() for column in (ids, *standings)), strict=True)
+    rows = zip(*(column[~is_same].tolist() for column in (ids, *ranks)), strict=True)
     with engine.begin() as writing:
         lock_writers(writing)
         generation = next_generation(writing)

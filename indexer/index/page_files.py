@@ -16,9 +16,9 @@ from indexer.errors import ZhusouError
 from indexer.extract.dates import parse_date
 from indexer.extract.reading import RECORD_TYPE, Body
 from indexer.extract.urls import normalise
+from indexer.ledger.sites import MAX_URL_CHARS
 
 MAX_PAGE_BYTES = 64 << 20
-MAX_URL_LENGTH = 2048
 
 _ANCHOR_HEADER = "Zhusou-Anchor"
 _HEADERS = ("Content-Type", "Content-Disposition", "X-Robots-Tag")
@@ -38,8 +38,8 @@ def _address(url: object) -> str:
     address = normalise(url.strip()) if isinstance(url, str) else None
     if address is None:
         raise ValueError("needs a `url` that starts with http:// or https://")
-    if len(address) > MAX_URL_LENGTH:
-        raise ValueError(f"its URL is over {MAX_URL_LENGTH:,} characters")
+    if len(address) > MAX_URL_CHARS:
+        raise ValueError(f"its URL is over {MAX_URL_CHARS:,} characters")
     return address
 
 

@@ -41,8 +41,12 @@ def retire_versions(conn: Connection, url_ids: Collection[int]) -> dict[int, int
     forget_word_counts(conn, digests)
     delete_rows(conn, page_words, url_ids)
     if digests:
-        statement = "UPDATE page_origins SET generation = 0 WHERE sources && %(ids)s::int[]"
-        run(conn, statement, ids=numbers(digests))
+        run(
+            conn,
+            """UPDATE page_origins SET generation = 0 WHERE generation > 0
+               AND EXISTS (SELECT FROM unnest(sources) id WHERE id = ANY(%(ids)s))""",
+            ids=numbers(digests),
+        )
     return digests
 
 

@@ -13,9 +13,9 @@ ACROSS_WORDS = 0.15
 SYNONYM = 0.7
 EARLY_BONUS = 0.3  # added at the very start of a page
 EARLY_UNITS = 80  # over which that falls to about a third
-THIN_SHARE = 0.08  # of the mean length, below which a page is thin…
+THIN_SHARE = 0.25  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
-THIN_FLOOR = 0.5  # what is left of the term weight of a page with no content
+THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
 EXACT_SHARE = 0.4  # of nearness, for the whole query as typed
 NEAR_UNITS = 6  # a gap of this many units halves the rest

@@ -51,7 +51,7 @@ class _Finder:
 
 _finder = lru_cache(1 << 12)(_Finder)
 
-_Place = tuple[float, _Finder, Span]
+_Sighting = tuple[float, _Finder, Span]
 """A term's worth, its finder, and where it first stands."""
 
 
@@ -91,7 +91,7 @@ class Highlighter:
             end = max(folded.rfind(" ", last, end + 1), last, end - 20)
         return mark(text, self.spans(folded, start, end), start, end).rstrip()
 
-    def _first_places(self, folded: str, start: int) -> list[_Place]:
+    def _first_places(self, folded: str, start: int) -> list[_Sighting]:
         size = len(folded)
         return [
             (worth, finder, span)
@@ -100,7 +100,7 @@ class Highlighter:
         ]
 
     @staticmethod
-    def _best_passage(folded: str, width: int, places: Sequence[_Place]) -> Span:
+    def _best_passage(folded: str, width: int, places: Sequence[_Sighting]) -> Span:
         """Try the first few places of the rarest term, and return the span of the best meeting."""
         if len(places) < 2:
             return places[0][2] if places else (0, 0)

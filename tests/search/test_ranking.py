@@ -1,5 +1,8 @@
 """Each signal, alone, changes the order. The page that should win is always added last."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.corpus import SITE, html, name_of
@@ -228,3 +231,15 @@ def test_diagnosis_names_what_is_missing_or_where_the_page_ranks(corpus):
         None,
     )
     assert not diagnose(10**12, "食堂").indexed
+
+
+def test_the_worked_example_in_the_docs_is_true(corpus):
+    manual = (Path(__file__).parents[2] / "docs/ranking.md").read_text("utf-8")
+    pages = re.findall(r"^\| ([ABC]) \| (\S+) \| (\S+) \|", manual, re.MULTILINE)
+    corpus.add({name: {"title": title, "text": text} for name, title, text in pages})
+    [result] = corpus.search("减肥方法", explain=True).results
+    parts = re.findall(r"^\| (term|link) \| (\w+).* \| ([\d.]+) \|$", manual, re.MULTILINE)
+    assert [
+        (d["part"], d["signal"], f"{d['value']:.4f}") for d in result.explain["details"]
+    ] == parts
+    assert f"Its score is {result.score:.3f}." in manual

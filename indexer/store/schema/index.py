@@ -178,8 +178,7 @@ page_ranks = Table(
     column("generation", BigInteger, "When it was published.", index=True),
     column("page_rank", REAL, "PageRank, scaled so that the mean page has 1."),
     column("distance", SmallInteger, "Links from a start page; -1 if there is no path."),
-    column("in_links", Integer, "Pages that link to it."),
-    column("outside_links", Integer, "Those of them on another host."),
+    column("outside_links", Integer, "Pages on other hosts that link to it."),
     comment="Each page's standing in the link graph.",
 )
 
