@@ -12,23 +12,25 @@ from queue import LifoQueue
 from threading import Event, Thread
 from typing import Self
 
+from indexer.errors import ZhusouError
 from indexer.extract.read import unread
 from indexer.extract.reading import Body, Reading
 from indexer.reasons import Reason
 
 READ_SECONDS = 30.0
 READ_MEMORY_BYTES = 1 << 30
+MAX_STARTS = 10  # in a row, of workers that die before they are given a page
 _DEFAULT_PROCESSES = 4  # at most: one crawler cannot keep more busy
 _WATCH_SECONDS = 0.2
 # Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
 _OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGKILL)
+_HARMLESS = Body("http://localhost/", b"<p>")
 
 
 class _Process:
     """One worker, used by one thread at a time."""
 
     def __init__(self, seconds: float, memory_bytes: int) -> None:
-        self._seconds = seconds
         self._channel, theirs = socket.socketpair()
         self._replies = self._channel.makefile("rb", buffering=1 << 18)
         self.deadline = float("inf")
@@ -44,9 +46,9 @@ class _Process:
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
             )
 
-    def read(self, body: Body) -> Reading | None:
+    def read(self, body: Body, seconds: float) -> Reading | None:
         """Return the reading, or None if the process died."""
-        self.deadline = time.monotonic() + self._seconds
+        self.deadline = time.monotonic() + seconds
         try:
             self._channel.sendall(pickle.dumps(body, pickle.HIGHEST_PROTOCOL))
             reply = pickle.load(self._replies)
@@ -77,7 +79,7 @@ class Readers:
         memory_bytes: int = READ_MEMORY_BYTES,
     ) -> None:
         count = processes or min(os.cpu_count() or 1, _DEFAULT_PROCESSES)
-        self._limits = seconds, memory_bytes
+        self._seconds, self._memory_bytes = seconds, memory_bytes
         # On Linux a worker dies with the thread that started it, so these last until `close`.
         self._threads = ThreadPoolExecutor(count, "reader")
         self._running: set[_Process] = set()
@@ -108,19 +110,30 @@ class Readers:
         process = self._idle.get()
         try:
             for _ in range(2):
-                if process is None:
-                    process = _Process(*self._limits)
-                    self._running.add(process)
-                if (reading := process.read(body)) is not None:
+                process = process or self._start()
+                if (reading := process.read(body, self._seconds)) is not None:
                     return reading
                 dead, process = process, None
-                self._running.discard(dead)
-                status = dead.stop()
+                status = self._stop(dead)
                 if dead.overran:
                     return unread(body, Reason.READ_TIME)
             return unread(body, Reason.READ_MEMORY if status in _OUT_OF_MEMORY else Reason.BROKEN)
         finally:
             self._idle.put(process)
+
+    def _start(self) -> _Process:
+        """Return a worker that has shown that it can read, so no page is blamed for its start."""
+        for _ in range(MAX_STARTS):
+            process = _Process(self._seconds, self._memory_bytes)
+            self._running.add(process)
+            if process.read(_HARMLESS, READ_SECONDS) is not None:
+                return process
+            status = self._stop(process)
+        raise ZhusouError(f"the processes that read pages die as they start, with status {status}")
+
+    def _stop(self, process: _Process) -> int:
+        self._running.discard(process)
+        return process.stop()
 
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_SECONDS):
