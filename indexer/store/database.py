@@ -1,7 +1,9 @@
 """Opening the database: the one that `ZHUSOU_DATABASE_URL` names, or else the embedded one."""
 
+import logging
 import os
 import re
+import sys
 import time
 import weakref
 from collections.abc import Callable
@@ -13,7 +15,7 @@ from sqlalchemy import Engine, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from indexer.errors import ZhusouError
-from indexer.store.embedded.server import EmbeddedServer, data_folder
+from indexer.store.embedded.server import EmbeddedServer, data_folder, is_disk_full
 from indexer.store.migrate import migrate
 
 APPLICATION = "zhusou"  # how our connections show in pg_stat_activity
@@ -37,6 +39,9 @@ SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepaliv
 """
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+# The pool would log a traceback as it discards a lost connection, whose user has had the error.
+logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
 
 
 class Database:
@@ -123,7 +128,13 @@ def failure_cause(error: BaseException) -> str | None:
     cause = error.orig if isinstance(error, DBAPIError) else error
     if not isinstance(cause, psycopg2.Error):
         return None
+    # Rolling back on a lost connection fails too, and hides why it was lost.
+    if isinstance(cause, psycopg2.InterfaceError) and cause.__context__:
+        return failure_cause(cause.__context__) or f"PostgreSQL: {cause}"
     message = cause.diag.message_primary or str(cause).strip().partition("\n")[0]
+    # A server with no room for its write-ahead log stops without telling its clients why.
+    if not cause.pgcode and not external_url() and is_disk_full(folder := data_folder()):
+        message += f"; the disk is full at {folder}"
     return f"PostgreSQL: {message}"
 
 
@@ -171,4 +182,12 @@ def _forget_inherited_connections() -> None:
         engine.dispose(close=False)
 
 
+def _print_uncaught(print_it: Callable[..., Any], *uncaught: Any) -> None:
+    """On losing its server in a COPY, psycopg2 prints a SystemError, then raises the true error."""
+    kind, error, _ = uncaught
+    if not (kind is SystemError and isinstance(error.__cause__, psycopg2.Error)):
+        print_it(*uncaught)
+
+
 os.register_at_fork(after_in_child=_forget_inherited_connections)
+sys.excepthook = partial(_print_uncaught, sys.excepthook)

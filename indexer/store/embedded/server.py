@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import importlib.util
 import os
+import shutil
 import signal
 import socket
 import stat
@@ -30,6 +31,7 @@ from indexer.store.embedded.folder import (
 
 WAIT_SECONDS = 120  # for the server to finish starting or stopping
 _MAX_SOCKET_PATH_BYTES = 103
+_WAL_FILE_BYTES = 16 << 20
 
 
 def data_folder() -> Path:
@@ -37,6 +39,11 @@ def data_folder() -> Path:
     return (
         Path(chosen).expanduser() if chosen else platformdirs.user_data_path("zhusou")
     ).resolve()
+
+
+def is_disk_full(folder: Path) -> bool:
+    """Whether it lacks room for one more file of the write-ahead log."""
+    return folder.exists() and shutil.disk_usage(folder).free < _WAL_FILE_BYTES
 
 
 def programs_folder() -> Path:
