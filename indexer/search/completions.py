@@ -1,4 +1,4 @@
-"""Finish the last word of a query from the best pages for what stands before it.
+"""Learn how a word ends, or what goes with it, from the best pages for what was typed.
 
 Only pages that the visitor may see are read, with their ID numbers masked.
 """
@@ -57,6 +57,15 @@ def _strengths(counts_by_page: Iterable[Counter[str]]) -> dict[str, float]:
 
 def _strongest_first(strengths: dict[str, float]) -> list[str]:
     return sorted(strengths, key=lambda word: -strengths[word])
+
+
+def forms_of(view: View, word: str, insider: bool) -> list[str]:
+    """Return how pages spell the English words that have this one's stem, the most usual first."""
+    term = latin_term(word)
+    start = re.escape(term[: max(len(term) - 1, 1)])  # a stem may end as none of its words does
+    pattern = re.compile(f"{start}(?<![a-z]{start})[a-z]*")
+    counts = Counter(pattern.findall("\n".join(_best_texts(view, word, insider))))
+    return [form for form, _ in counts.most_common() if latin_term(form) == term]
 
 
 def han_endings(view: View, head: str, run: str, insider: bool) -> list[str]:

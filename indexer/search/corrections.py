@@ -22,6 +22,7 @@ FEW_RESULTS = 3
 """A query with this many results or more is not corrected."""
 MAX_QUERY_LENGTH = 32
 
+_MAX_TYPED_LENGTH = 256  # with stop words, phrases and filters
 _LONGEST_WORD = 6
 _SHORTEST_LATIN = 3
 _RUN = re.compile(rf"{HAN_RUN.pattern}|[a-z]+")
@@ -47,11 +48,21 @@ def _pages_with(view: View, phrases: Iterable[str], insider: bool) -> dict[str, 
     }
 
 
+def _on_pages(view: View, guesses: list[Guess], insider: bool) -> list[Guess]:
+    """Each guess is checked by itself, as in the query it could be an operand of OR."""
+    pages = _pages_with(view, [phrase for guess in guesses for phrase in guess.phrases], insider)
+    return [guess for guess in guesses if all(pages[phrase] for phrase in guess.phrases)]
+
+
 def _han_doubts(view: View, run: str, offset: int) -> Iterator[_Doubt]:
     """Yield each longest row of cut words that has an unknown one and sounds like a listed one."""
     words, cutter = word_list(view), cutter_for(view.settings)
-    cut = cutter.cut(run)
-    is_known = [word in words.number_of_term or word in cutter.stop_words for word in cut]
+    cut: list[str] = []
+    is_known: list[bool] = []
+    for word in cutter.cut(run):
+        known = word in words.number_of_term or word in cutter.stop_words
+        cut += [word] if known else word  # a slip spoils the cutting around it
+        is_known += [True] if known else [False] * len(word)
     edges, first = [0, *accumulate(map(len, cut))], 0
     while first < len(cut):
         for last in range(min(first + _LONGEST_WORD, len(cut)), first, -1):
@@ -65,18 +76,22 @@ def _han_doubts(view: View, run: str, offset: int) -> Iterator[_Doubt]:
         first += 1
 
 
-def _latin_doubts(view: View, folded: str, spans: Sequence[tuple[int, int]]) -> Iterator[_Doubt]:
+def _latin_doubts(
+    view: View, folded: str, spans: Sequence[tuple[int, int]], insider: bool
+) -> Iterator[_Doubt]:
     """Read unknown words that follow each other as one stretch of pinyin, or else one by one."""
-    lists, start, end = lists_of(view), spans[0][0], spans[-1][1]
-    if end - start < _SHORTEST_LATIN:
-        return
-    guesses = by_pinyin(lists, folded[start:end], view.snapshot.size)
-    if len(spans) == 1:
-        yield _Doubt(start, end, guesses + by_spelling(lists.words, folded[start:end]))
-    else:
-        yield _Doubt(start, end, guesses)
-        for span in spans:
-            yield from _latin_doubts(view, folded, [span])
+    start, end = spans[0][0], spans[-1][1]
+    typed = folded[start:end]
+
+    def guess() -> list[Guess]:
+        slips = by_spelling(view, typed, insider) if len(spans) == 1 else []
+        readings = by_pinyin(lists_of(view), typed, view.snapshot.size)
+        return _on_pages(view, readings + slips, insider)
+
+    if len(typed) >= _SHORTEST_LATIN:
+        yield _Doubt(start, end, view.derived.fetch(("guesses", typed, insider), guess))
+    for span in spans if len(spans) > 1 else ():
+        yield from _latin_doubts(view, folded, [span], insider)
 
 
 def _unknown_latin(
@@ -113,15 +128,16 @@ def _doubts(view: View, folded: str, query: Query, total: int, insider: bool) ->
     if not doubted or _pages_with_all(view, sure, query, insider) <= total:
         return []
     pages = _pages_with(view, doubted, insider)
-    doubts = [doubt for doubt in doubts if not pages[folded[doubt.start : doubt.end]]]
-    doubts += [doubt for group in groups for doubt in _latin_doubts(view, folded, group)]
-    # Each guess is checked by itself, as it could be an operand of OR.
-    pages = _pages_with(view, [p for d in doubts for g in d.guesses for p in g.phrases], insider)
+    doubts = [
+        _Doubt(start, end, _on_pages(view, guesses, insider))
+        for start, end, guesses in doubts
+        if not pages[folded[start:end]]
+    ]
+    doubts += [doubt for group in groups for doubt in _latin_doubts(view, folded, group, insider)]
     chosen: list[_Doubt] = []
-    for start, end, guesses in sorted(doubts, key=lambda doubt: (doubt.start, -doubt.end)):
-        found = [guess for guess in guesses if all(pages[phrase] for phrase in guess.phrases)]
-        if found and (not chosen or chosen[-1].end <= start):
-            chosen.append(_Doubt(start, end, found))
+    for doubt in sorted(doubts, key=lambda doubt: (doubt.start, -doubt.end)):
+        if doubt.guesses and (not chosen or chosen[-1].end <= doubt.start):
+            chosen.append(doubt)
     return chosen
 
 
@@ -135,7 +151,7 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
     loose = " ".join(wanted.text for wanted in query.wanted if not wanted.binds)
     if total >= FEW_RESULTS or not 1 < len(loose) <= MAX_QUERY_LENGTH:
         return None
-    if len(typed) > 8 * MAX_QUERY_LENGTH:  # of stop words and filters
+    if len(typed) > _MAX_TYPED_LENGTH:
         return None
     if not (doubts := _doubts(view, fold(typed), query, total, insider)):
         return None

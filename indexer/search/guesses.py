@@ -1,9 +1,11 @@
-"""What a stretch of a query may have been meant for. Only the word lists are read, no page."""
+"""What a stretch of a query may have been meant for."""
 
 import math
 from typing import NamedTuple
 
-from indexer.search.word_list import Lists, WordList
+from indexer.search.completions import forms_of
+from indexer.search.view import View
+from indexer.search.word_list import Lists, WordList, word_list
 from indexer.text.pinyin import syllables
 from indexer.text.words import stem
 
@@ -64,29 +66,28 @@ def by_pinyin(lists: Lists, typed: str, all_pages: int) -> list[Guess]:
     guesses: dict[str, Guess] = {}
     for _, text, slips, words in sorted(readings[-1]):
         # Any letters spell some row of single characters, so such a row must be on a page whole.
-        phrases = (text.replace(" ", ""),) if min(map(len, words)) == 1 else words
+        singles = sum(len(word) == 1 for word in words)
+        phrases = (text.replace(" ", ""),) if singles else words
         if len(text) > 1:
-            guesses.setdefault(text, Guess(text, slips, phrases))
+            guesses.setdefault(text, Guess(text, slips + singles, phrases))
     return list(guesses.values())[:MAX_GUESSES]
 
 
-def by_spelling(words: WordList, typed: str) -> list[Guess]:
-    """Return the English words that are a slip or two away, as they are spelt or by stem."""
+def by_spelling(view: View, typed: str, insider: bool) -> list[Guess]:
+    """Return the English words that are a slip or two away."""
     from rapidfuzz import process
-    from rapidfuzz.distance import OSA, Prefix
-
-    most, typed_stem = 1 if len(typed) < 7 else 2, stem(typed)
-    numbers = words.like(typed, typed_stem, most)
+    from rapidfuzz.distance import OSA
 
     def near(word: str, among: list[str], slips: int) -> list[tuple[str, int, int]]:
-        choices = [among[n] for n in numbers]
-        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=2)
-        return [(choice, int(distance), numbers[at]) for choice, distance, at in found]
+        return process.extract(word, among, scorer=OSA.distance, score_cutoff=slips, limit=2)
 
-    slips_of = {word: slips for word, slips, _ in near(typed, words.spellings, most)}
-    # The list has one spelling for each stem, so the ending that was typed is put back on.
-    kept = Prefix.similarity(typed, typed_stem)
-    for term, slips, n in near(typed_stem, words.terms, 1) if len(typed_stem) > 4 else ():
-        word = term[: len(term) - len(typed_stem) + kept] + typed[kept:]
-        slips_of.setdefault(word if stem(word) == term else words.spellings[n], slips)
-    return [Guess(word, slips, (word,)) for word, slips in slips_of.items()]
+    words, most, typed_stem = word_list(view), 1 if len(typed) < 7 else 2, stem(typed)
+    numbers = words.like(typed, typed_stem, most)
+    # The list has one spelling for each stem, so stems are compared too, and pages give the rest.
+    found = near(typed, [words.spellings[n] for n in numbers], most)
+    found += near(typed_stem, [words.terms[n] for n in numbers], 1)
+    guesses = []
+    for at in dict.fromkeys(at for _, _, at in found):
+        forms = forms_of(view, words.spellings[numbers[at]], insider)
+        guesses += [Guess(form, slips, (form,)) for form, slips, _ in near(typed, forms, most)[:1]]
+    return guesses

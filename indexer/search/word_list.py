@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.search.query import is_han
 from indexer.search.view import View
 from indexer.store.bulk import read_bytes
-from indexer.text.pinyin import blurred
+from indexer.text.pinyin import blurred, syllables
+from indexer.text.words import cutter_for
 
 _LETTERS_COMPARED = 24
 
@@ -112,7 +114,7 @@ class WordList:
 
 class Lists(NamedTuple):
     words: WordList
-    characters: WordList
+    characters: WordList  # and Han stop words
     titles: WordList  # a title's term lists the entries of its pages
 
 
@@ -121,6 +123,12 @@ def lists_of(view: View) -> Lists:
     if held is None or held[0] != view.vocabulary_id:
         rows = read_bytes(view.conn(), "SELECT words FROM vocabulary")
         sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
+        # Stop words are not indexed, yet pinyin spells them too.
+        stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
+        lines = [
+            f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words
+        ]
+        sections[1] = "\n".join(lines + sections[1].splitlines())
         held = view.held["words"] = view.vocabulary_id, Lists(*map(WordList, sections[:3]))
     return held[1]
 

@@ -1,11 +1,14 @@
 """How Han words sound, in pinyin without tones, from pypinyin's tables."""
 
+import re
 import unicodedata
 from functools import cache
 
 import orjson
 
 from indexer.text.package_data import package_file
+
+_PHRASE = re.compile(r'"([^"]+)":([^:]+\])')
 
 
 def blurred(pinyin: str) -> str:
@@ -37,11 +40,14 @@ class Readings:
     """The readings that characters have in words: 重庆 is chong qing. Its table is large."""
 
     def __init__(self) -> None:
-        self._phrases = orjson.loads(package_file("pypinyin", "phrases_dict.json"))
+        # Each value stays JSON until it is needed: parsing them all takes four times as long.
+        self._phrases = dict(
+            _PHRASE.findall(package_file("pypinyin", "phrases_dict.json").decode())
+        )
 
     def of_word(self, word: str) -> list[str]:
         if word in self._phrases:
-            return [_toneless(readings[0]) for readings in self._phrases[word]]
+            return [_toneless(readings[0]) for readings in orjson.loads(self._phrases[word])]
         return [] if word.isascii() else syllables(word)
 
     def of_text(self, text: str) -> list[str]:

@@ -97,7 +97,10 @@ def manual(make_database):
             mail=page("写信", "用邮件合并写很多信"),
             cells=page("单元格", "右键单击，然后合并"),
             remote=page("10.3. 遠端登入", "遠端伺服器需要網路"),
-            apt=page("Packages", "Run apt-get or apt-cache, then apt-get again. Dictionaries"),
+            apt=page(
+                "Packages",
+                "Run apt-get or apt-cache, then apt-get again. Dictionaries, a dictionary",
+            ),
             tasks=page("Tasks", "With asyncio, a given task waits. Call asyncio.gather or gather"),
             lists=html(
                 "<h2>Nested comprehensions</h2><p>seq1 seq1 foo foo foo comprehensions</p>",
@@ -166,6 +169,9 @@ def test_pinyin_is_answered_in_the_script_of_the_pages(corpus):
         ("youjian 合并", "邮件 合并"),
         ("youjian danji", "右键 单击"),
         ("dictionery", "dictionary"),
+        ("dictionaties", "dictionaries"),
+        ("chongqingdejianjie", None),
+        ("zhelishijianjie", "这里是简介"),
         ("asyncoi gathr", "asyncio gather"),
         ("遠端 網錄", "遠端 網路"),
         ("biaoshuju", None),
