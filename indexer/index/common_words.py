@@ -1,6 +1,6 @@
 """The lexicon's upkeep, and the lists that suggestions and corrections draw on.
 
-The vocabulary has three sections, parted by a form feed: words, Han characters that are words by
+The list has three sections, parted by a form feed: words, Han characters that are words by
 themselves, and titles. A line holds a term, its spelling, its pages and its pinyin. In place of a
 term, a title has the entries of its pages.
 """
@@ -17,7 +17,7 @@ from indexer.index.segments import next_generation, read_range
 from indexer.index.snapshot import NO_SLOT, Snapshot
 from indexer.store.bulk import copy_rows, run
 from indexer.store.locks import lock_writers
-from indexer.store.schema.index import vocabulary, word_counts
+from indexer.store.schema.index import word_counts, word_list
 from indexer.text.folding import fold
 from indexer.text.keys import LIKENESS_KEYS, WORD_KEYS, word_key
 from indexer.text.pinyin import Readings
@@ -107,8 +107,8 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     text = "\f".join([*_word_lines(words, pages, readings), _title_lines(conn, readings)])
     with engine.begin() as writing:
         lock_writers(writing)
-        run(writing, "DELETE FROM vocabulary; DELETE FROM word_counts")
-        copy_rows(writing, vocabulary, ["words"], [(text,)])
+        run(writing, "DELETE FROM word_list; DELETE FROM word_counts")
+        copy_rows(writing, word_list, ["words"], [(text,)])
         statement = (
             "UPDATE index_state SET words_changed = words_changed - %(n)s RETURNING words_changed"
         )

@@ -40,9 +40,9 @@ class View:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
         self.conn = conn
         self.snapshot: Snapshot = Snapshot(reading, earlier.snapshot if earlier else None)
-        [(revision, self.vocabulary_id, self.words_changed)] = run(
+        [(revision, self.word_list_id, self.words_changed)] = run(
             reading,
-            """SELECT revision, (SELECT id FROM vocabulary), words_changed
+            """SELECT revision, (SELECT id FROM word_list), words_changed
                FROM revisions, index_state""",
         )
         self.version: tuple[int, int] = self.snapshot.generation, revision

@@ -120,8 +120,8 @@ class Lists(NamedTuple):
 
 def lists_of(view: View) -> Lists:
     held: tuple[int, Lists] | None = view.held.get("words")
-    if held is None or held[0] != view.vocabulary_id:
-        rows = read_bytes(view.conn(), "SELECT words FROM vocabulary")
+    if held is None or held[0] != view.word_list_id:
+        rows = read_bytes(view.conn(), "SELECT words FROM word_list")
         sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
         # Stop words are not indexed, yet pinyin spells them too.
         stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
@@ -129,7 +129,7 @@ def lists_of(view: View) -> Lists:
             f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words
         ]
         sections[1] = "\n".join(lines + sections[1].splitlines())
-        held = view.held["words"] = view.vocabulary_id, Lists(*map(WordList, sections[:3]))
+        held = view.held["words"] = view.word_list_id, Lists(*map(WordList, sections[:3]))
     return held[1]
 
 

@@ -23,7 +23,7 @@ from indexer.store.schema import metadata
 
 _MANIFEST = "manifest.json"
 _CHUNK_BYTES = 1 << 20
-_BOOKKEEPING = {"index_state", "revisions", "vocabulary"}  # these have rows in an unused database
+_BOOKKEEPING = {"index_state", "revisions", "word_list"}  # these have rows in an unused database
 
 
 @dataclass(frozen=True)

@@ -58,17 +58,19 @@ class Vocabulary(dict[str, int]):
         self[token] = number = len(self)
         return number
 
-    def _number(self, term: str, spelling: str) -> int:
+    def _number(self, term: str, token: str) -> int:
+        """Return a term's number. It is spelt as the shortest plain word among its tokens."""
         number = self._number_of_term.setdefault(term, len(self.terms))
-        if number == len(self.terms):
-            self.terms.append(term)
-            self.spellings.append(
-                spelling if spelling.isalpha() and len(spelling) <= MAX_UNIT_LENGTH else term
-            )
-            self.term_keys.append(word_key(term))
-            is_slight = len(term) == 1 or term[0].isdigit()
-            rarity = float(_jieba_idf().get(term, _RARITY_OF_UNLISTED))
-            self.rarities.append(rarity / 8 if is_slight else rarity)
+        spelling = token if token.isalpha() and len(token) <= MAX_UNIT_LENGTH else term
+        if number < len(self.terms):
+            self.spellings[number] = min(self.spellings[number], spelling, key=len)
+            return number
+        self.terms.append(term)
+        self.spellings.append(spelling)
+        self.term_keys.append(word_key(term))
+        is_slight = len(term) == 1 or term[0].isdigit()
+        rarity = float(_jieba_idf().get(term, _RARITY_OF_UNLISTED))
+        self.rarities.append(rarity / 8 if is_slight else rarity)
         return number
 
     def number_all(self, tokens: list[str]) -> Array:

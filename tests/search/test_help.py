@@ -205,7 +205,7 @@ def test_no_help_comes_from_a_page_that_the_visitor_cannot_see(corpus):
     assert not any(word in offers(False) for word in ("裁", "zebra"))
     take_down(corpus.database, SITE + "staff/list")
     assert not any(word in offers(True) for word in ("裁", "zebra"))
-    assert not corpus.sql("SELECT 1 FROM vocabulary WHERE words ~ '裁员'")
+    assert not corpus.sql("SELECT 1 FROM word_list WHERE words ~ '裁员'")
 
 
 def test_no_help_shows_an_id_number(corpus):

@@ -249,10 +249,10 @@ word_counts = Table(
     comment="Spares the view `terms` the counting. A row goes when a page with its word changes.",
 )
 
-vocabulary = Table(
-    "vocabulary",
+word_list = Table(
+    "word_list",
     metadata,
     column("id", BigInteger, "New at each rebuild.", primary_key=True),
-    column("words", Text, "A line for each common word: term, spelling, pages, pinyin."),
+    column("words", Text, "Common words, characters and titles, with their pages and pinyin."),
     comment="One row: the words that suggestions and corrections draw on.",
 )
