@@ -5,6 +5,7 @@ the pace, the limits and the rules on where a crawl may go hold for scripts too.
 """
 
 import asyncio
+import re
 import shutil
 from contextlib import suppress
 from html import escape
@@ -55,6 +56,9 @@ class Browser:
         self._handler: asyncio.Task[Any] = asyncio.create_task(self._launch())
         self._tabs = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._scripts: dict[str, Response] = {}
+        # Scripts that choose a language choose the one that the crawler asks servers for.
+        languages = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Accept-Language", "")
+        self._locale = re.split("[,;]", languages)[0].strip() or None
 
     async def render(self, job: Job, body: Body) -> Body:
         """Return the page as its scripts leave it, with a meta refresh if they go elsewhere."""
@@ -66,10 +70,14 @@ class Browser:
         meta = {
             "playwright": True,
             "playwright_include_page": True,
-            "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
+            "playwright_context_kwargs": {
+                "service_workers": "block",
+                "accept_downloads": False,
+                "locale": self._locale,
+            },
             "playwright_page_init_callback": tab.take_over,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(_fall_quiet)],
+            "playwright_page_methods": [PageMethod(tab.fall_quiet)],
         }
         async with self._tabs:
             try:
@@ -88,13 +96,10 @@ class Browser:
                     await tab.close()
         if tab.failure:
             raise tab.failure
-        if len(response.body) > (limit := self._crawler.settings.getint("DOWNLOAD_MAXSIZE")) > 0:
+        content = (tab.left_behind or response.text).encode(errors="replace")
+        if len(content) > (limit := self._crawler.settings.getint("DOWNLOAD_MAXSIZE")) > 0:
             raise FetchError(Reason.TOO_LARGE, f"{limit:,} bytes")
-        html = response.text
-        if tab.destination:
-            target = escape(tab.destination.replace("'", "%27"))
-            html += f'<meta http-equiv="refresh" content="0;url={target}">'
-        return body._replace(content=html.encode(errors="replace"), content_type=_HTML)
+        return body._replace(content=content, content_type=_HTML)
 
     async def fetch(self, job: Job, url: str, kind: str, **options: Any) -> Response | None:
         """Fetch what a page asks for, if it may have it.
@@ -149,16 +154,34 @@ class Browser:
 class _Tab:
     def __init__(self, browser: Browser, job: Job, html: str) -> None:
         self.failure: IgnoreRequest | None = None  # a part of the page could not be had
-        self.destination: str | None = None  # where its scripts last tried to go
+        self.left_behind: str | None = None  # the page, if its scripts tried to go elsewhere
+        self._destination: str | None = None
         self._browser = browser
         self._job = job
         self._html: str | None = html
         self._page: Page | None = None
-        self._requests = 0
+        self._requests = self._fetching = 0
 
     async def take_over(self, page: "Page", _: Request) -> None:
         self._page = page
         await page.route("**", self._answer)
+
+    async def fall_quiet(self, page: "Page") -> None:
+        from playwright.async_api import TimeoutError as NotQuietError
+
+        for _ in range(_SETTLE_SECONDS):
+            is_leaving = self._destination is not None
+            with suppress(NotQuietError):
+                await page.wait_for_load_state("networkidle", timeout=1000)
+                break
+            if is_leaving and not self._fetching:
+                break
+        if self._destination:
+            target = escape(self._destination.replace("'", "%27"))
+            refresh = f'<meta http-equiv="refresh" content="0;url={target}">'
+            self.left_behind = await page.content() + refresh
+            # A page that leaves while it loads never ends loading, which the handler waits for.
+            await page.goto("about:blank")
 
     async def close(self) -> None:
         if self._page:
@@ -171,7 +194,7 @@ class _Tab:
             html, self._html = self._html, None
             is_top = self._page is not None and request.frame == self._page.main_frame
             if html is None and is_top and request.method == "GET":
-                self.destination = normalise(request.url)
+                self._destination = normalise(request.url)
             # 204 keeps the browser on the page: going elsewhere is for the ledger to decide.
             await route.fulfill(status=200 if html else 204, body=html or "", content_type=_HTML)
             return
@@ -182,6 +205,7 @@ class _Tab:
             headers = {
                 name: request.headers[name] for name in _PASSED_HEADERS if name in request.headers
             }
+            self._fetching += 1
             try:
                 response = await self._browser.fetch(
                     self._job,
@@ -193,6 +217,8 @@ class _Tab:
                 )
             except IgnoreRequest as error:
                 self._note(error, request.url)
+            finally:
+                self._fetching -= 1
         if response is None:
             await route.abort()
             return
@@ -208,10 +234,3 @@ class _Tab:
             self.failure = error
         elif self._job.is_stored and f"//{self._job.host}/" in url and type(error) is FetchError:
             self.failure = FetchError(Reason.NOT_RENDERED, str(error))
-
-
-async def _fall_quiet(page: "Page") -> None:
-    from playwright.async_api import TimeoutError as NotQuietError
-
-    with suppress(NotQuietError):
-        await page.wait_for_load_state("networkidle", timeout=_SETTLE_SECONDS * 1000)

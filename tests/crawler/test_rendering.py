@@ -1,7 +1,11 @@
 """Script-built sites, in a real Chromium."""
 
+from types import SimpleNamespace
+
+import pytest
+
 from indexer.reasons import Reason
-from tests.crawler.sites import Answer, page
+from tests.crawler.sites import Answer, page, prose
 
 SHELL = "<html><body><div id=app></div><script src=/app.js></script></body></html>"
 SCRIPT = """
@@ -14,9 +18,11 @@ fetch("/data?" + location.pathname).then(answer => answer.text()).then(text => {
 """
 
 
-def test_a_site_can_opt_into_rendering_and_its_scripts_stay_in_bounds(world):
-    outside = world.serve({"*": "外面"})
-    routes = {
+@pytest.fixture(scope="module")
+def sites(shared_world):
+    world, serve = shared_world, shared_world.serve
+    outside = serve({"*": "外面"})
+    built = {
         "/": SHELL,
         "/next": SHELL,
         "/app.js": Answer(
@@ -27,28 +33,34 @@ def test_a_site_can_opt_into_rendering_and_its_scripts_stay_in_bounds(world):
         "/data?/": "脚本写出的迎新安排",
         "/data?/next": "脚本写出的毕业典礼",
     }
-    rendered, plain = world.serve(routes), world.serve(routes)
-    world.add(rendered.url, render=True, exclude=["/admin/"])
-    world.add(plain.url)
-    assert "--render" in world.crawl()
-    assert world.search("毕业典礼") == [rendered.url + "/next"]
-    assert world.verdict(plain.url + "/") == ("skipped", Reason.SCRIPT_SHELL)
-    assert outside.visits == []
-    assert "/admin/wipe" not in rendered.paths
-    assert rendered.paths.count("/next") == 1
-
-
-def test_a_redirect_that_a_script_works_out_is_followed_when_rendering(world):
-    outside = world.serve({"*": "外面"})
-    leave = "<script>onload = () => location.replace(%s + '/start.html')</script>"
-    routes = {
-        "/": leave % "'/zh'",
-        "/zh/start.html": page("帮助首页", "/away"),
-        "/away": leave % repr(outside.url),
+    leave = "<script>location.replace(%s + '/start.html')</script>"
+    forwarding = {
+        "/": leave % "navigator.language",
+        "/zh-CN/start.html": page("帮助首页", text=prose("正文", 200)) + leave % repr(outside.url),
     }
-    site = world.serve(routes)
-    world.add(site.url, render=True)
-    world.crawl()
-    assert world.pages(site) == {"/zh/start.html"}
-    assert world.row(site.url + "/").redirect_to == site.url + "/zh/start.html"
-    assert outside.visits == []
+    sites = SimpleNamespace(
+        outside=outside, rendered=serve(built), plain=serve(built), forwarding=serve(forwarding)
+    )
+    world.add(sites.rendered.url, render=True, exclude=["/admin/"])
+    world.add(sites.forwarding.url, render=True)
+    world.add(sites.plain.url)
+    sites.said = world.crawl()
+    return sites
+
+
+def test_a_site_can_opt_into_rendering(shared_world, sites):
+    assert f"{sites.plain.url}/ --render" in sites.said
+    assert shared_world.search("毕业典礼") == [sites.rendered.url + "/next"]
+    assert shared_world.verdict(sites.plain.url + "/") == ("skipped", Reason.SCRIPT_SHELL)
+
+
+def test_scripts_stay_in_bounds(sites):
+    assert sites.outside.visits == []
+    assert "/admin/wipe" not in sites.rendered.paths
+    assert sites.rendered.paths.count("/next") == 1
+
+
+def test_a_redirect_that_a_script_works_out_is_followed(shared_world, sites):
+    url = sites.forwarding.url
+    assert shared_world.row(url + "/").redirect_to == url + "/zh-CN/start.html"
+    assert shared_world.pages(sites.forwarding) == {"/zh-CN/start.html"}
