@@ -75,6 +75,8 @@ _SETTINGS = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
     "log_checkpoints": "off",
+    # libpq prints what it is told while connecting, such as three lines on each crash.
+    "client_min_messages": "error",
 }
 
 
