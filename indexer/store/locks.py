@@ -2,13 +2,20 @@
 
 from sqlalchemy import Connection, func, select
 
+OTHER_LOCK_SECONDS = 60
+
 _NAMESPACE = 0x7A68_7573
 _WRITERS, _MERGES, _UPKEEP = 101, 102, 103
 
 
 def lock_writers(conn: Connection) -> None:
-    """Take the one lock that writers of pages share. Taken first, it rules out deadlocks."""
-    conn.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, _WRITERS)))
+    """Take the one lock that writers of pages share. Taken first, it rules out deadlocks.
+
+    Its holder gives up on any other lock in time. An operator's VACUUM FULL can queue between a
+    process's reading and writing connections, which PostgreSQL does not see as a deadlock.
+    """
+    patience = func.set_config("lock_timeout", f"{OTHER_LOCK_SECONDS}s", True)
+    conn.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, _WRITERS), patience))
 
 
 def lock_merges(conn: Connection, *, wait: bool) -> bool:
