@@ -4,13 +4,11 @@ from pathlib import Path
 
 from alembic import op
 
-from indexer.store.schema import metadata
-
 revision = "0001"
 down_revision = None
 
 
 def upgrade() -> None:
-    metadata.create_all(op.get_bind(), checkfirst=False)
-    script = Path(__file__).with_name("0001_views.sql").read_text(encoding="utf-8")
-    op.get_bind().connection.cursor().execute(script)
+    cursor = op.get_bind().connection.cursor()
+    for name in ("0001_tables.sql", "0001_views.sql"):
+        cursor.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
