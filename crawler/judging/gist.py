@@ -7,10 +7,11 @@ from indexer.extract.reading import Reading
 _CLOCK = re.compile(r":\d\d:\d\d(?:\.\d+)?")
 # 访问量, 浏览次数, 点击, 阅读: by the second character alone, which is far quicker to scan for.
 _COUNTER = re.compile(r"[问問览覽击擊读讀](?<=[访訪浏瀏点點阅閱].)[量次数數人：:\s]{1,5}\d+")
-_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+")
+_NUMBER = re.compile(r"[-\d](?<![A-Za-z\d].)\d*")
 _DATE_WORD = re.compile(
-    r"(?:星期|[周週])[一二三四五六日天]|[一二三四五六七八九十]{1,2}月"
-    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
+    r"[期周週一二三四五六七八九十JFMASONDTW]"  # a first character, which is quick to scan for
+    r"(?:(?<=[期周週])[一二三四五六日天]|(?<=[一二三四五六七八九十])[一二]?月|(?<!\w.)[a-z]{2}"
+    r"(?<=Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*)"
 )
 _SAMPLE_CHARS = 4000
 

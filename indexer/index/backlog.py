@@ -6,8 +6,8 @@ from sqlalchemy import Engine
 
 from indexer.store.bulk import run
 
-BATCH_BYTES = 6_000_000
-BATCH_PAGES = 20_000
+BATCH_BYTES = 5_000_000
+BATCH_PAGES = 15_000
 
 
 def backlog_batches(engine: Engine, *, up_to_ticket: int | None = None) -> Iterator[list[int]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array, locate, ranges, run_starts, with_zero
+from indexer.arrays import Array, locate, ranges, run_starts, starts_of
 from indexer.hashing import hash_text
 from indexer.index.links import IN_TEMPLATE, LINK, NOFOLLOW
 from indexer.ledger.scope import authority_of
@@ -19,6 +19,7 @@ TEMPLATE_TOTAL = 0.5
 """The most that all of a page's template links weigh together."""
 
 _MAX_REDIRECTS = 10
+_MAX_ROUNDS = 100
 _TOLERANCE = 1e-4
 _PAGES_AT_ONCE = 5000
 
@@ -109,9 +110,6 @@ class Ranks(NamedTuple):
 
 
 def rank_pages(pages: Pages, links: Links) -> Ranks:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
-
     size = len(pages.ids)
     # Several links from one page to another are one, in the template only if all of them are.
     packed = links.sources.astype(np.int64) << 32 | links.targets << 1 | links.in_template
@@ -123,23 +121,29 @@ def rank_pages(pages: Pages, links: Links) -> Ranks:
     discounts = np.minimum(TEMPLATE_LINK, TEMPLATE_TOTAL / template_links)
     weights = np.where(in_template, discounts[sources], 1)
     weights /= np.bincount(sources, weights, size).clip(1)[sources]
-    row_starts = with_zero(np.bincount(sources, minlength=size).cumsum()).astype(np.int32)
-    graph = csr_array((weights, targets.astype(np.int32), row_starts), (size, size))
+    out_counts = np.bincount(sources, minlength=size)
 
     ranks = np.ones(size)
-    for _ in range(100):
-        passed = DAMPING * (ranks @ graph)
+    for _ in range(_MAX_ROUNDS):
+        passed = DAMPING * np.bincount(targets, ranks.repeat(out_counts) * weights, size)
         passed += 1 - passed.mean()  # what is not passed on is spread over all pages
         ranks, change = passed, np.abs(passed - ranks).mean()
         if change < _TOLERANCE:
             break
 
-    distances = np.full(size, np.inf)
-    if len(starts := pages.is_start.nonzero()[0]):
-        distances = dijkstra(graph, indices=starts, unweighted=True, min_only=True)
     is_outside = pages.hosts[sources] != pages.hosts[targets]
-    return Ranks(
-        ranks,
-        np.where(np.isinf(distances), -1, distances.clip(0, 0x7FFF)).astype(np.int16),
-        np.bincount(targets[is_outside], minlength=size),
-    )
+    distances = _distances(pages.is_start, out_counts, targets)
+    return Ranks(ranks, distances, np.bincount(targets[is_outside], minlength=size))
+
+
+def _distances(is_start: Array, out_counts: Array, targets: Array) -> Array:
+    """Return the fewest links from a start page to each page, or -1."""
+    distances, firsts = np.full(len(is_start), -1, np.int16), starts_of(out_counts)
+    reached = is_start.nonzero()[0]
+    for distance in range(np.iinfo(np.int16).max):
+        if not len(reached):
+            break
+        distances[reached] = distance
+        linked = targets[ranges(firsts[reached], out_counts[reached])]
+        reached = np.unique(linked[distances[linked] < 0])
+    return distances

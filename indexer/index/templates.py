@@ -39,13 +39,16 @@ def load_template(conn: Connection, scope: str) -> set[int]:
     return set(unpack_hashes(row[0] for row in rows)[0].tolist())
 
 
-def _repeating(sample: Sequence[memoryview | bytes], before: Iterable[int]) -> Array:
-    """Return the hashes on a large share of the pages. A block once in needs only half the share,
-    so that one near the line does not keep sending its pages back to be indexed."""
+def _repeating(sample: Sequence[memoryview | bytes], before: set[int], is_settled: bool) -> Array:
+    """Return the hashes on a large share of the pages.
+
+    So that a block near the line does not keep sending its pages back to be indexed, one that is
+    in needs half the share to stay, and one that a large sample left out needs twice to enter.
+    """
     needed = max(MIN_REPEATS, min(0.3 * len(sample), 18), 0.15 * len(sample))
     hashes, pages = np.unique(unpack_hashes(sample)[0], return_counts=True)
     stays = np.isin(hashes, list(before)) & (pages >= max(MIN_REPEATS, needed / 2))
-    repeating: Array = hashes[(pages >= needed) | stays]
+    repeating: Array = hashes[(pages >= needed * (1 + is_settled)) | stays]
     return repeating
 
 
@@ -66,6 +69,8 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
         *(row[0] for row in stored),
         *list(fresh.values())[:SAMPLE_PAGES],
     ]
+    query = "SELECT 1 FROM templates WHERE scope = %(scope)s AND sampled >= %(large)s"
+    is_settled = bool(run(conn, query, scope=scope, large=SAMPLE_PAGES // 2))
     run(
         conn,
         """INSERT INTO templates VALUES (%(scope)s, %(pages)s, 0, %(blocks)s)
@@ -73,7 +78,7 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
            SET sampled = excluded.sampled, changed = 0, blocks = excluded.blocks""",
         scope=scope,
         pages=len(fresh) + (int.from_bytes(stored[0][1]) if stored else 0),
-        blocks=pack_hashes(_repeating(sample, load_template(conn, scope))),
+        blocks=pack_hashes(_repeating(sample, load_template(conn, scope), is_settled)),
     )
 
 

@@ -26,7 +26,7 @@ from indexer.store.database import connect, failure_cause
 
 logger = logging.getLogger(__name__)
 
-GATHER_SECONDS = 1.5
+GATHER_SECONDS = 0.8
 """How long a fetched page may wait for others to share its segment."""
 GATHER_PAGES = 1000
 SWEEP_SECONDS = 2.0
@@ -37,7 +37,8 @@ UPKEEP_REST = 20
 """During a crawl, upkeep rests this many times as long as it last took."""
 _WATCH_SECONDS = 0.2
 
-Message = tuple[int, Any]
+Message = tuple[int, Any, float]
+"""A kind, its pages, and when it arrived."""
 
 
 def _attempt(work: Callable[[], None]) -> str | None:
@@ -56,7 +57,7 @@ def _attempt(work: Callable[[], None]) -> str | None:
 def _receive(pipe: Connection, messages: "queue.Queue[Message]") -> None:
     with suppress(EOFError, OSError):
         while True:
-            messages.put(pipe.recv())
+            messages.put((*pipe.recv(), time.monotonic()))
 
 
 def _end_with(parent: int) -> None:
@@ -107,7 +108,9 @@ class _Worker:
         failure = None
         while True:
             try:
-                kind, offers = self._messages.get(timeout=max(due_at - time.monotonic(), 0))
+                kind, offers, arrived_at = self._messages.get(
+                    timeout=max(due_at - time.monotonic(), 0)
+                )
             except queue.Empty:
                 is_sweep_due = not self._offers or time.monotonic() > sweep_at
                 _attempt(self._index)
@@ -118,7 +121,7 @@ class _Worker:
                 continue
             if kind == PAGES:
                 if not self._offers:
-                    due_at = time.monotonic() + GATHER_SECONDS
+                    due_at = arrived_at + GATHER_SECONDS
                 self._offers |= offers
                 if len(self._offers) >= GATHER_PAGES:
                     _attempt(self._index)

@@ -1,7 +1,7 @@
 INSERT INTO index_state DEFAULT VALUES;
 INSERT INTO revisions DEFAULT VALUES;
 
--- These are compressed already, or are read too often to be worth compressing.
+-- These are compressed already, or are written and read too often to be worth compressing.
 ALTER TABLE raw_pages ALTER body SET STORAGE EXTERNAL, SET (toast_tuple_target = 4000);
 ALTER TABLE page_entries ALTER text SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
 ALTER TABLE page_words
@@ -9,7 +9,9 @@ ALTER TABLE page_words
     ALTER minhash SET STORAGE EXTERNAL, ALTER likeness_keys SET STORAGE EXTERNAL,
     SET (toast_tuple_target = 8160);
 ALTER TABLE page_blocks ALTER blocks SET STORAGE EXTERNAL, ALTER boilerplate SET STORAGE EXTERNAL;
-ALTER TABLE page_links ALTER packed SET STORAGE EXTERNAL;
+ALTER TABLE page_links
+    ALTER packed SET STORAGE EXTERNAL, ALTER targets SET STORAGE EXTERNAL,
+    ALTER anchors SET STORAGE EXTERNAL, ALTER contexts SET STORAGE EXTERNAL;
 ALTER TABLE segments ALTER entries SET STORAGE EXTERNAL, ALTER urls SET STORAGE EXTERNAL;
 ALTER TABLE segment_blocks
     ALTER keys SET STORAGE EXTERNAL, ALTER ends SET STORAGE EXTERNAL,

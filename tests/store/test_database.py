@@ -11,8 +11,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from psycopg2.errors import DuplicateTable
 from sqlalchemy import text
-from sqlalchemy.exc import ProgrammingError
 
 from indexer.errors import ZhusouError
 from indexer.store.database import Database, external_url, open_database
@@ -44,7 +44,7 @@ def test_a_failed_migration_leaves_nothing(postgres):
     with Database(postgres.url(postgres.create())) as database:
         with database.engine.begin() as connection:
             connection.execute(text("CREATE TABLE urls (theirs int)"))
-        with pytest.raises(ProgrammingError):
+        with pytest.raises(DuplicateTable):
             migrate(database.engine)
         with database.engine.connect() as connection:
             tables = text("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
