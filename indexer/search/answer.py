@@ -1,5 +1,6 @@
 """What a search asks, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
@@ -50,8 +51,8 @@ class Result:
     id: int
     url: str
     title: str
-    marked_title: str  # escaped HTML in which only <mark> is a tag
-    snippet: str  # the same
+    mark_title: Callable[[], str]  # left for later, as the API does not show it
+    snippet: str  # escaped HTML in which only <mark> is a tag
     score: float
     published: date | None
     file_type: str
@@ -66,6 +67,10 @@ class Result:
     score, and for some signals a `term` and the figures behind the value.
     """
 
+    @property
+    def marked_title(self) -> str:
+        return self.mark_title()
+
     def as_json(self) -> dict[str, Any]:
         fields = {
             "id": self.id,
@@ -77,6 +82,8 @@ class Result:
             "snippet": self.snippet,
             "similar": [page._asdict() for page in self.similar],
         }
+        if not (self.pinned or self.missing or self.explain):
+            return fields
         optional = {"pinned": self.pinned, "missing": self.missing, "explain": self.explain}
         return fields | {name: value for name, value in optional.items() if value}
 

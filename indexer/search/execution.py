@@ -1,6 +1,8 @@
 """One search on one view: match, rank, fold, and fill in a page of results."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from indexer.search.matching import admissible, match
 from indexer.search.partial import rank_partial
 from indexer.search.query import Term
 from indexer.search.scoring import Piece, Ranking, Scorer
-from indexer.search.snippets import Highlighter, mark
+from indexer.search.snippets import Highlighter
 from indexer.search.stored import load_stored, page_links
 from indexer.search.term_weights import term_list
 from indexer.search.view import View
@@ -95,7 +97,9 @@ class Execution:
         return answer
 
     def _partial(self, count: int) -> list[Result]:
-        shown = np.union1d(self._matches.slots, np.array(self._pinned, np.intp))
+        shown = self._matches.slots
+        if self._pinned:
+            shown = np.union1d(shown, self._pinned)
         found = rank_partial(self._view, self.query, self._weights, self._mask, shown)
         if found is None:
             return []
@@ -123,9 +127,7 @@ class Execution:
             [pages.term.patterns + pages.term.synonyms for pages in marked],
             [pages.rarity for pages in marked],
         )
-        similar: list[list[int]] = [
-            ranking.slots[under].tolist() if (under := folding.under(r)) else [] for r in rows
-        ]
+        similar = folding.slots_under(rows, ranking)
         links = iter(page_links(view, [slot for some in similar for slot in some]))
         pages = load_stored(view, slots, with_text=True)
         results = []
@@ -138,14 +140,14 @@ class Execution:
                     page.id,
                     page.url,
                     page.title,
-                    mark(page.title, highlighter.spans(page.folded_title)),
+                    partial(highlighter.whole, page.title, page.folded_title),
                     highlighter.snippet(page.text, page.folded_text, page.folded_title),
                     _total(explanation) if explanation else score,
                     page.published,
                     page.file_type,
-                    has_snapshot=not page.noarchive,
-                    pinned=slot in self._pinned,
-                    similar=[next(links) for _ in some],
+                    not page.noarchive,
+                    slot in self._pinned,
+                    list(islice(links, len(some))),
                     explain=explanation,
                 )
             )

@@ -1,5 +1,6 @@
 """Fold near-copies that match under one result."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,15 @@ class Folding(NamedTuple):
     folded: Array  # the other rows
     leaders: Array  # for each of those, the row that it stands under
 
-    def under(self, row: int) -> list[int]:
-        return self.folded[self.leaders == row].tolist() if len(self.folded) else []
+    def slots_under(self, rows: Sequence[int], ranking: Ranking) -> list[list[int]]:
+        """Return the pages folded under each of these rows."""
+        under: dict[int, list[int]] = {row: [] for row in rows}
+        if len(self.folded):
+            near = (self.leaders <= max(rows)).nonzero()[0]
+            slots = ranking.slots[self.folded[near]].tolist()
+            for leader, slot in zip(self.leaders[near].tolist(), slots, strict=True):
+                under.get(leader, []).append(slot)
+        return list(under.values())
 
 
 def fold_families(view: View, ranking: Ranking) -> Folding:
@@ -31,6 +39,8 @@ def fold_families(view: View, ranking: Ranking) -> Folding:
         return Folding(all_rows, all_rows[:0], all_rows[:0])
     rows = rows[families[rows].argsort(kind="stable")]
     firsts = run_starts(families[rows])
+    if len(firsts) == len(rows):
+        return Folding(all_rows, all_rows[:0], all_rows[:0])
     family_numbers = np.arange(len(firsts)).repeat(run_lengths(firsts, len(rows)))
     leaders = rows[firsts]
     is_original = view.snapshot.page_ids[ranking.slots[rows]] == families[rows]

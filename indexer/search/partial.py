@@ -20,8 +20,9 @@ MAX_PIECES = 48
 TERM_POSTINGS = 600_000
 PIECE_POSTINGS = 250_000
 """Terms and pieces are taken rarest first, until about this many postings have been read."""
-SEED_POSTINGS = 15_000
-MAX_CANDIDATES = 2000
+SEED_POSTINGS = 8000
+MAX_CANDIDATES = 1000
+MAX_LISTED = 200  # before folding; they fill at most one page
 
 _ENOUGH_CANDIDATES = 200
 
@@ -77,7 +78,9 @@ def rank_partial(
         return allowed if mask is None else allowed & mask.take(slots)
 
     slots, scores = _accumulate(scorer, is_allowed)
-    return scorer.rank(slots, scores + scorer.without_terms(slots)), scorer
+    scores += scorer.without_terms(slots)
+    best = best_rows(scores, MAX_LISTED)
+    return scorer.rank(slots[best], scores[best]), scorer
 
 
 def _accumulate(scorer: Scorer, is_allowed: Callable[[Array], Array]) -> tuple[Array, Array]:

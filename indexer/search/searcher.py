@@ -39,6 +39,9 @@ from indexer.text.folding import fold_for_matching
 from indexer.text.id_numbers import mask_id_numbers
 
 _PRELOADED_WORDS = 1500
+_TURN_SECONDS = 0.03
+"""Searches take turns, as threads that trade the interpreter at each array call are far slower.
+None waits longer than this for a slow one."""
 _RESULT_BYTES = 2000
 _RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
@@ -72,6 +75,7 @@ class Searcher:
         """`processes` is how many searchers share the `search.memory_mb` setting."""
         self._watcher = Watcher(database.engine, processes)
         self._clicks = Clicks()
+        self._turn = threading.Lock()
 
     @property
     def settings(self) -> Settings:
@@ -97,7 +101,12 @@ class Searcher:
     def search(self, request: Request) -> Answer:
         started = time.perf_counter()
         _check(request)
-        answer = self._watcher.read(lambda view: self._answer(view, request))
+        has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
+        try:
+            answer = self._watcher.read(lambda view: self._answer(view, request))
+        finally:
+            if has_turn:
+                self._turn.release()
         return replace(answer, took_ms=round(1000 * (time.perf_counter() - started), 3))
 
     def _answer(self, view: View, request: Request) -> Answer:

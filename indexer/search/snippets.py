@@ -69,13 +69,18 @@ class Highlighter:
     def spans(self, folded: str, start: int = 0, end: int | None = None) -> list[Span]:
         """Return where terms stand, in order, with those that touch joined."""
         end = len(folded) if end is None else end
-        found = [span for _, finder in self._finders for span in finder.spans(folded, start, end)]
-        return _joined(found)
+        found: list[Span] = []
+        for _, finder in self._finders:
+            found += finder.spans(folded, start, end)
+        return _joined(found) if len(found) > 1 else found
+
+    def whole(self, text: str, folded: str) -> str:
+        return mark(text, self.spans(folded))
 
     def snippet(self, text: str, folded: str, folded_title: str) -> str:
         width = LATIN_WIDTH if text[:HAN_WIDTH].isascii() else HAN_WIDTH
         if len(text) <= width:
-            return mark(text, self.spans(folded))
+            return self.whole(text, folded)
         # A heading that repeats the title is shown only if the rest lacks some of the terms.
         top = folded.find("\n", 0, len(folded_title) + 1) + 1
         places = (
@@ -129,8 +134,6 @@ def _passage_start(folded: str, first: int, earliest: int) -> int:
 
 
 def _joined(spans: list[Span]) -> list[Span]:
-    if len(spans) < 2:
-        return spans
     spans.sort()
     joined = spans[:1]
     for start, end in spans:

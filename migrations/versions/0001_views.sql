@@ -32,13 +32,14 @@ CREATE TRIGGER revise AFTER INSERT OR UPDATE OF internal OR DELETE ON sites
     EXECUTE FUNCTION count_revision();
 
 CREATE VIEW pages AS
-SELECT p.url_id AS id, p.url, p.title, p.text, p.published,
+SELECT p.url_id AS id, u.url, p.title, p.text, p.published,
        coalesce(r.page_rank, 1::real) AS page_rank, p.language, p.file_type, p.fingerprint,
        coalesce(o.originality, 1::real) AS originality,
        nullif(o.original_id, p.url_id) AS original_id, p.noarchive, p.id_numbers
 FROM page_entries p
 LEFT JOIN page_ranks r USING (url_id)
-LEFT JOIN page_origins o USING (url_id);
+LEFT JOIN page_origins o USING (url_id)
+JOIN urls u ON u.id = p.url_id;
 COMMENT ON VIEW pages IS 'One row for each searchable page.';
 COMMENT ON COLUMN pages.id IS 'The page''s number, which is also its number in urls.';
 COMMENT ON COLUMN pages.url IS 'The best address among its equal copies.';
