@@ -123,7 +123,7 @@ def rank_pages(pages: Pages, links: Links) -> Ranks:
     weights /= np.bincount(sources, weights, size).clip(1)[sources]
     out_counts = np.bincount(sources, minlength=size)
 
-    ranks = np.ones(size)
+    ranks: Array = np.ones(size)
     for _ in range(_MAX_ROUNDS):
         passed = DAMPING * np.bincount(targets, ranks.repeat(out_counts) * weights, size)
         passed += 1 - passed.mean()  # what is not passed on is spread over all pages

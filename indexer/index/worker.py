@@ -57,7 +57,8 @@ def _attempt(work: Callable[[], None]) -> str | None:
 def _receive(pipe: Connection, messages: "queue.Queue[Message]") -> None:
     with suppress(EOFError, OSError):
         while True:
-            messages.put((*pipe.recv(), time.monotonic()))
+            kind, offers = pipe.recv()
+            messages.put((kind, offers, time.monotonic()))
 
 
 def _end_with(parent: int) -> None:
