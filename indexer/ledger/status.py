@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, Row, text
 
@@ -61,12 +61,6 @@ class Status(Counts):
     sites: list[SiteStatus]
 
 
-class FetchCount(NamedTuple):
-    at: datetime
-    fetched: int
-    failed: int
-
-
 def load_status(conn: Connection) -> Status:
     totals = conn.execute(
         text("""
@@ -103,26 +97,6 @@ def load_status(conn: Connection) -> Status:
         if not any(site.states[state] for state in (State.INDEXED, State.DUPLICATE, State.QUEUED)):
             _flag_empty(conn, site)
     return status
-
-
-def fetches_over_time(
-    conn: Connection, step: Literal["minute", "hour", "day"], steps: int
-) -> list[FetchCount]:
-    """Return the visits of each of the last `steps` minutes, hours or days, the oldest first."""
-    rows = conn.execute(
-        text("""
-            WITH slot AS (
-                SELECT date_trunc(:step, now()) - n * CAST('1 ' || :step AS interval) AS at
-                FROM generate_series(0, :steps - 1) n
-            ), counted AS (
-                SELECT date_trunc(:step, at) AS at, count(*) AS fetched,
-                       count(*) FILTER (WHERE failed) AS failed
-                FROM fetches WHERE at >= (SELECT min(at) FROM slot) GROUP BY 1)
-            SELECT at, coalesce(fetched, 0), coalesce(failed, 0)
-            FROM slot LEFT JOIN counted USING (at) ORDER BY at"""),
-        {"step": step, "steps": steps},
-    )
-    return [FetchCount(*row) for row in rows]
 
 
 def _flag_empty(conn: Connection, site: SiteStatus) -> None:

@@ -10,7 +10,7 @@ from indexer.index.importing import import_records
 from indexer.index.indexing import catch_up
 from indexer.ledger.inspection import inspect_url
 from indexer.ledger.sites import add_site, edit_site, list_sites, remove_site
-from indexer.ledger.status import fetches_over_time, load_status
+from indexer.ledger.status import load_status
 from indexer.ledger.weights import weigh_sites
 from indexer.reasons import Reason
 
@@ -107,7 +107,6 @@ def test_status_gives_each_sites_inclusion_rate(do, stored):
     status = do(load_status)
     assert (status.pages, status.queue, status.states["queued"]) == (3, 1, 1)
     assert status.sites[0].inclusion_rate == 0.75
-    assert [count.fetched for count in do(fetches_over_time, "hour", 3)] == [0, 0, 0]
 
 
 def test_inspect_says_why_an_unknown_address_is_unknown(do):
