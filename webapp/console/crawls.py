@@ -10,6 +10,7 @@ from indexer.children import start_command
 from indexer.index.indexing import catch_up
 from indexer.ledger.control import CrawlState, crawl_state, resume_crawls, stop_crawls
 from indexer.ledger.frontier import make_due
+from indexer.store.database import Database
 from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import crawl_control, frontier
 from webapp.failures import DATABASE_FAILURES, log_failure
@@ -47,7 +48,14 @@ def stop() -> str:
 
 def update_index() -> None:
     """Let the index follow a change of sites. If this is cut short, the next crawl finishes it."""
-    threading.Thread(target=catch_up, args=[services().database], daemon=True).start()
+    threading.Thread(target=_catch_up, args=[services().database], daemon=True).start()
+
+
+def _catch_up(database: Database) -> None:
+    try:
+        catch_up(database)
+    except DATABASE_FAILURES as error:
+        log_failure(error)
 
 
 def _crawl(engine: Engine, is_second: bool) -> None:

@@ -25,10 +25,12 @@ def show() -> ResponseReturnValue:
 def save_form() -> str:
     """Save each setting that the form holds: all of them, or none."""
     with transaction() as conn:
+        before = load_settings(conn)
         for name in SETTINGS:
             if name in request.form:
                 save_setting(conn, name, request.form[name])
-    if "privacy.internal_paths" in request.form:
+        after = load_settings(conn)
+    if before["privacy.internal_paths"] != after["privacy.internal_paths"]:
         update_index()
     return str(gettext("Saved. It takes effect within a second."))
 
