@@ -19,6 +19,7 @@ from indexer.index.upkeep import keep_up
 from indexer.store.bulk import read_columns, run
 from indexer.store.database import Database
 from indexer.store.locks import lock_merges, lock_writers
+from indexer.store.raw import add_to_backlog
 
 MAX_PROCESSES = 3
 """Each takes about 400 MB, and more would mostly wait for the writers' lock."""
@@ -88,12 +89,11 @@ def request_reindex(database: Database) -> int:
         lock_merges(conn, wait=True)
         lock_writers(conn)
         _kill_stray_entries(conn)
-        [(count,)] = run(
+        stored = [url_id for (url_id,) in run(conn, "SELECT url_id FROM raw_pages")]
+        add_to_backlog(conn, stored)
+        run(
             conn,
-            """INSERT INTO backlog SELECT url_id, txid_current() FROM raw_pages
-               ON CONFLICT (url_id) DO UPDATE SET ticket = excluded.ticket;
-               UPDATE page_anchors SET digest = 0;
-               UPDATE index_state SET ranked_revision = -1, lexicon_epoch = lexicon_epoch + 1;
-               SELECT count(*) FROM backlog""",
+            """UPDATE page_anchors SET digest = 0;
+               UPDATE index_state SET ranked_revision = -1, lexicon_epoch = lexicon_epoch + 1""",
         )
-    return int(count)
+    return len(stored)

@@ -1,6 +1,6 @@
 """Publish a batch of pages in one transaction: their rows, their segment and their states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -35,7 +35,7 @@ from indexer.store.privacy import Privacy
 from indexer.store.schema.index import copies, page_blocks, page_entries, page_links, page_words
 from indexer.text.id_numbers import count_id_numbers
 
-Verdict = tuple[State, Reason, str | None]
+Verdict = tuple[State, Reason]
 
 
 def publish(
@@ -76,13 +76,10 @@ def publish(
     promote_copies(conn, former.values())
     links_differ = _write_links(conn, due, links)
     note_changes(conn, len(due), links=links_differ or kept != former.keys() or bool(others))
-    verdicts: dict[int, Verdict] = {
-        d.url_id: (*d.verdict(), None) for d in drafts if d.url_id in due
-    }
-    for other in others:
-        verdicts[other.url_id] = State.DUPLICATE, Reason.EQUAL, keepers[other.digest].url
+    verdicts = {draft.url_id: draft.verdict() for draft in drafts if draft.url_id in due}
+    verdicts |= {other.url_id: (State.DUPLICATE, Reason.EQUAL) for other in others}
     _write_verdicts(conn, verdicts)
-    _point_copies_at(conn, [keeper for keeper in keepers.values() if keeper.url_id in kept])
+    _point_copies_at(conn, keepers.keys())
     drop_pages(conn, due & {d.url_id for d in drafts if d.barred is Reason.TAKEN_DOWN})
 
 
@@ -166,24 +163,24 @@ def _write_verdicts(conn: Connection, verdicts: dict[int, Verdict]) -> None:
     groups: dict[Verdict, list[int]] = {}
     for url_id, verdict in verdicts.items():
         groups.setdefault(verdict, []).append(url_id)
-    for (state, reason, detail), url_ids in groups.items():
+    for (state, reason), url_ids in groups.items():
         run(
             conn,
-            """UPDATE urls SET state = %(state)s, reason = %(reason)s, detail = %(detail)s
+            """UPDATE urls SET state = %(state)s, reason = %(reason)s, detail = NULL
                WHERE id = ANY(%(ids)s)
-               AND (state, reason, detail) IS DISTINCT FROM (%(state)s, %(reason)s, %(detail)s)""",
+               AND (state, reason, detail) IS DISTINCT FROM (%(state)s, %(reason)s, NULL)""",
             state=state.value,
             reason=reason.value,
-            detail=detail,
             ids=numbers(url_ids),
         )
 
 
-def _point_copies_at(conn: Connection, keepers: Sequence[Address]) -> None:
+def _point_copies_at(conn: Connection, digests: Iterable[int]) -> None:
+    """Name, in the detail of each copy of these texts, the address that holds the page."""
     run(
         conn,
         """UPDATE urls u SET detail = p.url FROM copies c JOIN page_entries p USING (digest)
            WHERE u.id = c.url_id AND c.digest = ANY(%(digests)s) AND u.state = 'duplicate'
              AND u.detail IS DISTINCT FROM p.url""",
-        digests=numbers(keeper.digest for keeper in keepers),
+        digests=numbers(digests),
     )

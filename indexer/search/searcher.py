@@ -148,15 +148,14 @@ class Searcher:
     def related_searches(self, query: str, insider: bool) -> list[str]:
         request = Request(query, insider=insider)
         _check(request)
+        if len(query) > suggestions.MAX_PREFIX_LENGTH:
+            return []
 
         def find(view: View) -> list[str]:
             slots = self._execute(view, request, query_key(query)).shown_slots(related.RESULTS_READ)
             return related.related_searches(view, query, slots, insider)
 
         name = "related", request, time.time() // _RELATED_SECONDS
-
-        if len(query) > suggestions.MAX_PREFIX_LENGTH:
-            return []
         return self._watcher.read(lambda view: view.derived.fetch(name, lambda: find(view)))
 
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
