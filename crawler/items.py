@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from indexer.extract.reading import Body, Link, Reading
+from indexer.extract.parcel import LinkRow, Parcel
+from indexer.extract.reading import Body
 from indexer.ledger.frontier import Kind
 from indexer.ledger.scope import Refusal, Site
 from indexer.reasons import Reason, State
@@ -81,10 +82,10 @@ class Outcome:
     body_digest: int | None = None
     text_digest: int | None = None
     body: Body | None = None
-    reading: Reading | None = None
+    reading: Parcel | None = None
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
-    links: Sequence[Link] = ()  # the dedup middleware turns these into `found` and `raised`
+    links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`
     found: list[Found] = field(default_factory=list)
     raised: dict[str, float] = field(default_factory=dict)  # priority for waiting addresses
 

@@ -1,31 +1,30 @@
-"""Running a `zhusou` command as a child that does not outlive its parent."""
+"""Child processes that do not outlive their parent."""
 
 import ctypes
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 _PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None  # not looked up after a fork
 
 
 def start_command(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
-    """Start it in a session of its own. On Linux it gets SIGTERM when the calling thread ends."""
+    """Start a `zhusou` command in a session of its own."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "zhusou", *arguments],
         stdin=subprocess.DEVNULL,
         start_new_session=True,
-        preexec_fn=_ending_with_us() if sys.platform == "linux" else None,
+        preexec_fn=partial(end_with_parent, os.getpid(), signal.SIGTERM) if _prctl else None,
     )
 
 
-def _ending_with_us() -> Callable[[], None]:
-    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
-
-    def ask() -> None:
-        prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-        if os.getppid() != parent:
-            os._exit(1)
-
-    return ask
+def end_with_parent(parent: int, signal_number: int) -> None:
+    """On Linux, get this signal when the thread that started this process ends."""
+    if _prctl:
+        _prctl(_PR_SET_PDEATHSIG, signal_number)
+    if os.getppid() != parent:
+        os._exit(1)

@@ -52,11 +52,15 @@ _REOPEN = text(f"""
 _LOWER = text("""
     UPDATE urls u SET depth = r.depth FROM json_to_recordset(:rows) AS r (url text, depth int)
     WHERE u.url = r.url""")
+# Not a join: the planner takes the unclaimed rows to be few, and would pair each with every row.
 _RAISE = text("""
-    UPDATE frontier f SET priority = CASE WHEN :adds THEN f.priority + r.priority
-                                          ELSE greatest(f.priority, r.priority) END
-    FROM json_to_recordset(:rows) AS r (url text, priority float8) JOIN urls u USING (url)
-    WHERE f.url_id = u.id AND f.worker IS NULL""")
+    WITH raised AS MATERIALIZED (
+        SELECT array_agg(id) AS ids, jsonb_object_agg(id, priority) AS priorities
+        FROM json_to_recordset(:rows) AS r (url text, priority float8) JOIN urls USING (url))
+    UPDATE frontier f SET priority = (
+        SELECT CASE WHEN :adds THEN f.priority + given ELSE greatest(f.priority, given) END
+        FROM raised, CAST(priorities -> f.url_id::text AS float8) AS given)
+    WHERE url_id = ANY (CAST((SELECT ids FROM raised) AS int[])) AND worker IS NULL""")
 
 
 class _Lead(NamedTuple):

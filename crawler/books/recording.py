@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, text
 
 from crawler.books.revisits import has_changed, next_interval, seconds_to_next_visit
 from crawler.items import Ending, Outcome
-from indexer.extract.reading import Reading
+from indexer.extract.parcel import Parcel
 from indexer.ledger.frontier import as_json
 from indexer.ledger.rescope import count_stored, erase_pages, over_budget
 from indexer.ledger.scope import Scope
@@ -15,7 +15,7 @@ from indexer.reasons import Reason, State
 from indexer.store.raw import Fetched, store_pages
 from indexer.store.schema.crawl import urls
 
-Offer = tuple[int, int, Reading]
+Offer = tuple[int, int, Parcel]
 """A URL's id, its raw page's id and the reading, for the indexer."""
 
 _LEAVE_FRONTIER = text("""

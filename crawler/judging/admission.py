@@ -4,7 +4,8 @@ import re
 
 from crawler.crawl import Crawl
 from crawler.items import Found, Job
-from indexer.extract.reading import Link, LinkKind
+from indexer.extract.parcel import LinkRow
+from indexer.extract.reading import LinkKind
 from indexer.ledger.frontier import Kind
 from indexer.ledger.scope import Refusal, authority_of
 from indexer.reasons import Reason
@@ -21,7 +22,8 @@ _NOT_TEXT = re.compile(
     r"|rmvb|webm|swf|zip|rar|7z|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
     re.IGNORECASE,
 )
-_FOUND_BY = {
+_KINDS: dict[int, Kind] = {LinkKind.FEED: Kind.FEED, LinkKind.EMBED: Kind.ATTACHMENT}
+_FOUND_BY: dict[int, str] = {
     LinkKind.ANCHOR: "link",
     LinkKind.FRAME: "frame",
     LinkKind.EMBED: "embed",
@@ -30,10 +32,11 @@ _FOUND_BY = {
 }
 
 
-def admit_link(crawl: Crawl, job: Job, link: Link) -> Found | None:
-    kind = {LinkKind.FEED: Kind.FEED, LinkKind.EMBED: Kind.ATTACHMENT}.get(link.kind, Kind.PAGE)
-    found = admit(crawl, job, Found(link.url, None, kind, _FOUND_BY[link.kind], link.anchor))
-    if found and link.nofollow and not found.refusal:
+def admit_link(crawl: Crawl, job: Job, link: LinkRow) -> Found | None:
+    url, anchor, _, nofollow, link_kind, _ = link
+    kind = _KINDS.get(link_kind, Kind.PAGE)
+    found = admit(crawl, job, Found(url, None, kind, _FOUND_BY[link_kind], anchor))
+    if found and nofollow and not found.refusal:
         found.refusal = Refusal(Reason.NOFOLLOW)
     return found
 

@@ -15,7 +15,8 @@ from crawler.judging.error_pages import LOCKED, ErrorPages
 from crawler.judging.gist import steady_text
 from crawler.judging.listings import Listing, may_be_listing, read_listing
 from crawler.judging.redirects import Redirects, location_of
-from indexer.extract.reading import Body, Link, Reading
+from indexer.extract.parcel import LinkRow, Parcel
+from indexer.extract.reading import Body, Link
 from indexer.extract.workers import Readers
 from indexer.hashing import hash_text
 from indexer.ledger.frontier import Kind
@@ -88,7 +89,7 @@ class Judge:
                 return
         await self._judge_page(outcome, body, await self._read(body))
 
-    async def _judge_page(self, outcome: Outcome, body: Body, reading: Reading) -> None:
+    async def _judge_page(self, outcome: Outcome, body: Body, reading: Parcel) -> None:
         job = outcome.job
         is_outside = job.kind != Kind.PAGE and self._crawl.scope.site_of(job.url) is None
         is_document = reading.file_type != "html" or reading.problem == Reason.CAPTCHA
@@ -114,7 +115,7 @@ class Judge:
             outcome.text_digest = hash_text(steady_text(reading))
             outcome.links = [] if is_outside else _links(job, reading)
 
-    async def _read(self, body: Body) -> Reading:
+    async def _read(self, body: Body) -> Parcel:
         return await asyncio.wrap_future(self._readers.submit(body))
 
     async def _render(self, job: Job, body: Body) -> Body:
@@ -168,9 +169,10 @@ def _validator(response: Response, name: str) -> str | None:
     return value if value and is_safe else None
 
 
-def _links(job: Job, reading: Reading) -> list[Link]:
+def _links(job: Job, reading: Parcel) -> list[LinkRow]:
+    links = reading.links()
     if reading.nofollow:
-        return [link._replace(nofollow=True) for link in reading.links]
+        return [(url, anchor, "", True, kind, at) for url, anchor, _, _, kind, at in links]
     if reading.canonical and reading.canonical != job.url:
-        return [*reading.links, Link(reading.canonical)]
-    return reading.links
+        links.append(Link(reading.canonical))
+    return links

@@ -16,7 +16,7 @@ from crawler.items import Job
 from crawler.judging.gist import steady_text
 from crawler.judging.redirects import location_of, may_detour
 from crawler.memo import Memo
-from indexer.extract.reading import Reading
+from indexer.extract.parcel import Parcel
 from indexer.extract.urls import normalise
 from indexer.ledger.scope import folder_of
 
@@ -41,13 +41,13 @@ class _ErrorPage(NamedTuple):
 
 
 class ErrorPages:
-    def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Reading]]) -> None:
+    def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Parcel]]) -> None:
         self._crawler = crawler
         self._read = read
         self._error_pages = Memo[_ErrorPage | None](lambda _: _PROBE_SECONDS)
         self._verdicts = Memo[bool](lambda _: _VERDICT_SECONDS)
 
-    async def is_soft_404(self, crawl: Crawl, job: Job, reading: Reading) -> bool:
+    async def is_soft_404(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
         """Tell whether a page is what its site shows for an address that does not exist."""
         if job.depth == 0 or reading.file_type not in ("html", "txt") or reading.problem:
             return False
@@ -67,7 +67,7 @@ class ErrorPages:
 
         return await self._holds_for_others(crawl, job, "locked", is_locked, fewest=1)
 
-    async def is_closed(self, crawl: Crawl, job: Job, reading: Reading) -> bool:
+    async def is_closed(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
         """Tell whether other stored pages show this error page too, as during maintenance."""
         error_page = _ErrorPage(_TOKEN.sub("", _without_address(reading, job.url)), varies=True)
 
@@ -132,7 +132,7 @@ def _site_folder(job: Job) -> str:
     return f"{scheme}://{min(prefixes, key=len, default=job.host + '/')}"
 
 
-def _without_address(reading: Reading, url: str) -> str:
+def _without_address(reading: Parcel, url: str) -> str:
     """Error pages often repeat the address that was asked for."""
     text = steady_text(reading)
     path = url[url.index("/", len("https://")) :]
@@ -143,7 +143,7 @@ def _without_address(reading: Reading, url: str) -> str:
     return text
 
 
-def _is_same(error_page: _ErrorPage, url: str, reading: Reading) -> bool:
+def _is_same(error_page: _ErrorPage, url: str, reading: Parcel) -> bool:
     texts = {steady_text(reading), _without_address(reading, url)}
     return any(
         (_TOKEN.sub("", text) if error_page.varies else text) == error_page.text for text in texts

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.extract.reading import Reading
+from indexer.extract.parcel import Parcel
 
 _CLOCK = re.compile(r":\d\d:\d\d(?:\.\d+)?")
 # 访问量, 浏览次数, 点击, 阅读: by the second character alone, which is far quicker to scan for.
@@ -16,13 +16,14 @@ _DATE_WORD = re.compile(
 _SAMPLE_CHARS = 4000
 
 
-def visible_text(reading: Reading) -> str:
-    return "\n".join([reading.title, *[block[0] for block in reading.blocks]])
+def whole_text(reading: Parcel) -> str:
+    lines = reading.texts.replace(b"\0", b"\n").decode()
+    return f"{reading.title}\n{lines}" if lines else reading.title
 
 
-def steady_text(reading: Reading) -> str:
+def steady_text(reading: Parcel) -> str:
     """Return the text without clocks and visit counters."""
-    return _COUNTER.sub("", _CLOCK.sub("", visible_text(reading)))
+    return _COUNTER.sub("", _CLOCK.sub("", whole_text(reading)))
 
 
 def without_numbers(text: str) -> str:

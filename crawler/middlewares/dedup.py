@@ -15,9 +15,11 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from crawler.crawl import Crawl
 from crawler.items import Ending, Job, Outcome
 from crawler.judging.admission import admit_link
+from indexer.extract.reading import Link
 from indexer.ledger.frontier import FIRST, Order
 
 REMEMBERED_URLS = 200_000
+_NOFOLLOW = Link._fields.index("nofollow")
 _DAMPING = 0.85
 _MAX_IMPORTANCE = 20.0
 _FEWEST_LINKS = 4  # or a chain of single links would outrank everything
@@ -39,7 +41,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
         self._order = self._crawl.plan.order
         self._scope = self._crawl.scope
         self._seen: dict[str, _Seen] = {}
-        self._refused: set[tuple[str, str, bool, int]] = set()
+        self._refused: set[tuple[str, str, int, int]] = set()
         self._stack_top = 0
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
@@ -71,10 +73,11 @@ class DedupMiddleware(BaseSpiderMiddleware):
         already = len(outcome.found)
         priorities = self._priorities(job, len(outcome.links))
         for link, priority in zip(outcome.links, priorities, strict=True):
-            url = link.url
+            url = link[0]
             known = seen.get(url)
             if known is None or known.depth > depth:
-                key = url, link.anchor, link.nofollow, job.site.id
+                _, anchor, _, nofollow, _, _ = link
+                key = url, anchor, nofollow, job.site.id
                 if key in self._refused:
                     continue
                 found = admit_link(self._crawl, job, link)
@@ -89,7 +92,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
                 if found:
                     found.priority = priority
                     outcome.found.append(found)
-            elif known.importance > 0 and url not in met and not link.nofollow:
+            elif known.importance > 0 and url not in met and not link[_NOFOLLOW]:
                 met.add(url)
                 if order is Order.DFS:
                     outcome.raised[url] = priority

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from crawler.items import Found, Outcome
-from crawler.judging.gist import visible_text, without_numbers
+from crawler.judging.gist import whole_text, without_numbers
 from indexer.ledger.scope import Refusal, authority_of, folder_of
 from indexer.reasons import Reason
 
@@ -121,7 +121,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
             )
 
         text = job.host, outcome.text_digest
-        wording = job.host, hash(without_numbers(visible_text(reading)))
+        wording = job.host, hash(without_numbers(whole_text(reading)))
         before = self._streaks.get((job.host, shape), _Streak())
         streak = self._streaks[job.host, shape] = _Streak(
             before.equal + 1 if text in self._texts else 0,

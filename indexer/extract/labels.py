@@ -33,9 +33,15 @@ _SIGNPOST = re.compile(
 def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> list[Label]:
     """Return a label for each block. `repeated` holds the texts that stand all over the site."""
     blocks = reading.blocks
+    is_repeated = [block[0] in repeated for block in blocks] if repeated else [False] * len(blocks)
+    return label_in_site(reading, is_repeated)
+
+
+def label_in_site(reading: Reading, is_repeated: list[bool]) -> list[Label]:
+    """Return a label for each block, given whether it stands all over the site."""
+    blocks = reading.blocks
     if not reading.regions:
         return [Label.CONTENT] * len(blocks)
-    is_repeated = [block[0] in repeated for block in blocks] if repeated else [False] * len(blocks)
     outline = Outline(reading, is_repeated)
     if has_template := any(is_repeated):
         mark_template(outline, is_repeated)

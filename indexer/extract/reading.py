@@ -1,12 +1,9 @@
 """What reading a fetched body gives: text blocks, links and fields."""
 
-import pickle
-from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from indexer.reasons import Reason
 
@@ -102,25 +99,3 @@ class Reading:
     problem: Reason | None = None  # why the text is missing or is not the page's own
     regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
     genre: Genre = Genre.OTHER
-    # As a worker sent it, which saves pickling it again. Whoever passes it on must not change it.
-    pickled: bytes = field(default=b"", init=False, compare=False, repr=False)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self.pickled:
-            return pickle.loads, (self.pickled,)
-        # Columns pickle several times faster than named tuples.
-        title, blocks, links, *rest, _ = (getattr(self, each.name) for each in fields(self))
-        return _unpickle, (title, _transposed(blocks), _transposed(links), *rest)
-
-
-def _transposed(rows: Iterable[Any]) -> list[Any]:
-    return list(zip(*rows, strict=True))
-
-
-def _unpickle(title: str, blocks: list[Any], links: list[Any], *rest: Any) -> Reading:
-    return Reading(title, _rows(Block, blocks), _rows(Link, links), *rest)
-
-
-def _rows(kind: type, columns: list[Any]) -> list[Any]:
-    make: Any = tuple.__new__
-    return list(map(make, repeat(kind), zip(*columns, strict=True)))

@@ -1,9 +1,7 @@
 """The process that reads bodies for `Readers`: pickles in and out, on the socket at its stdin."""
 
-import ctypes
 import gc
 import math
-import os
 import pickle
 import resource
 import signal
@@ -11,17 +9,14 @@ import socket
 import sys
 from contextlib import suppress
 
+from indexer.children import end_with_parent
+from indexer.extract.parcel import Parcel
 from indexer.extract.read import read
-
-_PR_SET_PDEATHSIG = 1
 
 
 def serve(parent: int, seconds: float, memory_bytes: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
-        return
+    end_with_parent(parent, signal.SIGKILL)
     with suppress(ValueError):  # the limit that was inherited is lower still
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -32,12 +27,12 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
     requests = channel.makefile("rb")
     with suppress(EOFError, ConnectionError):
         while True:
-            body = pickle.load(requests)
+            bodies = pickle.load(requests)
             # The parent keeps the time limit. This ends a stuck worker whose parent is gone.
             signal.alarm(math.ceil(seconds) + 5)
-            reply = pickle.dumps(read(body), pickle.HIGHEST_PROTOCOL)
+            parcels = [Parcel.of(read(body)) for body in bodies]
             signal.alarm(0)
-            channel.sendall(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))  # framed, to be kept
+            channel.sendall(pickle.dumps(parcels, pickle.HIGHEST_PROTOCOL))
 
 
 if __name__ == "__main__":

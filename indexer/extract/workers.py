@@ -7,14 +7,16 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import LifoQueue
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Self
 
 from indexer.errors import ZhusouError
+from indexer.extract.parcel import Parcel
 from indexer.extract.read import unread
-from indexer.extract.reading import Body, Reading
+from indexer.extract.reading import Body
 from indexer.reasons import Reason
 
 READ_SECONDS = 30.0
@@ -22,6 +24,8 @@ READ_MEMORY_BYTES = 1 << 30
 MAX_STARTS = 10  # in a row, of workers that die before they are given a page
 _DEFAULT_PROCESSES = 4  # at most: one crawler cannot keep more busy
 _WATCH_SECONDS = 0.2
+_GROUP_BYTES = 200_000
+"""Small pages that are waiting go to a worker together, which spares switches between processes."""
 # Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
 _OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGKILL)
 _HARMLESS = Body("http://localhost/", b"<p>")
@@ -46,19 +50,17 @@ class _Process:
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
             )
 
-    def read(self, body: Body, seconds: float) -> Reading | None:
-        """Return the reading, or None if the process died."""
+    def read(self, bodies: list[Body], seconds: float) -> list[Parcel] | None:
+        """Return None if the process died."""
         self.deadline = time.monotonic() + seconds
         try:
-            self._channel.sendall(pickle.dumps(body, pickle.HIGHEST_PROTOCOL))
-            reply = pickle.load(self._replies)
+            self._channel.sendall(pickle.dumps(bodies, pickle.HIGHEST_PROTOCOL))
+            parcels: list[Parcel] = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         finally:
             self.deadline = float("inf")
-        reading: Reading = pickle.loads(reply)
-        reading.pickled = reply
-        return reading
+        return parcels
 
     def stop(self) -> int:
         """End the process, if it has not ended, and return its exit status."""
@@ -86,6 +88,9 @@ class Readers:
         self._idle: LifoQueue[_Process | None] = LifoQueue()
         for _ in range(count):
             self._idle.put(None)
+        self._waiting: deque[tuple[Body, Future[Parcel]]] = deque()
+        self._free_threads = count
+        self._lock = Lock()
         self._closed = Event()
         Thread(target=self._watch, name="reader-watch", daemon=True).start()
 
@@ -95,9 +100,15 @@ class Readers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def submit(self, body: Body) -> Future[Reading]:
-        """Start reading a body. Whatever it does to its worker, the result is a Reading."""
-        return self._threads.submit(self._read, body)
+    def submit(self, body: Body) -> Future[Parcel]:
+        """Start reading a body. Whatever it does to its worker, there is a result."""
+        future: Future[Parcel] = Future()
+        with self._lock:
+            self._waiting.append((body, future))
+            if self._free_threads:
+                self._threads.submit(self._work)
+                self._free_threads -= 1
+        return future
 
     def close(self) -> None:
         """Finish what was submitted, then end the workers."""
@@ -106,18 +117,54 @@ class Readers:
         while self._running:
             self._running.pop().stop()
 
-    def _read(self, body: Body) -> Reading:
+    def _work(self) -> None:
+        while group := self._next_group():
+            try:
+                parcels = self._read([body for body, _ in group])
+            except Exception as error:
+                for _, future in group:
+                    future.set_exception(error)
+            else:
+                for (_, future), parcel in zip(group, parcels, strict=True):
+                    future.set_result(parcel)
+
+    def _next_group(self) -> list[tuple[Body, Future[Parcel]]]:
+        """Return none to a thread that is to rest."""
+        group: list[tuple[Body, Future[Parcel]]] = []
+        size = 0
+        with self._lock:
+            while self._waiting:
+                body, future = self._waiting[0]
+                # A small document may take long, so it holds up no other.
+                size += len(body.content) if "html" in body.content_type else _GROUP_BYTES
+                if group and size > _GROUP_BYTES:
+                    break
+                self._waiting.popleft()
+                if future.set_running_or_notify_cancel():
+                    group.append((body, future))
+            self._free_threads += not group
+        return group
+
+    def _read(self, bodies: list[Body]) -> list[Parcel]:
+        outcome = self._attempt(bodies)
+        if isinstance(outcome, Reason) and len(bodies) > 1:  # to find the one that is to blame
+            return [self._read([body])[0] for body in bodies]
+        if isinstance(outcome, Reason) and outcome != Reason.READ_TIME:
+            outcome = self._attempt(bodies)
+        return [Parcel.of(unread(bodies[0], outcome))] if isinstance(outcome, Reason) else outcome
+
+    def _attempt(self, bodies: list[Body]) -> list[Parcel] | Reason:
+        """Return what the bodies hold, or why their worker died."""
         process = self._idle.get()
         try:
-            for _ in range(2):
-                process = process or self._start()
-                if (reading := process.read(body, self._seconds)) is not None:
-                    return reading
-                dead, process = process, None
-                status = self._stop(dead)
-                if dead.overran:
-                    return unread(body, Reason.READ_TIME)
-            return unread(body, Reason.READ_MEMORY if status in _OUT_OF_MEMORY else Reason.BROKEN)
+            process = process or self._start()
+            if (parcels := process.read(bodies, self._seconds)) is not None:
+                return parcels
+            dead, process = process, None
+            status = self._stop(dead)
+            if dead.overran:
+                return Reason.READ_TIME
+            return Reason.READ_MEMORY if status in _OUT_OF_MEMORY else Reason.BROKEN
         finally:
             self._idle.put(process)
 
@@ -126,7 +173,7 @@ class Readers:
         for _ in range(MAX_STARTS):
             process = _Process(self._seconds, self._memory_bytes)
             self._running.add(process)
-            if process.read(_HARMLESS, READ_SECONDS) is not None:
+            if process.read([_HARMLESS], READ_SECONDS) is not None:
                 return process
             status = self._stop(process)
         raise ZhusouError(f"the processes that read pages die as they start, with status {status}")

@@ -117,15 +117,15 @@ def _read_texts(
         places = zip(source_ids[row].tolist(), names.lines[row].tolist(), strict=True)
         for n, (source, line) in enumerate(places, row.start):
             lines_by_source.setdefault(source, []).append((n, line))
-    found = {}
+    found: dict[int, list[Passage]] = {}
     for start in range(0, len(wanted), _PAGES_AT_ONCE // 10):
         ids = numbers(wanted[start : start + _PAGES_AT_ONCE // 10])
         for source, anchors, contexts in run(conn, query, ids=ids):
             anchors, contexts = anchors.split("\n"), contexts.split("\n")
             for n, line in lines_by_source[source]:
-                found[n] = [Passage(naming_part(anchors[line]), int(names.places[n]))]
+                found[n] = [(naming_part(anchors[line]), int(names.places[n]), (), ())]
                 if contexts[line]:
-                    found[n].append(Passage(contexts[line], Place.CONTEXT))
+                    found[n].append((contexts[line], Place.CONTEXT, (), ()))
     return [[one for n in range(row.start, row.stop) for one in found[n]] for row in rows]
 
 
@@ -148,7 +148,9 @@ def _publish(
     lock_writers(conn)
     retire_anchors(conn, url_ids)
     next_generation(conn)
-    shown = ("\n".join(p.text for p in text if p.place != Place.CONTEXT) for text in texts)
+    shown = (
+        "\n".join(name for name, place, *_ in text if place != Place.CONTEXT) for text in texts
+    )
     rows = (
         (url_id, entry, digest, text)
         for (url_id, digest), entry, text in zip(pages, entry_ids, shown, strict=True)

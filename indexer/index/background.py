@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from indexer.errors import ZhusouError
-from indexer.extract.reading import Reading
+from indexer.extract.parcel import Parcel
 
 PAGES, STORED, FLUSH, SETTLE = range(4)
 _TRIES = 3
@@ -24,7 +24,7 @@ class BackgroundIndexer:
         self._lock = threading.Lock()
         self._start()
 
-    def offer(self, pages: Iterable[tuple[int, int, Reading]]) -> None:
+    def offer(self, pages: Iterable[tuple[int, int, Parcel]]) -> None:
         """Pass on stored pages as (URL id, raw page id, reading). Blocks when far behind."""
         if offers := {url_id: (raw_id, reading) for url_id, raw_id, reading in pages}:
             self._send(PAGES, offers)

@@ -8,6 +8,7 @@ from psycopg2.errors import DataError, ProgramLimitExceeded
 from sqlalchemy import Connection, Engine
 
 from indexer.arrays import Array
+from indexer.extract.parcel import Parcel
 from indexer.extract.reading import Reading
 from indexer.extract.workers import Readers
 from indexer.index.building import build
@@ -40,7 +41,7 @@ _FAULTS_OF_A_PAGE = (
     ProgramLimitExceeded,
 )
 
-Offers = Mapping[int, tuple[int, Reading] | None]
+Offers = Mapping[int, tuple[int, Parcel] | None]
 """Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
 
 
@@ -71,7 +72,7 @@ class Indexer:
                 self._index_or_halve(drafts[len(drafts) // 2 :])
                 return
             logger.exception("Could not index %s", drafts[0].url)
-            drafts[0].barred, drafts[0].reading = Reason.BROKEN, Reading()
+            drafts[0].barred, drafts[0].reading = Reason.BROKEN, Parcel.of(Reading())
             self._index(drafts)
 
     def _draft(self, offers: Offers) -> list[Draft]:
@@ -110,7 +111,7 @@ class Indexer:
         if vocabulary is None or vocabulary.cutter is not cutter or len(vocabulary) > _MAX_TOKENS:
             self._vocabulary = vocabulary = Vocabulary(cutter)
             self._lexicon_epoch = -1
-        label_drafts(self._engine, admitted)
+        label_drafts(self._engine, drafts)
         built = build(admitted, entry_ids, vocabulary) if admitted else None
         try:
             with self._engine.begin() as conn:
@@ -147,7 +148,7 @@ def _depth(url: str, depth: int | None) -> int:
 def _batches(drafts: Sequence[Draft]) -> Iterator[Sequence[Draft]]:
     first = characters = 0
     for n, draft in enumerate(drafts, 1):
-        characters += sum([len(block.text) for block in draft.reading.blocks])
+        characters += draft.reading.characters
         # A small remainder joins the last batch rather than make a segment of its own.
         if n == len(drafts) or (characters > BATCH_CHARACTERS and n < 0.8 * len(drafts)):
             yield drafts[first:n]

@@ -19,8 +19,8 @@ class Seat(NamedTuple):
     shared: bool
 
 
-def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
-    """Give each block to the page nearest the home page, and note it in that draft's `held`.
+def elect(conn: Connection, drafts: Sequence[Draft]) -> dict[int, set[int]]:
+    """Give each block to the page nearest the home page. Return the blocks that each now holds.
 
     A page that loses a block goes back to the backlog. The caller holds the writers' lock.
     """
@@ -34,17 +34,21 @@ def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
     before = {key: Seat(*seat) for key, *seat in rows}
     seats = {key: seat for key, seat in before.items() if key in keys.get(seat.url_id, (key,))}
     vacated = before.keys() - seats.keys()
+    decided: set[int] = set()  # shared, and held no farther from home than any page to come
     for draft in sorted(drafts, key=lambda draft: (draft.depth, len(draft.url))):
-        for key in keys[draft.url_id]:
+        for key in keys[draft.url_id] - decided:
             seat = seats.get(key)
             if seat is None:
                 seats[key] = Seat(draft.url_id, draft.depth, key in vacated)
             elif draft.depth < seat.depth:
                 seats[key] = Seat(draft.url_id, draft.depth, True)
-            elif not seat.shared and seat.url_id != draft.url_id:
+            elif seat.shared:
+                decided.add(key)
+            elif seat.url_id != draft.url_id:
                 seats[key] = seat._replace(shared=True)
-    for draft in drafts:
-        draft.held = {key for key in keys[draft.url_id] if seats[key].url_id == draft.url_id}
+    held: dict[int, set[int]] = {}
+    for key, seat in seats.items():
+        held.setdefault(seat.url_id, set()).add(key)
 
     changed = {key: seat for key, seat in seats.items() if before.get(key) != seat}
     replaced = changed.keys() & before.keys()
@@ -55,6 +59,7 @@ def elect(conn: Connection, drafts: Sequence[Draft]) -> None:
     add_to_backlog(conn, losers - keys.keys())
     orphans = [key for key in vacated if before[key].shared]
     _call_heirs(conn, orphans, {draft.scope for draft in drafts}, keys.keys())
+    return held
 
 
 def release(conn: Connection, url_ids: Collection[int], scopes: Iterable[str] = ()) -> None:

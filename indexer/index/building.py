@@ -8,7 +8,6 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.index import inversion
 from indexer.index.drafts import Draft
-from indexer.index.labelling import passages
 from indexer.index.postings import Postings, concatenate
 from indexer.index.segments import ENTRY, Kind
 from indexer.index.sketches import Sketch, likeness_postings, sketch
@@ -27,7 +26,7 @@ class Build(NamedTuple):
 
 
 def build(drafts: Sequence[Draft], entry_ids: Array, vocabulary: Vocabulary) -> Build:
-    analysis = analyse([passages(draft) for draft in drafts], vocabulary)
+    analysis = analyse([draft.passages for draft in drafts], vocabulary)
     counts = inversion.count_words(analysis, vocabulary)
     summaries = inversion.summarise(analysis, counts, vocabulary)
     sketches = sketch(analysis, [summary.fingerprint for summary in summaries])

@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from indexer.extract.parcel import Parcel
 from indexer.extract.read import read
-from indexer.extract.reading import RECORD_TYPE, Label, Reading, Style
+from indexer.extract.reading import RECORD_TYPE
 from indexer.extract.workers import Readers
-from indexer.hashing import hash_text
+from indexer.hashing import hash_bytes, hash_each, hash_text
+from indexer.index.links import PackedLinks
 from indexer.ledger.scope import authority_of
 from indexer.reasons import Reason, State
 from indexer.store.raw import Fetched
+from indexer.text.analysis import Passage
 
 THIN_CHARACTERS = 60
 
-_LAST_VISIBLE = Style.H3
 _BARRING = {
     Reason.NO_TEXT,
     Reason.SCRIPT_SHELL,
@@ -31,19 +33,17 @@ class Draft:
     site_id: int
     depth: int
     raw_digest: int
-    reading: Reading
+    reading: Parcel
     barred: Reason | None = None
     digest: int = 0
     # Known once it is labelled:
     title: str = ""
     text: str = ""
-    labels: list[Label] = field(default_factory=list)
-    block_hashes: list[int] = field(default_factory=list)  # the title's, then each block's
+    passages: list[Passage] = field(default_factory=list)  # what matches on this page
+    links: PackedLinks | None = None
+    block_hashes: bytes = b""  # the title's and the blocks', once each
     template: int = 0
-    boilerplate: dict[int, int] = field(
-        default_factory=dict
-    )  # the key of each such block, by index
-    held: set[int] = field(default_factory=set)  # boilerplate that matches on this page
+    boilerplate: dict[int, int] = field(default_factory=dict)  # each such block's key, by index
 
     def __post_init__(self) -> None:
         reading = self.reading
@@ -51,23 +51,26 @@ class Draft:
             self.barred = Reason.NOINDEX
         elif reading.problem in _BARRING:
             self.barred = reading.problem
-        elif reading.problem is Reason.CAPTCHA:
-            reading.blocks, reading.links, reading.regions = [], [], []
 
-        visible = "\n".join(
-            [block.text for block in reading.blocks if block.style <= _LAST_VISIBLE]
-        )
+        visible = reading.visible_text()
         if reading.problem is Reason.CAPTCHA:
             self.digest = hash_text(self.url)
+            if not self.barred:
+                self.reading = reading.without_contents()
+        elif not visible:
+            self.digest = self.raw_digest
         elif reading.file_type == "html":
-            self.digest = hash_text(f"{reading.title}\n{visible}") if visible else self.raw_digest
+            self.digest = hash_bytes(b"%b\n%b" % (reading.title.encode(), visible))
         else:  # a document's title often comes from the link to it
-            self.digest = hash_text(visible) if visible else self.raw_digest
+            self.digest = hash_bytes(visible)
 
     @property
     def has_layout(self) -> bool:
-        """Whether it is a web page, in which some text may be other than content."""
-        return bool(self.reading.regions)
+        return self.reading.has_layout
+
+    def hashes(self) -> list[int]:
+        """Return the hash of the title, and then of each block."""
+        return hash_each([b"<title>" + self.reading.title.encode(), *self.reading.block_texts()])
 
     @property
     def scope(self) -> str:
@@ -81,12 +84,12 @@ class Draft:
         return State.INDEXED, self.reading.problem or (Reason.THIN if is_thin else Reason.CONTENT)
 
 
-def read_all(pages: Iterable[Fetched], readers: Readers) -> dict[int, Reading]:
+def read_all(pages: Iterable[Fetched], readers: Readers) -> dict[int, Parcel]:
     """Read stored pages, by URL id."""
     readings, futures = {}, {}
     for url_id, body, _ in pages:
         if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
-            readings[url_id] = read(body)
+            readings[url_id] = Parcel.of(read(body))
         else:
             futures[url_id] = readers.submit(body)
     return readings | {url_id: future.result() for url_id, future in futures.items()}

@@ -1,18 +1,20 @@
 """Label pages' blocks in the light of their site, and choose the text that gets indexed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress, count
 
 from sqlalchemy import Connection, Engine
 
-from indexer.extract.labels import content_text, label_blocks
+from indexer.extract.labels import content_text, label_in_site
 from indexer.extract.reading import Block, Label
 from indexer.extract.titles import best_title
 from indexer.extract.workers import Readers
 from indexer.hashing import hash_text
 from indexer.index.boilerplate import elect
 from indexer.index.drafts import Draft
-from indexer.index.templates import load_template, template_digest, update_template
+from indexer.index.links import pack_links
+from indexer.index.templates import load_template, pack_hashes, template_digest, update_template
 from indexer.store.bulk import run
 from indexer.store.locks import lock_writers
 from indexer.store.raw import load_page
@@ -20,32 +22,45 @@ from indexer.text.analysis import Passage
 from indexer.text.places import Place
 
 
-def _hash_blocks(draft: Draft) -> None:
-    title = hash_text(f"<title>{draft.reading.title}")
-    draft.block_hashes = [title, *[hash_text(block.text) for block in draft.reading.blocks]]
-
-
-def _label(draft: Draft, template: set[int]) -> None:
-    reading = draft.reading
-    hashed = zip(reading.blocks, draft.block_hashes[1:], strict=False)
-    repeated = {block.text for block, hash_ in hashed if hash_ in template}
-    draft.labels = label_blocks(reading, repeated)
-    draft.text = content_text(reading, draft.labels)
-    has_common_title = draft.has_layout and draft.block_hashes[0] in template
-    draft.title = best_title(reading, draft.labels, has_common_title)
+def _label(draft: Draft, template: set[int]) -> tuple[list[Block], list[Label]]:
+    """Do all that needs a page's blocks at once, while they are in the processor's cache."""
+    reading = draft.reading.open()
+    blocks, has_common_title = reading.blocks, False
     if draft.has_layout:
-        draft.template = template_digest(template.intersection(draft.block_hashes))
-        salt, wanted = hash_text(draft.scope), Label.BOILERPLATE
-        labelled = enumerate(zip(draft.labels, draft.block_hashes[1:], strict=True))
-        draft.boilerplate = {n: hash_ ^ salt for n, (label, hash_) in labelled if label is wanted}
+        hashes = draft.hashes()
+        has_common_title, *is_repeated = map(template.__contains__, hashes)
+        labels = label_in_site(reading, is_repeated)
+        distinct = set(hashes)
+        draft.block_hashes = pack_hashes(distinct)
+        draft.template = template_digest(template & distinct)
+        salt = hash_text(draft.scope)
+        indexes = compress(count(), map(Label.BOILERPLATE.__eq__, labels))
+        draft.boilerplate = {n: hashes[n + 1] ^ salt for n in indexes}
+    else:
+        labels = label_in_site(reading, [])
+    draft.text = content_text(reading, labels)
+    draft.title = best_title(reading, labels, has_common_title)
+    draft.links = pack_links(draft.url_id, draft.reading, draft.boilerplate)
+    doubtful = compress(blocks, map(Label.DOUBTFUL.__eq__, labels))
+    draft.passages = [
+        (draft.title, Place.TITLE, (), ()),
+        *compress(blocks, map(Label.CONTENT.__eq__, labels)),
+        *_placed(doubtful, Place.DOUBTFUL),
+    ]
+    return blocks, labels
+
+
+def _placed(blocks: Iterable[Block], place: Place) -> list[Passage]:
+    return [(text, place, (), anchors) for text, _, _, anchors in blocks]
 
 
 def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
-    """Fill in each draft's labels, title, text and share of its site's boilerplate."""
+    """Fill in each draft's links and, unless it is barred, its title, text and passages."""
     by_scope = defaultdict(list)
     for draft in drafts:
-        if draft.has_layout:
-            _hash_blocks(draft)
+        if draft.barred:
+            draft.links = pack_links(draft.url_id, draft.reading)
+        elif draft.has_layout:
             by_scope[draft.scope].append(draft)
         else:
             _label(draft, set())
@@ -57,27 +72,15 @@ def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
     for scope, some in by_scope.items():
         for draft in some:
             _label(draft, templates[scope])
+    pages = [draft for some in by_scope.values() for draft in some]
     with engine.begin() as conn:
         lock_writers(conn)
-        elect(conn, [draft for some in by_scope.values() for draft in some])
-
-
-def passages(draft: Draft) -> list[Passage]:
-    """Return the title, the content, and then whatever else matches on this page."""
-    blocks, labels = draft.reading.blocks, draft.labels
-    content, doubtful = Label.CONTENT, Label.DOUBTFUL
-    labelled = list(zip(blocks, labels, strict=True))
-    held = [blocks[n] for n, key in draft.boilerplate.items() if key in draft.held]
-    return [
-        Passage(draft.title, Place.TITLE),
-        *[Passage._make(block) for block, label in labelled if label is content],
-        *[
-            Passage(b.text, Place.DOUBTFUL, (), b.anchors)
-            for b, label in labelled
-            if label is doubtful
-        ],
-        *[Passage(block.text, Place.BOILERPLATE, (), block.anchors) for block in held],
-    ]
+        held = elect(conn, pages)
+    for draft in pages:
+        if keys := held.get(draft.url_id):
+            blocks = draft.reading.open().blocks
+            own = (blocks[n] for n, key in draft.boilerplate.items() if key in keys)
+            draft.passages += _placed(own, Place.BOILERPLATE)
 
 
 def labelled_blocks(conn: Connection, url_id: int) -> list[tuple[Block, Label]]:
@@ -89,6 +92,4 @@ def labelled_blocks(conn: Connection, url_id: int) -> list[tuple[Block, Label]]:
     with Readers(1) as readers:
         reading = readers.submit(page.body).result()
     draft = Draft(url_id, 0, page.body.url, site_id or 0, 0, 0, reading)
-    _hash_blocks(draft)
-    _label(draft, load_template(conn, draft.scope))
-    return list(zip(reading.blocks, draft.labels, strict=True))
+    return list(zip(*_label(draft, load_template(conn, draft.scope)), strict=True))

@@ -2,15 +2,15 @@
 
 import re
 import struct
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
+from indexer.extract.parcel import Parcel
 from indexer.extract.reading import LinkKind
-from indexer.hashing import hash_text
-from indexer.index.drafts import Draft
+from indexer.hashing import hash_bytes, hash_text
 
 LINK = np.dtype([("target", "<i8"), ("anchor", "<u4"), ("flags", "u1")])
 _RECORD = struct.Struct("<qIB")
@@ -43,19 +43,24 @@ def _packed(url: str, anchor: str, flags: int) -> bytes:
     return _RECORD.pack(hash_text(url), hash_text(anchor) & 0xFFFFFFFF | 1 if anchor else 0, flags)
 
 
-def pack_links(draft: Draft) -> PackedLinks:
-    page_flags, feed = NOFOLLOW * draft.reading.nofollow, LinkKind.FEED
+def pack_links(
+    url_id: int, reading: Parcel, boilerplate: Container[int] = ()
+) -> PackedLinks | None:
+    """`boilerplate` holds the indexes of such blocks."""
+    if not (rows := reading.links()):
+        return None
+    page_flags, feed = NOFOLLOW * reading.nofollow, int(LinkKind.FEED)
     links: dict[tuple[str, str], tuple[int, str]] = {}
-    for url, anchor, context, nofollow, kind, block in draft.reading.links:
-        if kind is not feed:
+    for url, anchor, context, nofollow, kind, block in rows:
+        if kind != feed:
             flags = NOFOLLOW if nofollow else page_flags
-            link = (flags | IN_TEMPLATE, "") if block in draft.boilerplate else (flags, context)
+            link = (flags | IN_TEMPLATE, "") if block in boilerplate else (flags, context)
             if links.setdefault((url, anchor), link)[0] > link[0]:
                 links[url, anchor] = link
     packed = b"".join([_packed(url, anchor, flags) for (url, anchor), (flags, _) in links.items()])
     return PackedLinks(
-        draft.url_id,
-        xxh3_64_intdigest(packed) >> 1,
+        url_id,
+        hash_bytes(packed),
         packed,
         _lines([url for url, _ in links]),
         _lines([anchor for _, anchor in links]),

@@ -10,7 +10,7 @@ from indexer.index.boilerplate import release
 from indexer.index.building import Build
 from indexer.index.drafts import Draft
 from indexer.index.equals import Address, address_of, choose_keepers
-from indexer.index.links import PackedLinks, pack_links
+from indexer.index.links import PackedLinks
 from indexer.index.removal import (
     drop_pages,
     forget_pages,
@@ -43,7 +43,7 @@ def publish(
 ) -> None:
     """Publish the drafts whose tickets still hold. `built` covers those that are not barred."""
     admitted = [draft for draft in drafts if not draft.barred]
-    links = [pack_links(draft) for draft in drafts if draft.reading.links]
+    links = [draft.links for draft in drafts if draft.links]
     id_numbers = [count_id_numbers(f"{draft.title}\n{draft.text}") for draft in admitted]
     writer = SegmentWriter(conn)
     if built:
@@ -132,8 +132,7 @@ def _write_pages(
 
 
 def _blocks_row(draft: Draft) -> tuple[object, ...]:
-    blocks, boilerplate = set(draft.block_hashes), draft.boilerplate.values()
-    packed = pack_hashes(blocks), pack_hashes(boilerplate)
+    packed = draft.block_hashes, pack_hashes(draft.boilerplate.values())
     return draft.url_id, draft.scope, draft.depth, draft.template, *packed
 
 

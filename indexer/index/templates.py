@@ -1,7 +1,9 @@
 """Find the blocks that repeat across a site."""
 
+import struct
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import islice
 from operator import xor
 
 import numpy as np
@@ -20,7 +22,8 @@ _GROWTH_AT_REST = 0.05
 
 
 def pack_hashes(hashes: Iterable[int]) -> bytes:
-    return np.fromiter(hashes, "<i8").tobytes()
+    numbers = list(hashes)
+    return struct.pack(f"<{len(numbers)}q", *numbers)
 
 
 def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
@@ -53,7 +56,7 @@ def _repeating(sample: Sequence[memoryview | bytes], before: set[int], is_settle
 
 
 def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> None:
-    fresh = {draft.digest: pack_hashes(set(draft.block_hashes)) for draft in arriving}
+    fresh = {draft.digest: draft for draft in arriving}
     stored = read_bytes(
         conn,
         """SELECT blocks, count(*) OVER () FROM page_blocks
@@ -67,7 +70,7 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
     )
     sample: list[memoryview | bytes] = [
         *(row[0] for row in stored),
-        *list(fresh.values())[:SAMPLE_PAGES],
+        *(pack_hashes(set(draft.hashes())) for draft in islice(fresh.values(), SAMPLE_PAGES)),
     ]
     query = "SELECT 1 FROM templates WHERE scope = %(scope)s AND sampled >= %(large)s"
     is_settled = bool(run(conn, query, scope=scope, large=SAMPLE_PAGES // 2))

@@ -7,6 +7,7 @@ passage, so that no phrase crosses it; and each text starts at a multiple of ALI
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,8 @@ PASSAGE_GAP = 4
 _SILENT, _SPACE, _OTHER, _HAN = range(4)
 
 
-class Passage(NamedTuple):
-    text: str
-    place: int
-    bold: Sequence[tuple[int, int]] = ()
-    anchors: Sequence[tuple[int, int]] = ()
+Passage = tuple[str, int, Sequence[tuple[int, int]], Sequence[tuple[int, int]]]
+"""A text, its place, and the spans in it that are bold and that are links."""
 
 
 class Units(NamedTuple):
@@ -73,25 +71,29 @@ def _kind_by_code_point() -> Array:
     return kinds
 
 
+def _edges(spans: Sequence[Sequence[tuple[int, int]]], offsets: Array) -> Array:
+    """Return the start and end of every span, given each passage's spans and its offset."""
+    counts = np.fromiter(map(len, spans), np.intp, len(spans))
+    edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.intp)
+    edges += offsets.repeat(2 * counts)
+    return edges
+
+
 class _Characters:
     """The folded characters of all passages, each passage followed by a NUL."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self.points = fold_points(code_points("\0".join([p.text for p in passages]) + "\0"))
+        texts, places, bolds, anchors = zip(*passages, strict=True)
+        self.points = fold_points(code_points("\0".join(texts) + "\0"))
         self.kinds = _kind_by_code_point().take(self.points)
-        lengths = np.array([len(passage.text) + 1 for passage in passages])
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         self.passage_ends = lengths.cumsum() - 1
-        self.formats = np.array([passage.place for passage in passages], np.uint8).repeat(lengths)
-        span_edges: list[int] = []
-        for passage, offset in zip(passages, starts_of(lengths).tolist(), strict=True):
-            for start, end in passage.bold:
-                self.formats[offset + start : offset + end] |= BOLD
-                span_edges += (offset + start, offset + end)
-            for start, end in passage.anchors:
-                span_edges += (offset + start, offset + end)
+        self.formats = np.frombuffer(bytes(places), np.uint8).repeat(lengths)
+        bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
+        self.formats[ranges(bold[0::2], bold[1::2] - bold[0::2])] |= BOLD
         self.follows_hint = np.zeros(len(self.points), bool)
         self.follows_hint[1:] = self.kinds[:-1] == _SPACE
-        self.follows_hint[span_edges] = True
+        self.follows_hint[bold] = self.follows_hint[linked] = True
 
 
 def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, Array, Array]:

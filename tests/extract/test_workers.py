@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from indexer.extract.parcel import Parcel
 from indexer.extract.read import read
 from indexer.extract.reading import Body
 from indexer.extract.workers import Readers
@@ -29,7 +30,7 @@ def test_many_threads_share_the_workers(started):
     with Readers(2) as readers, ThreadPoolExecutor(4) as threads:
         assert not started()
         futures = list(threads.map(readers.submit, bodies))
-        assert [future.result() for future in futures] == list(map(read, bodies))
+        assert [future.result() for future in futures] == [Parcel.of(read(one)) for one in bodies]
     assert not started()
 
 
@@ -43,7 +44,7 @@ def test_a_killed_worker_costs_nothing_and_ctrl_c_is_ignored(started):
         worker.suspend()
         future = readers.submit(body("丙"))
         worker.kill()
-        assert future.result() == read(body("丙"))
+        assert future.result() == Parcel.of(read(body("丙")))
 
 
 def test_a_hung_worker_is_replaced(started):

@@ -7,11 +7,12 @@ import lzma
 
 import pytest
 
-from indexer.index import backlog, building, importing, labelling
+from indexer.index import backlog, building, importing
 from indexer.index.checking import check_index
 from indexer.index.importing import import_pages
 from indexer.index.indexing import catch_up, request_reindex
 from indexer.index.page_files import BadRow, read_pages
+from indexer.text import analysis
 from tests.corpus import Corpus, html, record
 
 RECORDS = [record("a", {"title": "甲", "text": "第一篇"}), record("b", html("<p>第二篇</p>", "乙"))]
@@ -87,10 +88,12 @@ def test_odd_text_spoils_nothing(corpus, tmp_path):
 
 
 def test_a_page_that_cannot_be_indexed_holds_up_no_other(corpus, monkeypatch):
-    def passages(draft):
-        return labelling.passages(draft) if draft.text != "坏文章" else [][0]  # noqa: PLE0643
+    def analyse(texts, vocabulary):
+        if "坏文章" in str(texts):
+            raise IndexError
+        return analysis.analyse(texts, vocabulary)
 
-    monkeypatch.setattr(building, "passages", passages)
+    monkeypatch.setattr(building, "analyse", analyse)
     assert corpus.add(a="好文章", b="坏文章", c="新文章").found("文章") == {"a", "c"}
     assert corpus.sql("SELECT reason FROM urls WHERE state = 'skipped'") == [("broken file",)]
 

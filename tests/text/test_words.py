@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.text.analysis import Passage, analyse
+from indexer.text.analysis import analyse
 from indexer.text.folding import fold
 from indexer.text.places import Place
 from indexer.text.vocabulary import Vocabulary
@@ -13,9 +13,9 @@ from indexer.text.wordlists import parse_dictionary, parse_stop_words, parse_syn
 from indexer.text.words import Cutter
 
 
-def words_of(text, **spans):
+def words_of(text, bold=(), anchors=()):
     vocabulary = Vocabulary(Cutter())
-    analysis = analyse([[Passage(text, Place.BODY, **spans)]], vocabulary)
+    analysis = analyse([[(text, Place.BODY, bold, anchors)]], vocabulary)
     return [vocabulary.terms[number] for number in analysis.words.terms]
 
 
@@ -38,7 +38,7 @@ def test_folding_keeps_offsets_and_is_final(text):
 
 @given(st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), min_size=1))
 def test_any_text_gets_ascending_positions_within_its_span(text):
-    analysis = analyse([[Passage(text, Place.BODY)]] * 2, Vocabulary(Cutter()))
+    analysis = analyse([[(text, Place.BODY, (), ())]] * 2, Vocabulary(Cutter()))
     positions = sorted([*analysis.han.positions, *analysis.latin.positions])
     assert len(set(positions)) == len(positions)
     half = len(positions) // 2
