@@ -1,6 +1,7 @@
 """The one way a string becomes a number that may be stored."""
 
-from collections.abc import Iterable
+import struct
+from collections.abc import Collection, Iterable
 
 from xxhash import xxh3_64_intdigest
 
@@ -17,3 +18,11 @@ def hash_bytes(data: bytes) -> int:
 
 def hash_each(pieces: Iterable[bytes]) -> list[int]:
     return [digest >> 1 for digest in map(xxh3_64_intdigest, pieces)]
+
+
+def pack_hashes(hashes: Collection[int]) -> bytes:
+    return struct.pack(f"<{len(hashes)}q", *hashes)
+
+
+def read_hashes(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 8}q", packed)

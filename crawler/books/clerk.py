@@ -15,7 +15,9 @@ from crawler.books.recording import Offer, leave_frontier, record
 from crawler.books.troubles import note_troubles
 from crawler.items import Ending, Job, Outcome
 from crawler.window import Demand
+from indexer.extract.labelled import Template
 from indexer.index.background import BackgroundIndexer
+from indexer.index.stored_templates import load_templates, scope_of
 from indexer.ledger import sites
 from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
 from indexer.ledger.frontier import Order
@@ -53,13 +55,14 @@ class News(NamedTuple):
 
 
 class Clerk:
-    """Only `scope` and `takedowns`, which are replaced and never changed, suit other threads."""
+    """Other threads may read `scope`, `takedowns` and `templates`, and nothing else."""
 
     conn: Connection
 
     def __init__(self, order: Order, settings: Settings) -> None:
         self.scope = Scope([])
         self.takedowns = Takedowns(frozenset(), (), frozenset())
+        self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
         self.starts: list[str] = []
         self.shared_pace: RedisPace | None = None
         self._shared_window: SharedWindow | None = None
@@ -122,6 +125,10 @@ class Clerk:
                 self._claim(demand, hosts) if self._take_turn(hosts, is_busy) else ([], {})
             )
             jobs, full = self._claims.within_budget(self.scope, jobs)
+            if jobs:
+                self.templates |= load_templates(
+                    self.conn, {scope_of(j.site.id, j.url) for j in jobs}
+                )
         self._indexer.offer(offers)
         if barred or full:
             with self._writing():

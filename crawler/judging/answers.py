@@ -15,10 +15,12 @@ from crawler.judging.error_pages import LOCKED, ErrorPages
 from crawler.judging.gist import steady_text
 from crawler.judging.listings import Listing, may_be_listing, read_listing
 from crawler.judging.redirects import Redirects, location_of
+from indexer.extract.labelled import Template
 from indexer.extract.parcel import LinkRow, Parcel
 from indexer.extract.reading import Body, Link
 from indexer.extract.workers import Readers
 from indexer.hashing import hash_text
+from indexer.index.stored_templates import scope_of
 from indexer.ledger.frontier import Kind
 from indexer.ledger.scope import folder_of
 from indexer.reasons import Reason, State
@@ -87,7 +89,8 @@ class Judge:
             if listing:
                 self._add_entries(outcome, listing)
                 return
-        await self._judge_page(outcome, body, await self._read(body))
+        template = self._crawl.clerk.templates.get(scope_of(job.site.id, job.url))
+        await self._judge_page(outcome, body, await self._read(body, template))
 
     async def _judge_page(self, outcome: Outcome, body: Body, reading: Parcel) -> None:
         job = outcome.job
@@ -115,8 +118,8 @@ class Judge:
             outcome.text_digest = hash_text(steady_text(reading))
             outcome.links = [] if is_outside else _links(job, reading)
 
-    async def _read(self, body: Body) -> Parcel:
-        return await asyncio.wrap_future(self._readers.submit(body))
+    async def _read(self, body: Body, template: Template | None = None) -> Parcel:
+        return await asyncio.wrap_future(self._readers.submit(body, template))
 
     async def _render(self, job: Job, body: Body) -> Body:
         if self._browser is None:

@@ -18,7 +18,7 @@ LinkRow = tuple[str, str, str, int, int, int]
 _STYLES = tuple(Style)
 _IS_VISIBLE = bytes(style <= Style.H3 for style in range(256))
 _NO_BLOCKS = ((),) * len(Block._fields)
-_PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
+PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
 _make: Any = tuple.__new__  # a third of the cost of `Block(...)`
 
 
@@ -42,6 +42,7 @@ class Parcel(NamedTuple):
     styles: bytes  # one for each block
     layout: bytes
     link_columns: bytes
+    labelled: bytes = b""  # see `indexer.extract.labelled`
 
     @classmethod
     def of(cls, reading: Reading) -> Self:
@@ -65,7 +66,7 @@ class Parcel(NamedTuple):
             len(text),
             text.encode(),
             bytes(styles),
-            marshal.dumps((bold, anchors, reading.regions), _PLAIN_MARSHAL),
+            marshal.dumps((bold, anchors, reading.regions), PLAIN_MARSHAL),
             _pack_links(reading.links) if reading.links else b"",
         )
 
@@ -109,4 +110,4 @@ _GENRE = Parcel._fields.index("genre")
 def _pack_links(links: list[Link]) -> bytes:
     urls, anchors, contexts, nofollows, kinds, blocks = zip(*links, strict=True)
     texts = "\0".join(urls), "\0".join(anchors), "\0".join(contexts)
-    return marshal.dumps((*texts, bytes(nofollows), bytes(kinds), blocks), _PLAIN_MARSHAL)
+    return marshal.dumps((*texts, bytes(nofollows), bytes(kinds), blocks), PLAIN_MARSHAL)

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import pickle
 import resource
 import signal
@@ -10,8 +11,10 @@ import sys
 from contextlib import suppress
 
 from indexer.children import end_with_parent
-from indexer.extract.parcel import Parcel
+from indexer.extract.labelled import parcel_with_labels
 from indexer.extract.read import read
+
+_NICENESS = 5  # readers are many, and must not starve the one process that indexes their pages
 
 
 def serve(parent: int, seconds: float, memory_bytes: int) -> None:
@@ -21,16 +24,17 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # A page makes thousands of tuples and no cycles.
+    os.nice(_NICENESS)
     gc.freeze()
     gc.set_threshold(50_000)
     channel = socket.socket(fileno=sys.stdin.fileno())
     requests = channel.makefile("rb")
     with suppress(EOFError, ConnectionError):
         while True:
-            bodies = pickle.load(requests)
+            pages = pickle.load(requests)
             # The parent keeps the time limit. This ends a stuck worker whose parent is gone.
             signal.alarm(math.ceil(seconds) + 5)
-            parcels = [Parcel.of(read(body)) for body in bodies]
+            parcels = [parcel_with_labels(read(body), template) for body, template in pages]
             signal.alarm(0)
             channel.sendall(pickle.dumps(parcels, pickle.HIGHEST_PROTOCOL))
 

@@ -14,6 +14,7 @@ from threading import Event, Lock, Thread
 from typing import Self
 
 from indexer.errors import ZhusouError
+from indexer.extract.labelled import Template
 from indexer.extract.parcel import Parcel
 from indexer.extract.read import unread
 from indexer.extract.reading import Body
@@ -28,7 +29,9 @@ _GROUP_BYTES = 200_000
 """Small pages that are waiting go to a worker together, which spares switches between processes."""
 # Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
 _OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGKILL)
-_HARMLESS = Body("http://localhost/", b"<p>")
+
+_Page = tuple[Body, Template | None]
+_HARMLESS: _Page = Body("http://localhost/", b"<p>"), None
 
 
 class _Process:
@@ -47,14 +50,14 @@ class _Process:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-                start_new_session=True,  # out of reach of the terminal's Ctrl-C
+                process_group=0,  # out of reach of the terminal's Ctrl-C
             )
 
-    def read(self, bodies: list[Body], seconds: float) -> list[Parcel] | None:
+    def read(self, pages: list[_Page], seconds: float) -> list[Parcel] | None:
         """Return None if the process died."""
         self.deadline = time.monotonic() + seconds
         try:
-            self._channel.sendall(pickle.dumps(bodies, pickle.HIGHEST_PROTOCOL))
+            self._channel.sendall(pickle.dumps(pages, pickle.HIGHEST_PROTOCOL))
             parcels: list[Parcel] = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
@@ -88,7 +91,7 @@ class Readers:
         self._idle: LifoQueue[_Process | None] = LifoQueue()
         for _ in range(count):
             self._idle.put(None)
-        self._waiting: deque[tuple[Body, Future[Parcel]]] = deque()
+        self._waiting: deque[tuple[_Page, Future[Parcel]]] = deque()
         self._free_threads = count
         self._lock = Lock()
         self._closed = Event()
@@ -100,11 +103,14 @@ class Readers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def submit(self, body: Body) -> Future[Parcel]:
-        """Start reading a body. Whatever it does to its worker, there is a result."""
+    def submit(self, body: Body, template: Template | None = None) -> Future[Parcel]:
+        """Start reading a body. Whatever it does to its worker, there is a result.
+
+        Given its site's template, the worker labels it too, which spares the indexer that.
+        """
         future: Future[Parcel] = Future()
         with self._lock:
-            self._waiting.append((body, future))
+            self._waiting.append(((body, template), future))
             if self._free_threads:
                 self._threads.submit(self._work)
                 self._free_threads -= 1
@@ -120,7 +126,7 @@ class Readers:
     def _work(self) -> None:
         while group := self._next_group():
             try:
-                parcels = self._read([body for body, _ in group])
+                parcels = self._read([page for page, _ in group])
             except Exception as error:
                 for _, future in group:
                     future.set_exception(error)
@@ -128,37 +134,37 @@ class Readers:
                 for (_, future), parcel in zip(group, parcels, strict=True):
                     future.set_result(parcel)
 
-    def _next_group(self) -> list[tuple[Body, Future[Parcel]]]:
+    def _next_group(self) -> list[tuple[_Page, Future[Parcel]]]:
         """Return none to a thread that is to rest."""
-        group: list[tuple[Body, Future[Parcel]]] = []
+        group: list[tuple[_Page, Future[Parcel]]] = []
         size = 0
         with self._lock:
             while self._waiting:
-                body, future = self._waiting[0]
+                (body, template), future = self._waiting[0]
                 # A small document may take long, so it holds up no other.
                 size += len(body.content) if "html" in body.content_type else _GROUP_BYTES
                 if group and size > _GROUP_BYTES:
                     break
                 self._waiting.popleft()
                 if future.set_running_or_notify_cancel():
-                    group.append((body, future))
+                    group.append(((body, template), future))
             self._free_threads += not group
         return group
 
-    def _read(self, bodies: list[Body]) -> list[Parcel]:
-        outcome = self._attempt(bodies)
-        if isinstance(outcome, Reason) and len(bodies) > 1:  # to find the one that is to blame
-            return [self._read([body])[0] for body in bodies]
+    def _read(self, pages: list[_Page]) -> list[Parcel]:
+        outcome = self._attempt(pages)
+        if isinstance(outcome, Reason) and len(pages) > 1:  # to find the one that is to blame
+            return [self._read([page])[0] for page in pages]
         if isinstance(outcome, Reason) and outcome != Reason.READ_TIME:
-            outcome = self._attempt(bodies)
-        return [Parcel.of(unread(bodies[0], outcome))] if isinstance(outcome, Reason) else outcome
+            outcome = self._attempt(pages)
+        return [Parcel.of(unread(pages[0][0], outcome))] if isinstance(outcome, Reason) else outcome
 
-    def _attempt(self, bodies: list[Body]) -> list[Parcel] | Reason:
-        """Return what the bodies hold, or why their worker died."""
+    def _attempt(self, pages: list[_Page]) -> list[Parcel] | Reason:
+        """Return what the pages hold, or why their worker died."""
         process = self._idle.get()
         try:
             process = process or self._start()
-            if (parcels := process.read(bodies, self._seconds)) is not None:
+            if (parcels := process.read(pages, self._seconds)) is not None:
                 return parcels
             dead, process = process, None
             status = self._stop(dead)

@@ -1,5 +1,6 @@
 """Index what other pages call each page, in an entry of its own beside the page's."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from sqlalchemy import Connection, Engine
 from indexer.arrays import Array, rank_in_run, run_lengths, run_starts, scramble
 from indexer.index.inversion import position_postings
 from indexer.index.link_graph import TEMPLATE_LINK, Links, Pages
-from indexer.index.links import naming_part
 from indexer.index.removal import retire_anchors
 from indexer.index.segments import (
     ENTRY,
@@ -21,8 +21,8 @@ from indexer.index.segments import (
 from indexer.store.bulk import copy_rows, numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import page_anchors
-from indexer.text.analysis import Passage, analyse
-from indexer.text.places import Place
+from indexer.text.analysis import analyse
+from indexer.text.places import Passage, Place
 from indexer.text.vocabulary import Vocabulary
 
 MAX_TEXTS = 32
@@ -32,6 +32,9 @@ MAX_TARGETS, MAX_TEMPLATE_TARGETS = 20, 3
 
 _GRADE_VOTES = (0.5, 3.0)  # the least for an anchor, and for a strong one
 _PAGES_AT_ONCE = 10_000
+_DIRECTION = re.compile(
+    r"^[<«‹\s]*(?:[上下前后後]一[页頁篇条條章节節则個个步]|(?i:next|prev|previous)(?=\s*[:：]|$))[\s:：]*"
+)
 
 
 class Names(NamedTuple):
@@ -106,6 +109,11 @@ def update_anchors(
             _publish(writing, [(named[n], digests[n]) for n in some], texts, vocabulary)
 
 
+def _naming_part(anchor: str) -> str:
+    """Return an anchor's text without a leading "next page", which says nothing of the target."""
+    return _DIRECTION.sub("", anchor, 1)
+
+
 def _read_texts(
     conn: Connection, page_ids: Array, names: Names, rows: Sequence[slice]
 ) -> list[list[Passage]]:
@@ -123,7 +131,7 @@ def _read_texts(
         for source, anchors, contexts in run(conn, query, ids=ids):
             anchors, contexts = anchors.split("\n"), contexts.split("\n")
             for n, line in lines_by_source[source]:
-                found[n] = [(naming_part(anchors[line]), int(names.places[n]), (), ())]
+                found[n] = [(_naming_part(anchors[line]), int(names.places[n]), (), ())]
                 if contexts[line]:
                     found[n].append((contexts[line], Place.CONTEXT, (), ()))
     return [[one for n in range(row.start, row.stop) for one in found[n]] for row in rows]

@@ -60,7 +60,7 @@ class BackgroundIndexer:
                 [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *sys.path],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is the parent's to handle
+                process_group=0,  # Ctrl-C is the parent's to handle
             )
         self._is_aborted = False
 

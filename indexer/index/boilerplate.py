@@ -24,7 +24,7 @@ def elect(conn: Connection, drafts: Sequence[Draft]) -> dict[int, set[int]]:
 
     A page that loses a block goes back to the backlog. The caller holds the writers' lock.
     """
-    keys = {draft.url_id: set(draft.boilerplate.values()) for draft in drafts}
+    keys = {draft.url_id: set(draft.labelled.boilerplate) for draft in drafts}
     rows = run(
         conn,
         "SELECT * FROM boilerplate WHERE block = ANY(%(keys)s) OR url_id = ANY(%(ids)s)",

@@ -26,7 +26,7 @@ class Build(NamedTuple):
 
 
 def build(drafts: Sequence[Draft], entry_ids: Array, vocabulary: Vocabulary) -> Build:
-    analysis = analyse([draft.passages for draft in drafts], vocabulary)
+    analysis = analyse([draft.labelled.passages for draft in drafts], vocabulary)
     counts = inversion.count_words(analysis, vocabulary)
     summaries = inversion.summarise(analysis, counts, vocabulary)
     sketches = sketch(analysis, [summary.fingerprint for summary in summaries])

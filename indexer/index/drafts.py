@@ -1,18 +1,17 @@
 """A page on its way from the backlog into the index, and whether it belongs there."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from indexer.extract.labelled import Labelled
 from indexer.extract.parcel import Parcel
 from indexer.extract.read import read
 from indexer.extract.reading import RECORD_TYPE
 from indexer.extract.workers import Readers
-from indexer.hashing import hash_bytes, hash_each, hash_text
-from indexer.index.links import PackedLinks
-from indexer.ledger.scope import authority_of
+from indexer.hashing import hash_bytes, hash_text
+from indexer.index.stored_templates import scope_of
 from indexer.reasons import Reason, State
 from indexer.store.raw import Fetched
-from indexer.text.analysis import Passage
 
 THIN_CHARACTERS = 60
 
@@ -36,14 +35,7 @@ class Draft:
     reading: Parcel
     barred: Reason | None = None
     digest: int = 0
-    # Known once it is labelled:
-    title: str = ""
-    text: str = ""
-    passages: list[Passage] = field(default_factory=list)  # what matches on this page
-    links: PackedLinks | None = None
-    block_hashes: bytes = b""  # the title's and the blocks', once each
-    template: int = 0
-    boilerplate: dict[int, int] = field(default_factory=dict)  # each such block's key, by index
+    labelled: Labelled = Labelled()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         reading = self.reading
@@ -65,22 +57,14 @@ class Draft:
             self.digest = hash_bytes(visible)
 
     @property
-    def has_layout(self) -> bool:
-        return self.reading.has_layout
-
-    def hashes(self) -> list[int]:
-        """Return the hash of the title, and then of each block."""
-        return hash_each([b"<title>" + self.reading.title.encode(), *self.reading.block_texts()])
-
-    @property
     def scope(self) -> str:
         """The pages with which it may share a template."""
-        return f"{self.site_id} {authority_of(self.url)}"
+        return scope_of(self.site_id, self.url)
 
     def verdict(self) -> tuple[State, Reason]:
         if self.barred:
             return State.SKIPPED, self.barred
-        is_thin = len(self.text) < THIN_CHARACTERS
+        is_thin = len(self.labelled.text) < THIN_CHARACTERS
         return State.INDEXED, self.reading.problem or (Reason.THIN if is_thin else Reason.CONTENT)
 
 

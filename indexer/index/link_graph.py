@@ -6,8 +6,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array, locate, ranges, run_starts, starts_of
+from indexer.extract.packed_links import IN_TEMPLATE, LINK_FIELDS, NOFOLLOW
 from indexer.hashing import hash_text
-from indexer.index.links import IN_TEMPLATE, LINK, NOFOLLOW
 from indexer.ledger.scope import authority_of
 from indexer.store.bulk import read_bytes, run
 from indexer.store.privacy import Privacy
@@ -18,6 +18,7 @@ TEMPLATE_LINK = 0.1
 TEMPLATE_TOTAL = 0.5
 """The most that all of a page's template links weigh together."""
 
+_LINK = np.dtype(LINK_FIELDS)
 _MAX_REDIRECTS = 10
 _MAX_ROUNDS = 100
 _TOLERANCE = 1e-4
@@ -87,8 +88,8 @@ def _load_links(conn: Connection, page_ids: Array, node_by_url: dict[str, int]) 
             first=ids[0],
             last=ids[-1],
         )
-        links = np.frombuffer(b"".join([row[1] for row in rows]), LINK)
-        counts = np.array([len(row[1]) // LINK.itemsize for row in rows], np.int64)
+        links = np.frombuffer(b"".join([row[1] for row in rows]), _LINK)
+        counts = np.array([len(row[1]) // _LINK.itemsize for row in rows], np.int64)
         owners, is_page = locate(page_ids, np.array([int.from_bytes(row[0]) for row in rows]))
         sources = owners.astype(np.int32).repeat(counts)
         at, is_known = locate(hashes, links["target"])

@@ -6,11 +6,12 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array
+from indexer.extract.packed_links import PackedLinks
+from indexer.hashing import pack_hashes
 from indexer.index.boilerplate import release
 from indexer.index.building import Build
 from indexer.index.drafts import Draft
 from indexer.index.equals import Address, address_of, choose_keepers
-from indexer.index.links import PackedLinks
 from indexer.index.removal import (
     drop_pages,
     forget_pages,
@@ -27,7 +28,6 @@ from indexer.index.segments import (
     new_entry_ids,
     next_generation,
 )
-from indexer.index.templates import pack_hashes
 from indexer.reasons import Reason, State
 from indexer.store.bulk import copy_rows, delete_rows, numbers, replace_rows, run
 from indexer.store.locks import lock_writers
@@ -43,8 +43,8 @@ def publish(
 ) -> None:
     """Publish the drafts whose tickets still hold. `built` covers those that are not barred."""
     admitted = [draft for draft in drafts if not draft.barred]
-    links = [draft.links for draft in drafts if draft.links]
-    id_numbers = [count_id_numbers(f"{draft.title}\n{draft.text}") for draft in admitted]
+    links = {draft.url_id: draft.labelled.links for draft in drafts if draft.labelled.links}
+    id_numbers = [count_id_numbers(f"{d.labelled.title}\n{d.labelled.text}") for d in admitted]
     writer = SegmentWriter(conn)
     if built:
         writer.add(built.postings)
@@ -105,7 +105,7 @@ def _page_row(
     reading = draft.reading
     fields = reading.published, reading.language, reading.file_type, reading.noarchive
     numbered = draft.url_id, entry, generation, draft.digest, address.standing
-    return *numbered, *fields, id_numbers, draft.url, draft.title, draft.text
+    return *numbered, *fields, id_numbers, draft.url, draft.labelled.title, draft.labelled.text
 
 
 def _write_pages(
@@ -127,13 +127,16 @@ def _write_pages(
     )
     copy_rows(conn, page_words, page_words.c.keys(), words)
     forget_word_counts(conn, [drafts[n].url_id for n in rows])
-    release(conn, [drafts[n].url_id for n in rows if not drafts[n].has_layout])
-    replace_rows(conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].has_layout])
+    release(conn, [drafts[n].url_id for n in rows if not drafts[n].reading.has_layout])
+    replace_rows(
+        conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].reading.has_layout]
+    )
 
 
 def _blocks_row(draft: Draft) -> tuple[object, ...]:
-    packed = draft.block_hashes, pack_hashes(draft.boilerplate.values())
-    return draft.url_id, draft.scope, draft.depth, draft.template, *packed
+    labelled = draft.labelled
+    packed = labelled.block_hashes, pack_hashes(labelled.boilerplate)
+    return draft.url_id, draft.scope, draft.depth, labelled.template, *packed
 
 
 def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
@@ -148,14 +151,14 @@ def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
     return entries
 
 
-def _write_links(conn: Connection, due: set[int], links: Sequence[PackedLinks]) -> bool:
+def _write_links(conn: Connection, due: set[int], links: dict[int, PackedLinks]) -> bool:
     """Store the links of these pages, and return whether they differ from those stored."""
     statement = "SELECT url_id, digest FROM page_links WHERE url_id = ANY(%(ids)s)"
     before = dict(run(conn, statement, ids=numbers(due)))
-    after = {row.url_id: row for row in links if row.url_id in due}
+    after = {url_id: row for url_id, row in links.items() if url_id in due}
     delete_rows(conn, page_links, before.keys() - after.keys())
-    replace_rows(conn, page_links, list(after.values()))
-    return before != {url_id: row.digest for url_id, row in after.items()}
+    replace_rows(conn, page_links, [(url_id, *row) for url_id, row in after.items()])
+    return before != {url_id: digest for url_id, (digest, *_) in after.items()}
 
 
 def _write_verdicts(conn: Connection, verdicts: dict[int, Verdict]) -> None:

@@ -1,16 +1,16 @@
 """Find the blocks that repeat across a site."""
 
-import struct
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from itertools import islice
-from operator import xor
 
 import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array, locate, starts_of
+from indexer.extract.labelled import Template, block_hashes
+from indexer.hashing import pack_hashes, read_hashes
 from indexer.index.drafts import Draft
+from indexer.index.stored_templates import load_template
 from indexer.store.bulk import read_bytes, run
 from indexer.store.raw import add_to_backlog
 
@@ -21,11 +21,6 @@ _GROWTH_WHILE_INDEXING = 1.0
 _GROWTH_AT_REST = 0.05
 
 
-def pack_hashes(hashes: Iterable[int]) -> bytes:
-    numbers = list(hashes)
-    return struct.pack(f"<{len(numbers)}q", *numbers)
-
-
 def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
     """Return all the hashes end to end, and how many came from each string of bytes."""
     pieces = list(packed)
@@ -33,16 +28,7 @@ def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
     return np.frombuffer(b"".join(pieces), "<i8"), counts
 
 
-def template_digest(repeated: set[int]) -> int:
-    return reduce(xor, repeated, 0)
-
-
-def load_template(conn: Connection, scope: str) -> set[int]:
-    rows = read_bytes(conn, "SELECT blocks FROM templates WHERE scope = %(scope)s", scope=scope)
-    return set(unpack_hashes(row[0] for row in rows)[0].tolist())
-
-
-def _repeating(sample: Sequence[memoryview | bytes], before: set[int], is_settled: bool) -> Array:
+def _repeating(sample: Sequence[memoryview | bytes], before: Template, is_settled: bool) -> Array:
     """Return the hashes on a large share of the pages.
 
     So that a block near the line does not keep sending its pages back to be indexed, one that is
@@ -50,7 +36,7 @@ def _repeating(sample: Sequence[memoryview | bytes], before: set[int], is_settle
     """
     needed = max(MIN_REPEATS, min(0.3 * len(sample), 18), 0.15 * len(sample))
     hashes, pages = np.unique(unpack_hashes(sample)[0], return_counts=True)
-    stays = np.isin(hashes, list(before)) & (pages >= max(MIN_REPEATS, needed / 2))
+    stays = np.isin(hashes, read_hashes(before.packed)) & (pages >= max(MIN_REPEATS, needed / 2))
     repeating: Array = hashes[(pages >= needed * (1 + is_settled)) | stays]
     return repeating
 
@@ -70,7 +56,10 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
     )
     sample: list[memoryview | bytes] = [
         *(row[0] for row in stored),
-        *(pack_hashes(set(draft.hashes())) for draft in islice(fresh.values(), SAMPLE_PAGES)),
+        *(
+            pack_hashes(set(block_hashes(draft.reading)))
+            for draft in islice(fresh.values(), SAMPLE_PAGES)
+        ),
     ]
     query = "SELECT 1 FROM templates WHERE scope = %(scope)s AND sampled >= %(large)s"
     is_settled = bool(run(conn, query, scope=scope, large=SAMPLE_PAGES // 2))
@@ -81,11 +70,11 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
            SET sampled = excluded.sampled, changed = 0, blocks = excluded.blocks""",
         scope=scope,
         pages=len(fresh) + (int.from_bytes(stored[0][1]) if stored else 0),
-        blocks=pack_hashes(_repeating(sample, load_template(conn, scope), is_settled)),
+        blocks=pack_hashes(_repeating(sample, load_template(conn, scope), is_settled).tolist()),
     )
 
 
-def update_template(conn: Connection, scope: str, arriving: Sequence[Draft]) -> set[int]:
+def update_template(conn: Connection, scope: str, arriving: Sequence[Draft]) -> Template:
     """Return a site's template, worked out anew each time the site has doubled."""
     counted = run(
         conn,
@@ -113,7 +102,7 @@ def apply_templates(conn: Connection) -> None:
     for scope, has_grown in due:
         if has_grown:
             _resample(conn, scope)
-        template = np.array(sorted(load_template(conn, scope)), np.int64)
+        template = np.array(sorted(read_hashes(load_template(conn, scope).packed)), np.int64)
         query = "SELECT url_id, template, blocks FROM page_blocks WHERE scope = %(scope)s"
         if rows := read_bytes(conn, query, scope=scope):
             hashes, counts = unpack_hashes(row[2] for row in rows)

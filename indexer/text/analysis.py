@@ -22,7 +22,7 @@ from indexer.text.folding import (
     text_of,
 )
 from indexer.text.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
-from indexer.text.places import BOLD
+from indexer.text.places import BOLD, Passage
 from indexer.text.vocabulary import NO_TERM, Vocabulary
 from indexer.text.words import LATIN_WORD
 
@@ -31,10 +31,6 @@ ALIGNMENT = 1 << ALIGNMENT_BITS
 PASSAGE_GAP = 4
 
 _SILENT, _SPACE, _OTHER, _HAN = range(4)
-
-
-Passage = tuple[str, int, Sequence[tuple[int, int]], Sequence[tuple[int, int]]]
-"""A text, its place, and the spans in it that are bold and that are links."""
 
 
 class Units(NamedTuple):

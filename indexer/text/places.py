@@ -1,6 +1,6 @@
 """Where on a page a term stands, and what an occurrence there is worth."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 
@@ -23,6 +23,9 @@ class Place(IntEnum):
     STRONG_ANCHOR = 14
     CONTEXT = 15
 
+
+Passage = tuple[str, int, Sequence[tuple[int, int]], Sequence[tuple[int, int]]]
+"""A text, its place, and the spans in it that are bold and that are links."""
 
 BOLD = 16
 """Added to a place, which makes a format."""
