@@ -117,7 +117,7 @@ def _weigh(outline: Outline, prose: list[int]) -> list[float]:
         if weight := weights[index]:
             seen += weight
             weights[index] = weight * nearness
-        elif seen > _LEAST_PROSE_BYTES and nearness > _FARTHEST and outline.is_link(index):
+        elif seen > _LEAST_PROSE_BYTES and nearness > _FARTHEST and outline.is_link[index]:
             nearness *= _PER_LINK_PASSED
     return weights
 
@@ -166,7 +166,7 @@ def _trim(outline: Outline, blocks: list[int]) -> list[int]:
 
     def is_text(place: int) -> bool:
         index = blocks[place]
-        if outline.is_link(index):
+        if outline.is_link[index]:
             return "://" in outline.texts[index] or bool(_FILE.search(outline.texts[index]))
         return outline.sizes[index] > 0 and not is_byline(outline, index)
 

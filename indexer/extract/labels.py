@@ -84,7 +84,7 @@ def content_text(reading: Reading, labels: Sequence[Label]) -> str:
 def _is_next_to_nothing(outline: Outline, content: list[int]) -> bool:
     """Whether at most a stray link is left, so that the page's menus are all that it offers."""
     return len(content) < 2 and all(
-        outline.is_link(i) and outline.sizes[i] < LABEL_BYTES for i in content
+        outline.is_link[i] and outline.sizes[i] < LABEL_BYTES for i in content
     )
 
 
@@ -124,5 +124,5 @@ def _posts(outline: Outline, blocks: list[int]) -> list[int]:
     return [
         i
         for i in blocks
-        if marks[i] & (PARAGRAPH | CODE) or not (outline.is_link(i) or is_byline(outline, i))
+        if marks[i] & (PARAGRAPH | CODE) or not (outline.is_link[i] or is_byline(outline, i))
     ]

@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
-from turbohtml import Document, Element
+from turbohtml import Document
 
+from indexer.extract.anchors import ANCHOR_CHARS, Anchor
 from indexer.extract.memo import Memo
 from indexer.extract.plain import one_line
-from indexer.extract.reading import Block, Link, LinkKind, Style
+from indexer.extract.reading import Link, LinkKind
 from indexer.extract.urls import Base, resolve
-from indexer.extract.walk import Anchor
 
 MAX_LINKS = 50_000
 MAX_PAGER_PAGES = 5_000
-_ANCHOR_CHARS = 200
-_CONTEXT_CHARS = 24  # on each side
 
-_NOFOLLOW = re.compile(r"\b(?:nofollow|ugc|sponsored)\b", re.IGNORECASE)
-_is_nofollow = Memo(lambda rel: bool(_NOFOLLOW.search(rel)), 256)
-_ALT = Style.ALT
 _EXTENSION = r"\.(?:pdf|docx?|wps|xlsx?|pptx?)"
 _DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.IGNORECASE)
 _DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.IGNORECASE)
@@ -32,6 +28,12 @@ _PAGER = re.compile(
 _SOURCES = "frame[src], iframe[src], embed[src], object[data], [pdfsrc], noframes, noscript"
 
 
+@lru_cache(16)
+def _links_from_root(origin: str, encoding: str) -> Memo[str | None]:
+    """Most links are a site's own menus, which lead to the same places from every page."""
+    return Memo(Base(origin, encoding).resolve, 4096)
+
+
 class LinkFinder(Base):
     __slots__ = ("links",)
 
@@ -39,37 +41,18 @@ class LinkFinder(Base):
         super().__init__(base, encoding)
         self.links: list[Link] = []
 
-    def add_anchors(self, anchors: list[Anchor], blocks: list[Block]) -> None:
-        links, count = self.links, len(blocks)
+    def add_anchors(self, anchors: list[Anchor], block_count: int) -> None:
+        links, known = self.links, _links_from_root(self._origin, self._encoding)
         make, kind = tuple.__new__, LinkKind.ANCHOR  # a third of the cost of `Link(...)`
-        for element, href, block, start, last_block, end in anchors[:MAX_LINKS]:
-            if (href and href[0] == "#") or not (url := self.resolve(href)):
-                continue
-            text = context = ""
-            if block != last_block:
-                parts = [each[0] for each in blocks[block:last_block] if each[1] != _ALT]
-                if end:
-                    parts.append(blocks[last_block][0][:end])
-                text = one_line(" ".join(parts)[start:], _ANCHOR_CHARS)
-            elif end > start:
-                text = whole = blocks[block][0]
-                if end - start < len(whole):
-                    text = whole[start:end].lstrip()
-                    before = whole[start - _CONTEXT_CHARS if start > _CONTEXT_CHARS else 0 : start]
-                    context = " ".join(f"{before} {whole[end : end + _CONTEXT_CHARS]}".split())
-                if "\n" in text or len(text) > _ANCHOR_CHARS:
-                    text = text[:_ANCHOR_CHARS].replace("\n", " ")
-            if not text or (text[-1] in ".…" and text.endswith(("...", "…"))):
-                text = _label(element) or text
-            rel = element.attr("rel")
-            nofollow = _is_nofollow[rel] if rel else False
-            block = block if block < count else -1
-            links.append(make(Link, (url, text, context, nofollow, kind, block)))
+        for href, text, context, nofollow, block in anchors[:MAX_LINKS]:
+            if url := known[href] if href[:1] == "/" else self.resolve(href):
+                block = block if block < block_count else -1
+                links.append(make(Link, (url, text, context, nofollow, kind, block)))
 
     def add_embedded(self, document: Document) -> None:
         for element in document.select(_SOURCES):
             attr = element.attr
-            title = one_line(attr("title") or "", _ANCHOR_CHARS)
+            title = one_line(attr("title") or "", ANCHOR_CHARS)
             source = attr("pdfsrc") or attr("src") or attr("data") or ""
             if element.tag in ("noframes", "noscript"):
                 for anchor in element.select("a[href]"):
@@ -101,14 +84,6 @@ class LinkFinder(Base):
     def add(self, href: str, kind: LinkKind, anchor: str = "") -> None:
         if href and len(self.links) < MAX_LINKS and (url := self.resolve(href)):
             self.links.append(Link(url, anchor, kind=kind))
-
-
-def _label(anchor: Element) -> str:
-    """Return what stands for a link's text. Lists cut long titles short, and keep them here."""
-    label = anchor.attr("title") or anchor.attr("alt")
-    if not label and (image := next(anchor.iter_elements("img"), None)) is not None:
-        label = image.attr("alt")
-    return one_line(label, _ANCHOR_CHARS) if label else ""
 
 
 def _document_strings(script: str) -> Iterator[str]:

@@ -39,13 +39,16 @@ class Outline:
         self.genre = reading.genre
         self.texts, self.styles, _, spans = zip(*blocks, strict=True)
         last_visible = Style.H3
-        self.sizes = sizes = [
-            len(text.encode()) if style <= last_visible else 0
-            for text, style in zip(self.texts, self.styles, strict=True)
-        ]
+        self.sizes = sizes = list(map(len, map(str.encode, self.texts)))
+        for index in compress(range(len(blocks)), map(last_visible.__lt__, self.styles)):
+            sizes[index] = 0
         self.linked = linked = [0] * len(blocks)
+        self.is_link = [False] * len(blocks)
         for index in compress(range(len(blocks)), spans):
-            linked[index] = sizes[index] * linked_chars(spans[index]) // len(self.texts[index])
+            size, length = sizes[index], len(self.texts[index])
+            is_whole = spans[index][0] == (0, length)
+            linked[index] = link = size if is_whole else size * linked_chars(spans[index]) // length
+            self.is_link[index] = link * 3 > size * 2
         self.prose = [
             size - link - LABEL_BYTES if size - link > LABEL_BYTES and link * 3 < size * 2 else 0
             for size, link in zip(sizes, linked, strict=True)
@@ -55,9 +58,6 @@ class Outline:
         self.regions: list[Region] = []  # parents before children, with the marks believed
         self._believe(reading.regions)
         self._mark_legal_lines()
-
-    def is_link(self, index: int) -> bool:
-        return self.linked[index] * 3 > self.sizes[index] * 2
 
     def quiet(self, first: int, end: int) -> list[int]:
         """Return the blocks of a range that no mark speaks against."""

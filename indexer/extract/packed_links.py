@@ -17,11 +17,6 @@ PackedLinks = tuple[int, bytes, str, str, str]
 """A row of `page_links`, but for the page's id."""
 
 
-@lru_cache(1 << 12)  # most of a site's links are on many of its pages
-def _packed(url: str, anchor: str, flags: int) -> bytes:
-    return _RECORD.pack(hash_text(url), hash_text(anchor) & 0xFFFFFFFF | 1 if anchor else 0, flags)
-
-
 def pack_links(
     rows: Sequence[LinkRow], follows_none: bool, boilerplate: Container[int] = ()
 ) -> PackedLinks | None:
@@ -30,21 +25,28 @@ def pack_links(
         return None
     page_flags, feed = NOFOLLOW * follows_none, int(LinkKind.FEED)
     links: dict[tuple[str, str], tuple[int, str]] = {}
+    in_template = (page_flags | IN_TEMPLATE, ""), (NOFOLLOW | IN_TEMPLATE, "")
     for url, anchor, context, nofollow, kind, block in rows:
         if kind != feed:
-            flags = NOFOLLOW if nofollow else page_flags
-            link = (flags | IN_TEMPLATE, "") if block in boilerplate else (flags, context)
-            if links.setdefault((url, anchor), link)[0] > link[0]:
+            if block in boilerplate:
+                link = in_template[nofollow]
+            else:
+                link = NOFOLLOW if nofollow else page_flags, context
+            if (first := links.setdefault((url, anchor), link)) is not link and first[0] > link[0]:
                 links[url, anchor] = link
-    packed = b"".join([_packed(url, anchor, flags) for (url, anchor), (flags, _) in links.items()])
-    return (
-        hash_bytes(packed),
-        packed,
-        _lines([url for url, _ in links]),
-        _lines([anchor for _, anchor in links]),
-        _lines([context for _, context in links.values()]),
-    )
+    urls, anchors = zip(*links, strict=True) if links else ((), ())
+    flags, contexts = zip(*links.values(), strict=True) if links else ((), ())
+    packed = b"".join(map(_packed, urls, anchors, flags))
+    return hash_bytes(packed), packed, _lines(urls), _lines(anchors), _lines(contexts)
 
 
-def _lines(texts: list[str]) -> str:
-    return "\0".join(texts).replace("\n", " ").replace("\0", "\n")
+@lru_cache(1 << 12)  # most of a site's links are on many of its pages
+def _packed(url: str, anchor: str, flags: int) -> bytes:
+    return _RECORD.pack(hash_text(url), hash_text(anchor) & 0xFFFFFFFF | 1 if anchor else 0, flags)
+
+
+def _lines(texts: Sequence[str]) -> str:
+    lines = "\n".join(texts)
+    if lines.count("\n") < len(texts):
+        return lines
+    return "\n".join([text.replace("\n", " ") for text in texts])

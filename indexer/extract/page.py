@@ -45,7 +45,7 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     if (body := document.select_one("body")) is not None:
         walk = Walk(body, strip_stuffing(document, body))
         reading.blocks, reading.regions = walk.blocks, walk.regions
-        finder.add_anchors(walk.anchors, walk.blocks)
+        finder.add_anchors(walk.anchors, len(walk.blocks))
     for name, style in (("description", Style.DESCRIPTION), ("keywords", Style.KEYWORDS)):
         if text := one_line(meta.get(name, ""), _META_CHARS):
             reading.blocks.append(Block(text, style))

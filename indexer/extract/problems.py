@@ -50,7 +50,8 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 # What UTF-8 and GBK Chinese turn into when read as Latin-1, and UTF-8 when read as GBK.
-_MOJIBAKE = re.compile("\ufffd|[\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2018-\u2122\ufffd]{4,}")
+_STRAY = "[\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2018-\u2122\ufffd]"
+_MOJIBAKE = re.compile(f"{_STRAY}(?:(?<=\ufffd)|{_STRAY}{{3,}})")  # a set is quick to scan for
 _UTF8_AS_GBK = re.compile("[锛銆鐨涓鍦鏄浜鎴鍙闂绔璁鐢鏂瀛鍏閫鏈浠鍚鍒鎵锟\ue000-\uf8ff]")
 
 

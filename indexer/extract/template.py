@@ -1,7 +1,7 @@
 """Tells a site's template from a form letter: both stand on many of its pages."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import and_
 
 from indexer.extract.marks import (
@@ -29,16 +29,17 @@ _BYLINE_BLOCKS = 3  # at most so many stand between a headline and its text
 def mark_template(outline: Outline, repeated: list[bool]) -> None:
     """Mark the repeated blocks, but for those that belong to the page's own text."""
     judge = _Judge(outline, repeated)
-    for index, is_repeated in enumerate(repeated):
-        if is_repeated and (outline.marks[index] & NOISE or not judge.belongs(index)):
-            outline.marks[index] |= TEMPLATE
+    marks, is_link = outline.marks, outline.is_link
+    for index in compress(range(len(repeated)), repeated):
+        if marks[index] & NOISE or is_link[index] or not judge.belongs(index):
+            marks[index] |= TEMPLATE
 
 
 class _Judge:
     def __init__(self, outline: Outline, repeated: list[bool]) -> None:
         self._outline = outline
         count = len(repeated)
-        is_link = list(map(outline.is_link, range(count)))
+        is_link = outline.is_link
         is_own = [
             size > 0 and not (again or link or marks & NOISE)
             for size, again, link, marks in zip(
@@ -79,7 +80,7 @@ class _Judge:
         """Whether a block is a paragraph of the element that holds the page's unrepeated text."""
         outline, own_before = self._outline, self._own_before
         text, marks = outline.blocks[index].text, outline.marks[index]
-        if outline.is_link(index) or LEGAL_LINE.search(text):
+        if LEGAL_LINE.search(text):
             return False
         if index in self._named and index > outline.headline and text.endswith(_SENTENCE_ENDS):
             return bool(marks & ARTICLE) or not _CONTACT_LINE.search(text)
@@ -106,6 +107,6 @@ def enclosed_template(outline: Outline, content: list[int]) -> list[int]:
         index
         for index in range(min(content, default=0), max(content, default=0))
         if marks[index] & NOISE == TEMPLATE
-        and not outline.is_link(index)
+        and not outline.is_link[index]
         and not LEGAL_LINE.search(outline.blocks[index].text)
     ]

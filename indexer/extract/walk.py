@@ -1,13 +1,13 @@
 """One pass over a page's body that gives its blocks, the regions that hold them, and its links."""
 
+from typing import NamedTuple
+
 from turbohtml import Element, Text
 
+from indexer.extract.anchors import Anchor, Sighting, describe
 from indexer.extract.blocks import BlockWriter
 from indexer.extract.marks import BOXED, BY_ROLE, BY_TAG, CELL, HIDDEN, PARAGRAPH, named
-from indexer.extract.reading import Region, Style
-
-Anchor = tuple[Element, str, int, int, int, int]
-"""A link's element and `href`, the block and offset where its text starts, and where it ends."""
+from indexer.extract.reading import Block, Region, Style
 
 _BLOCK, _HEADING, _MENU, _PRE, _ANCHOR, _INLINE, _BOLD, _BREAK, _IMAGE, _UNSEEN = range(10)
 _TAGS = {
@@ -30,21 +30,48 @@ _PERMALINK_SIGNS = frozenset("¶#§")
 _SERIAL = "0123456789-_"  # without it, the ids of a list's entries are one name
 _ENTRIES = frozenset(["li", "ul", "option"])
 _TITLED = frozenset(["section", *_TAGS[_HEADING].split()])
+_KEPT_LISTS = 400
+_KEPT_LIST_CHARS = 30_000
+_KEPT_LIST_DEPTH = 2  # a menu may differ by page in one entry, and its submenus in none
+
+
+class _List(NamedTuple):
+    """What a list holds. Its blocks are numbered from `first`."""
+
+    first: int
+    blocks: list[Block]
+    regions: list[Region]
+    anchors: list[Anchor]
+
+
+_known_lists: dict[tuple[str, Style, bool, bool], _List] = {}
 
 
 class Walk(BlockWriter):
     """The parser nests no deeper than 512 elements, and a level here takes one stack frame."""
 
-    __slots__ = ("_hidden", "_in_menu", "anchors", "regions")
+    __slots__ = (
+        "_hidden",
+        "_hiding",
+        "_in_menu",
+        "_list_depth",
+        "_sightings",
+        "anchors",
+        "regions",
+    )
 
     def __init__(self, body: Element, hidden: set[Element]) -> None:
         super().__init__()
         self._hidden = hidden
+        self._hiding = {outer for element in hidden for outer in element.ancestors}
         self._in_menu = False
+        self._list_depth = 0
+        self._sightings: list[Sighting] = []  # the links that are not yet among `anchors`
         self.regions: list[Region] = []
         self.anchors: list[Anchor] = []
         self._visit(body)
         self.end_block()
+        self._describe_links()
         count = len(self.blocks)
         if count and (not self.regions or self.regions[-1][:2] != (0, count)):
             self.regions.append((0, count, 0))
@@ -79,7 +106,10 @@ class Walk(BlockWriter):
                     elif node not in self._hidden and (tag != "dt" or node.attr("id")):
                         # A term that can be linked to is a definition; other terms are labels.
                         self.style = _HEADINGS.get(tag, Style.H3)
-                self._visit(node)
+                if tag == "ul" and self._list_depth < _KEPT_LIST_DEPTH:
+                    self._visit_list(node)
+                else:
+                    self._visit(node)
                 if self.is_open:
                     self.end_block()
                 if kind:
@@ -94,7 +124,8 @@ class Walk(BlockWriter):
                     if "#" not in href or node.text.strip() not in _PERMALINK_SIGNS:
                         self._visit(node)
                     self.linked = was
-                    self.anchors.append((node, href, first, start, len(blocks), self.length))
+                    if href[:1] != "#":
+                        self._sightings.append((node, href, first, start, len(blocks), self.length))
                 elif kind == _BOLD:
                     was, self.bold = self.bold, True
                     self._visit(node)
@@ -107,6 +138,38 @@ class Walk(BlockWriter):
                 self.break_line()
             elif kind == _IMAGE and (alt := node.attr("alt")):
                 self.add_alt(alt)
+
+    def _visit_list(self, element: Element) -> None:
+        """Recall a list that an earlier page had too. A site's menus are most of its markup."""
+        is_plain = not (self.linked or self.verbatim or element in self._hiding)
+        if not is_plain or len(markup := element.inner_html) > _KEPT_LIST_CHARS:
+            self._list_depth += _KEPT_LIST_DEPTH
+            self._visit(element)
+            self._list_depth -= _KEPT_LIST_DEPTH
+            return
+        self._describe_links()
+        first, key = len(self.blocks), (markup, self.style, self.bold, self._in_menu)
+        if known := _known_lists.get(key):
+            shift = first - known.first
+            self.blocks += known.blocks
+            self.regions += [(a + shift, b + shift, marks) for a, b, marks in known.regions]
+            self.anchors += [(a, b, c, d, block + shift) for a, b, c, d, block in known.anchors]
+            return
+        regions, anchors = len(self.regions), len(self.anchors)
+        self._list_depth += 1
+        self._visit(element)
+        self._list_depth -= 1
+        self.end_block()
+        self._describe_links()
+        if len(_known_lists) >= _KEPT_LISTS:
+            _known_lists.clear()
+        _known_lists[key] = _List(
+            first, self.blocks[first:], self.regions[regions:], self.anchors[anchors:]
+        )
+
+    def _describe_links(self) -> None:
+        self.anchors += describe(self._sightings, self.blocks)
+        self._sightings.clear()
 
     def _add_region(self, element: Element, tag: str, first: int) -> None:
         """Wrappers around the same blocks are one region, and an unmarked lone block is none."""
