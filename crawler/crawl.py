@@ -13,6 +13,7 @@ from scrapy.settings import Settings
 
 from crawler.books.clerk import Clerk
 from crawler.fetching.pace import Pacer
+from crawler.helpers import Helpers
 from indexer.errors import ZhusouError
 from indexer.ledger.frontier import Order
 from indexer.ledger.scope import Scope
@@ -76,10 +77,11 @@ def check_numbers(settings: Settings) -> None:
 
 
 class Crawl:
-    def __init__(self, crawler: Crawler, plan: Plan) -> None:
+    def __init__(self, crawler: Crawler, plan: Plan, helpers: Helpers) -> None:
         self.plan = plan
         self.pacer = Pacer(crawler)
-        self.clerk = Clerk(plan.order, crawler.settings)
+        self.clerk = Clerk(plan.order, crawler.settings, helpers.indexer)
+        self.readers = helpers.readers
         self.failure: str | None = None
         self.waiting = 0  # addresses on the frontier, roughly
         self.results = Counter[str]()

@@ -15,7 +15,7 @@ from crawler.books.recording import Offer, leave_frontier, record
 from crawler.books.troubles import note_troubles
 from crawler.items import Ending, Job, Outcome
 from crawler.window import Demand
-from indexer.extract.labelled import Template
+from indexer.extract.reading import Template
 from indexer.index.background import BackgroundIndexer
 from indexer.index.stored_templates import load_templates, scope_of
 from indexer.ledger import sites
@@ -59,7 +59,7 @@ class Clerk:
 
     conn: Connection
 
-    def __init__(self, order: Order, settings: Settings) -> None:
+    def __init__(self, order: Order, settings: Settings, indexer: BackgroundIndexer) -> None:
         self.scope = Scope([])
         self.takedowns = Takedowns(frozenset(), (), frozenset())
         self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
@@ -67,6 +67,7 @@ class Clerk:
         self.shared_pace: RedisPace | None = None
         self._shared_window: SharedWindow | None = None
         self._order = order
+        self._indexer = indexer
         self._settings = settings
         self._worker = secrets.randbits(31)
         self._cleanup = ExitStack()
@@ -80,7 +81,7 @@ class Clerk:
 
             redis = connect_redis(self._settings)
         database = self._cleanup.enter_context(open_database())
-        self._indexer = BackgroundIndexer(database.url)
+        self._indexer.connect(database.url, is_crawling=True)
         self._cleanup.callback(self._indexer.abort)
         conn = self.conn = self._cleanup.enter_context(database.engine.connect())
         self._forever = forever

@@ -15,10 +15,8 @@ from crawler.judging.error_pages import LOCKED, ErrorPages
 from crawler.judging.gist import steady_text
 from crawler.judging.listings import Listing, may_be_listing, read_listing
 from crawler.judging.redirects import Redirects, location_of
-from indexer.extract.labelled import Template
 from indexer.extract.parcel import LinkRow, Parcel
-from indexer.extract.reading import Body, Link
-from indexer.extract.workers import Readers
+from indexer.extract.reading import Body, Link, Template
 from indexer.hashing import hash_text
 from indexer.index.stored_templates import scope_of
 from indexer.ledger.frontier import Kind
@@ -36,8 +34,6 @@ class Judge:
     def __init__(self, crawler: Crawler, crawl: Crawl) -> None:
         self._crawler = crawler
         self._crawl = crawl
-        self._readers = Readers()
-        self._readers.submit(Body("http://localhost/", b"<p>"))  # a worker starts meanwhile
         self._redirects = Redirects(crawler)
         self._error_pages = ErrorPages(
             crawler, lambda answer: self._read(_body(answer.url, answer))
@@ -69,7 +65,7 @@ class Judge:
             self._add_sitemaps(outcome, sitemaps)
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._readers.close)
+        await asyncio.to_thread(self._crawl.readers.close)
         if self._browser:
             await self._browser.close()
 
@@ -119,7 +115,7 @@ class Judge:
             outcome.links = [] if is_outside else _links(job, reading)
 
     async def _read(self, body: Body, template: Template | None = None) -> Parcel:
-        return await asyncio.wrap_future(self._readers.submit(body, template))
+        return await asyncio.wrap_future(self._crawl.readers.submit(body, template))
 
     async def _render(self, job: Job, body: Body) -> Body:
         if self._browser is None:

@@ -12,6 +12,7 @@ from twisted.python.failure import Failure
 
 from crawler.crawl import Crawl, Plan
 from crawler.errors import BarredError, FetchError, ReleasedError
+from crawler.helpers import Helpers
 from crawler.items import Ending, Job, Outcome
 from crawler.judging.answers import Judge
 from indexer.ledger.scope import authority_of
@@ -29,8 +30,9 @@ class SiteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        """Take `Helpers` as the one positional argument, if they were started ahead."""
         spider = super().from_crawler(crawler)
-        spider.crawl = Crawl(crawler, Plan.parse(**kwargs))
+        spider.crawl = Crawl(crawler, Plan.parse(**kwargs), args[0] if args else Helpers())
         spider._judge = Judge(crawler, spider.crawl)
         return spider
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from indexer.extract.labels import content_text, label_in_site
 from indexer.extract.packed_links import PackedLinks, pack_links
 from indexer.extract.parcel import PLAIN_MARSHAL, LinkRow, Parcel
-from indexer.extract.reading import Block, Label, Reading
+from indexer.extract.reading import Block, Label, Reading, Template
 from indexer.extract.titles import best_title
 from indexer.hashing import hash_each, pack_hashes, read_hashes
 from indexer.text.places import Passage, Place
@@ -18,15 +18,9 @@ from indexer.text.places import Passage, Place
 _IS = [bytes(number == label for number in range(256)) for label in Label]
 
 
-class Template(NamedTuple):
-    """The blocks that repeat across a site."""
-
-    salt: int = 0  # tells its boilerplate from another site's
-    packed: bytes = b""  # their hashes
-
-    def digest(self, hashes: Iterable[int]) -> int:
-        """Sum up which of a page's blocks are in it. Labels depend on nothing else of it."""
-        return reduce(xor, _as_set(self.packed).intersection(hashes), 0)
+def _digest(template: Template, hashes: Iterable[int]) -> int:
+    """Sum up which of a page's blocks are in a template. Labels depend on nothing else of it."""
+    return reduce(xor, _as_set(template.packed).intersection(hashes), 0)
 
 
 @lru_cache(64)
@@ -84,7 +78,7 @@ class Labelled(NamedTuple):
             pack_hashes(set(hashes)),
             list(map(template.salt.__xor__, compress(hashes[1:], is_boilerplate))),
             template.salt,
-            template.digest(hashes),
+            _digest(template, hashes),
         )
 
     def boilerplate_blocks(self, parcel: Parcel) -> Iterable[tuple[int, Block]]:
@@ -106,7 +100,7 @@ def label(parcel: Parcel, template: Template) -> Labelled:
     """Use the labels that came with a page, unless its template has changed since."""
     if parcel.labelled:
         known = Labelled._make(marshal.loads(parcel.labelled))
-        digest = template.digest(read_hashes(known.block_hashes))
+        digest = _digest(template, read_hashes(known.block_hashes))
         if (known.salt, known.template) == (template.salt, digest):
             return known
     return Labelled.of(parcel, parcel.open(), parcel.links(), template)

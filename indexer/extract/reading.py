@@ -62,6 +62,13 @@ class Body(NamedTuple):
     anchor: str = ""  # text of the link that led here: a title for a document that has none
 
 
+class Template(NamedTuple):
+    """The blocks that repeat across a site."""
+
+    salt: int = 0  # tells its boilerplate from another site's
+    packed: bytes = b""  # their hashes
+
+
 class Block(NamedTuple):
     """A run of text that no word or phrase crosses: a paragraph, a heading, a cell.
 

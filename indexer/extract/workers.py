@@ -14,10 +14,8 @@ from threading import Event, Lock, Thread
 from typing import Self
 
 from indexer.errors import ZhusouError
-from indexer.extract.labelled import Template
 from indexer.extract.parcel import Parcel
-from indexer.extract.read import unread
-from indexer.extract.reading import Body
+from indexer.extract.reading import Body, Template
 from indexer.reasons import Reason
 
 READ_SECONDS = 30.0
@@ -103,6 +101,10 @@ class Readers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def start_one(self) -> None:
+        """Have a worker ready for the first page."""
+        self.submit(*_HARMLESS)
+
     def submit(self, body: Body, template: Template | None = None) -> Future[Parcel]:
         """Start reading a body. Whatever it does to its worker, there is a result.
 
@@ -157,7 +159,11 @@ class Readers:
             return [self._read([page])[0] for page in pages]
         if isinstance(outcome, Reason) and outcome != Reason.READ_TIME:
             outcome = self._attempt(pages)
-        return [Parcel.of(unread(pages[0][0], outcome))] if isinstance(outcome, Reason) else outcome
+        if isinstance(outcome, Reason):
+            from indexer.extract.read import unread  # with the parsers, which only workers need
+
+            return [Parcel.of(unread(pages[0][0], outcome))]
+        return outcome
 
     def _attempt(self, pages: list[_Page]) -> list[Parcel] | Reason:
         """Return what the pages hold, or why their worker died."""

@@ -18,11 +18,17 @@ _TRIES = 3
 
 
 class BackgroundIndexer:
-    def __init__(self, database_url: str, *, is_crawling: bool = True) -> None:
-        """During a crawl the child also sweeps the backlog and refreshes link weights."""
-        self._greeting = os.getpid(), database_url, is_crawling
+    def __init__(self) -> None:
+        """Start the child, which loads its libraries and waits for `connect`."""
+        self._greeting: tuple[int, str, bool] | None = None
         self._lock = threading.Lock()
         self._start()
+
+    def connect(self, database_url: str, *, is_crawling: bool) -> None:
+        """During a crawl the child also sweeps the backlog and refreshes link weights."""
+        self._greeting = os.getpid(), database_url, is_crawling
+        with suppress(OSError):  # it is started again when there is work for it
+            self._pipe.send(self._greeting)
 
     def offer(self, pages: Iterable[tuple[int, int, Parcel]]) -> None:
         """Pass on stored pages as (URL id, raw page id, reading). Blocks when far behind."""
@@ -55,7 +61,8 @@ class BackgroundIndexer:
         ours, theirs = socket.socketpair()
         self._pipe = Connection(ours.detach())
         with theirs:
-            self._pipe.send(self._greeting)
+            if self._greeting:
+                self._pipe.send(self._greeting)
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *sys.path],
                 pass_fds=[theirs.fileno()],

@@ -55,9 +55,10 @@ def index_batches(
         return
     with ExitStack() as stack:
         count = min(os.cpu_count() or 1, MAX_PROCESSES)
-        workers = [BackgroundIndexer(database.url, is_crawling=False) for _ in range(count)]
+        workers = [BackgroundIndexer() for _ in range(count)]
         for worker in workers:
             stack.callback(worker.abort)
+            worker.connect(database.url, is_crawling=False)
         for worker, batch in zip(cycle(workers), chain(first_two, batches)):
             worker.offer_stored(batch)
             if progress:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, Engine
 
-from indexer.extract.labelled import Labelled, Template, in_place, label
+from indexer.extract.labelled import Labelled, in_place, label
 from indexer.extract.packed_links import pack_links
-from indexer.extract.reading import Block, Label
+from indexer.extract.reading import Block, Label, Template
 from indexer.extract.workers import Readers
 from indexer.index.boilerplate import elect
 from indexer.index.drafts import Draft

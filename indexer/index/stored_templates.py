@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from indexer.extract.labelled import Template
+from indexer.extract.reading import Template
 from indexer.hashing import hash_text
 from indexer.ledger.scope import authority_of
 from indexer.store.bulk import read_bytes

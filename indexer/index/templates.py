@@ -7,7 +7,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array, locate, starts_of
-from indexer.extract.labelled import Template, block_hashes
+from indexer.extract.labelled import block_hashes
+from indexer.extract.reading import Template
 from indexer.hashing import pack_hashes, read_hashes
 from indexer.index.drafts import Draft
 from indexer.index.stored_templates import load_template

@@ -23,6 +23,7 @@ from indexer.index.merging import Merger
 from indexer.index.upkeep import keep_up
 from indexer.store.bulk import run
 from indexer.store.database import connect, failure_cause
+from indexer.text.analysis import load_tables
 
 logger = logging.getLogger(__name__)
 
@@ -124,6 +125,7 @@ class _Worker:
                 if not self._offers:
                     due_at = arrived_at + GATHER_SECONDS
                 self._offers |= offers
+                load_tables()  # while the first pages gather
                 if len(self._offers) >= GATHER_PAGES:
                     _attempt(self._index)
             elif kind == STORED:
@@ -161,6 +163,6 @@ class _Worker:
 def main() -> None:
     gc.freeze()
     gc.set_threshold(100_000)  # batches are millions of small objects with no cycles
-    with suppress(ConnectionError):  # the parent is gone
+    with suppress(EOFError, ConnectionError):  # the parent is gone
         _Worker(Connection(int(sys.argv[1]))).run()
     os._exit(0)

@@ -24,7 +24,7 @@ from indexer.text.folding import (
 from indexer.text.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
 from indexer.text.places import BOLD, Passage
 from indexer.text.vocabulary import NO_TERM, Vocabulary
-from indexer.text.words import LATIN_WORD
+from indexer.text.words import LATIN_WORD, Cutter
 
 ALIGNMENT_BITS = 4
 ALIGNMENT = 1 << ALIGNMENT_BITS
@@ -145,6 +145,12 @@ def _latin_units(vocabulary: Vocabulary, tokens: Array, positions: Array, format
     marks = formats.repeat(counts) | EDGE_BEFORE | is_free.view(np.uint8) * EDGE_AFTER
     keys = np.array(vocabulary.unit_keys)[units]
     return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
+
+
+@cache
+def load_tables() -> None:
+    """Load now what the first analysis would."""
+    analyse([[("词语 words", 0, (), ())]], Vocabulary(Cutter()))
 
 
 def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analysis:

@@ -32,6 +32,9 @@ def command(
 ) -> None:
     """Add these sites and crawl them, with whatever else is queued or due."""
     gc.disable()  # imports make no garbage worth a search; the scheduler turns it on again
+    from crawler.helpers import Helpers
+
+    helpers = Helpers()  # they start up while Scrapy is imported
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 
@@ -48,6 +51,7 @@ def command(
     crawler = process.create_crawler("site")
     process.crawl(
         crawler,
+        helpers,
         url=list(urls),
         order=order,
         recrawl="all" if recrawl else "",
