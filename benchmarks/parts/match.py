@@ -11,16 +11,17 @@ from benchmarks.product import indexed, open_postgres
 from benchmarks.queries import query_mix
 from indexer.search.matching import admissible, match
 from indexer.search.query import Query
-from indexer.search.scoring import Scorer, best_rows
+from indexer.search.scoring import Scorer
 from indexer.search.view import View
 from indexer.search.watcher import Watcher
 
 
 def _top(view: View, query: Query) -> int:
-    found = match(view, query, view.weights, admissible(view, query, True))
+    mask = admissible(view, query, True)
+    found = match(view, query, view.weights, mask)
     if len(found.slots):
         scorer = Scorer(view, query, view.weights, found.lists)
-        best_rows(scorer.first_pass(found.slots, found.impacts), 10)
+        scorer.best(found, mask, 10)
     return len(found.slots)
 
 

@@ -49,7 +49,7 @@ class Snapshot:
         self.first_rows: Array = starts_of(np.array([len(s.entries) for s in self.segments], int))
         self.bases: Array = starts[self.first_rows]  # each segment's first position
         self.starts: Array = starts[self.page_rows]
-        self.ends: Array = starts[self.page_rows + 1]
+        self.bounds: Array = np.column_stack([self.starts, starts[self.page_rows + 1]])
         self._slot_by_stretch = owners.repeat(spans >> ALIGNMENT_BITS)
 
     def column(self, name: str) -> Array:

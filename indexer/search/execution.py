@@ -9,7 +9,7 @@ import numpy as np
 from indexer.arrays import Array, locate
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import formula
-from indexer.search.answer import Answer, Diagnosis, Request, Result
+from indexer.search.answer import MAX_RANKED, Answer, Diagnosis, Request, Result
 from indexer.search.families import Folding, fold_families
 from indexer.search.filters import facets, filter_groups, mask_of
 from indexer.search.matching import admissible, match
@@ -33,22 +33,23 @@ class Execution:
         self.query = query = view.parser.parse(request.query)
         self._weights = request.weights or view.weights
         self._mask = admissible(view, query, request.insider)
-        self._matches = slots, lists, impacts = match(
+        self._matches = matches = match(
             view,
             query,
             self._weights,
             self._mask,
             detailed=request.explain or len(query.wanted) > 1,
         )
-        idioms = []
+        slots, lists, idioms = matches.slots, matches.lists, []
         if query.idiom and len(slots):
             pages = term_list(view, query.idiom.term, self._weights)
             idioms.append(Piece(pages, query.idiom.text, formula.IDIOM, "nearness"))
         self._scorer = Scorer(view, query, self._weights, lists, clicks, idioms)
         self._ranking = Ranking(slots, np.zeros(0, np.float32))
-        if len(slots):
-            scores = self._scorer.first_pass(slots, impacts)
-            self._ranking = self._scorer.rank(slots, scores, by_date=request.sort == "date")
+        if len(slots) and request.sort == "date":
+            self._ranking = self._scorer.rank_by_date(matches)
+        elif len(slots):
+            self._ranking = self._scorer.rank(*self._scorer.best(matches, self._mask, MAX_RANKED))
         self._folding = fold_families(view, self._ranking)
         self._pinned: list[int] = []
         if key in view.pins and request.sort != "date":

@@ -8,13 +8,13 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.search.answer import Weights
 from indexer.search.filters import allowed
-from indexer.search.lookups import look_up
+from indexer.search.lookups import Finder, are_long, common_slots
 from indexer.search.occurrences import cost
 from indexer.search.query import Query, Term
 from indexer.search.term_weights import TermList, term_list, term_lists
 from indexer.search.view import View
 
-_FEW_TERMS = 3
+_FEW_TERMS = 4
 
 
 class Matches(NamedTuple):
@@ -39,17 +39,25 @@ def intersect(
     in_detail = terms if detailed else ()
     lists = term_lists(view, terms[:_FEW_TERMS], weights, in_detail)
     lists.sort(key=lambda pages: len(pages.slots))
-    slots, impacts = lists[0].slots.astype(np.intp), [lists[0].impacts]
+    slots, impacts = lists[0].slots, [lists[0].impacts]
+    if len(lists) > 1 and are_long(view, lists):
+        slots, impacts = common_slots(view, lists), []
     if mask is not None:
         kept = mask.take(slots).nonzero()[0]
-        slots, impacts = slots.take(kept), [impacts[0].take(kept)]
-    for n in range(1, len(terms)):
+        slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
+    if len(terms) == 1:
+        return Matches(slots, lists, impacts)
+    finder = Finder(view, slots := slots.astype(np.intp, copy=False))
+    for n in range(len(impacts), len(terms)):
         if not len(slots):
             return _none()
         if n == len(lists):
             lists += term_lists(view, terms[n : n + 1], weights, in_detail)
-        kept, found = look_up(view, lists[n], slots)
-        slots, impacts = slots.take(kept), [*[values.take(kept) for values in impacts], found]
+        kept, found = finder.look_up(lists[n])
+        if len(kept) < len(slots):
+            slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
+            finder = Finder(view, slots)
+        impacts.append(found)
     return Matches(slots, lists, impacts)
 
 

@@ -12,7 +12,8 @@ from indexer.search import formula
 
 MAX_TERMS = 12
 _OCCURRENCES_PER_PAGE = 400  # of one term; later ones are not looked at
-_FAR = 1 << 40
+_PAGE_SHIFT, _TERM_SHIFT = 40, 52
+_FAR = 1 << _PAGE_SHIFT - 1
 
 
 class Placed(NamedTuple):
@@ -24,41 +25,41 @@ class Placed(NamedTuple):
 
 
 def nearness(snapshot: Snapshot, terms: Sequence[Placed], slots: Array) -> Array:
-    """Return a value from 0 to 1 for each page. Only the query exactly as typed gets 1.
+    """Return a value from 0 to 1 for each ascending slot. Only the query exactly as typed gets 1.
 
     Each two terms that follow each other in the query count by their closest meeting on the page.
     """
-    order = slots.argsort()
-    starts, ends = snapshot.starts[slots[order]], snapshot.ends[slots[order]]
-    page_numbers = np.arange(len(slots))
-    # Pages are set far apart, and each term is moved back by its offset in the query, so that
-    # terms which stand as typed get the same number.
-    aligned = []
-    for term in terms:
-        firsts = term.positions.searchsorted(starts)
-        counts = np.minimum(term.positions.searchsorted(ends) - firsts, _OCCURRENCES_PER_PAGE)
-        shifts = (page_numbers * _FAR + (_FAR // 2 - term.offset)).repeat(counts)
-        aligned.append(shifts + term.positions[ranges(firsts, counts)])
+    bounds, size = snapshot.bounds.take(slots, axis=0).reshape(-1), len(slots)
+    cuts = np.concatenate([term.positions.searchsorted(bounds) for term in terms])
+    firsts = cuts[0::2]
+    counts = np.minimum(cuts[1::2] - firsts, _OCCURRENCES_PER_PAGE)
+    at = ranges(firsts, counts)
+    edges = [0, *counts.cumsum()[size - 1 :: size].tolist()]
+    # Terms and pages are set far apart, and each term is moved back by its offset in the query, so
+    # that terms which stand as typed differ only in their numbers.
+    origins = [(n << _TERM_SHIFT) + _FAR - term.offset for n, term in enumerate(terms)]
+    aligned = (np.array(origins)[:, None] + (np.arange(size) << _PAGE_SHIFT)).repeat(counts)
+    spans = zip(terms, pairwise(edges), strict=True)
+    aligned += np.concatenate([term.positions.take(at[a:b]) for term, (a, b) in spans])
 
-    total, scale = np.zeros(len(slots)), 0.0
-    for (first, left), (second, right) in pairwise(zip(terms, aligned, strict=True)):
-        weight = min(first.rarity, second.rarity)
-        scale += weight
-        if len(left) and len(right):
-            gaps = np.full(len(slots), _FAR)
-            np.minimum.at(gaps, left // _FAR, _gaps(left, right))
-            total += weight * formula.NEAR_UNITS / (gaps + formula.NEAR_UNITS)
-    total *= (1 - formula.EXACT_SHARE) / scale
+    left, right = aligned[: edges[-2]], aligned[edges[1] :] - (1 << _TERM_SHIFT)
+    if not len(left) or not len(right):
+        return np.zeros(size, np.float32)
+    gaps = _gaps(left, right)
+    cells = np.arange((len(terms) - 1) * size).repeat(counts[:-size])  # a pair of terms on a page
+    least = np.full((len(terms) - 1) * size, _FAR)
+    np.minimum.at(least, cells, gaps)
+    weights = [min(first.rarity, second.rarity) for first, second in pairwise(terms)]
+    scale = (1 - formula.EXACT_SHARE) * formula.NEAR_UNITS / sum(weights)
+    closeness = scale / (least.reshape(-1, size) + formula.NEAR_UNITS)
+    total: Array = (np.array(weights)[:, None] * closeness).sum(axis=0)
 
-    merged = np.concatenate(aligned)
-    merged.sort()
-    rest = len(terms) - 1
-    total[merged[rest:][merged[rest:] == merged[: max(len(merged) - rest, 0)]] // _FAR] += (
-        formula.EXACT_SHARE
-    )
-    values = np.empty(len(slots), np.float32)
-    values[order] = total
-    return values
+    meetings = left[gaps == 0] & (1 << _TERM_SHIFT) - 1
+    if more := len(terms) - 2:  # every pair must meet at one place
+        meetings.sort()
+        meetings = meetings[more:][meetings[more:] == meetings[:-more]]
+    total[meetings >> _PAGE_SHIFT] += formula.EXACT_SHARE
+    return total.astype(np.float32)
 
 
 def _gaps(left: Array, right: Array) -> Array:

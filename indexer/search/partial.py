@@ -1,11 +1,12 @@
 """Rank the pages that hold only some of a query's terms."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from indexer.arrays import Array, locate, run_starts, stable_order
+from indexer.arrays import Array, locate
 from indexer.search import formula
 from indexer.search.answer import Weights
 from indexer.search.matching import intersect
@@ -25,6 +26,7 @@ MAX_CANDIDATES = 1000
 MAX_LISTED = 200  # before folding; they fill at most one page
 
 _ENOUGH_CANDIDATES = 200
+_TRACE = 1 / 256  # of a step, so that a page with no weight is told from one that is absent
 
 
 def _pieces(pattern: Pattern) -> Iterator[tuple[str, float]]:
@@ -71,38 +73,59 @@ def rank_partial(
     lists = found[: len(chosen)] + (bound.lists if bound else [])
     scorer = Scorer(view, query, weights, lists, pieces=pieces)
 
-    def is_allowed(slots: Array) -> Array:
-        allowed = ~locate(shown, slots)[1]
+    def allowed_rows(slots: Array, is_allowed: Array) -> Array:
+        if len(shown):
+            is_allowed &= ~locate(shown, slots)[1]
         if bound:
-            return allowed & locate(bound.slots, slots)[1]
-        return allowed if mask is None else allowed & mask.take(slots)
+            is_allowed &= locate(bound.slots, slots)[1]
+        elif mask is not None:
+            is_allowed &= mask.take(slots)
+        return is_allowed.nonzero()[0]
 
-    slots, scores = _accumulate(scorer, is_allowed)
+    slots, scores = _accumulate(view, scorer, allowed_rows)
     scores += scorer.without_terms(slots)
     best = best_rows(scores, MAX_LISTED)
     return scorer.rank(slots[best], scores[best]), scorer
 
 
-def _accumulate(scorer: Scorer, is_allowed: Callable[[Array], Array]) -> tuple[Array, Array]:
-    """Return ascending candidates and their term scores.
+def _accumulate(
+    view: View, scorer: Scorer, allowed_rows: Callable[[Array, Array], Array]
+) -> tuple[Array, Array]:
+    """Return candidates and their term scores.
 
     Candidates come from the shortest lists, as pages that hold only common terms are seldom the
     best. The longer lists are just looked up, for the most promising of them.
     """
-    lists, factors = scorer.lists, scorer.factors
+    lists = scorer.lists
     shortest = sorted(range(len(lists)), key=lambda n: len(lists[n].slots))
-    sizes = np.cumsum([len(lists[n].slots) for n in shortest])
-    for count in range(max(int(sizes.searchsorted(SEED_POSTINGS)), 1), len(lists) + 1):
-        every = np.concatenate([lists[n].slots for n in shortest[:count]])
-        parts = np.concatenate([(lists[n].impacts - 1) * factors[n] for n in shortest[:count]])
-        order = stable_order(every)
-        firsts = run_starts(every := every.take(order))
-        slots, scores = every.take(firsts), np.add.reduceat(parts.take(order), firsts)
-        kept = is_allowed(slots).nonzero()[0]
+    sizes = list(accumulate([len(lists[n].slots) for n in shortest]))
+    for count in range(max(bisect_left(sizes, SEED_POSTINGS), 1), len(lists) + 1):
+        slots, scores = _sum_lists(view, scorer, shortest[:count])
+        kept = allowed_rows(slots, scores > 0)
         if len(kept) >= _ENOUGH_CANDIDATES:
             break
     if count < len(lists):
-        kept = kept[np.sort(best_rows(scores[kept], MAX_CANDIDATES))]
-    slots, scores = slots.take(kept).astype(np.intp), scores.take(kept)
+        kept = kept.take(best_rows(scores.take(kept), MAX_CANDIDATES))
+    slots, scores = slots.take(kept), scores.take(kept)
     scorer.add_lists(slots, scores, shortest[count:])
     return slots, scores
+
+
+def _sum_lists(view: View, scorer: Scorer, numbers: list[int]) -> tuple[Array, Array]:
+    """Return these lists' slots end to end, with a page's sum at one of its places, else 0."""
+    lists = [scorer.lists[n] for n in numbers]
+    slots = np.concatenate([pages.slots for pages in lists], dtype=np.intp)
+    parts = np.concatenate([pages.impacts for pages in lists], dtype=np.float32)
+    parts -= np.float32(1 - _TRACE)
+    parts *= np.array([scorer.factors[n] for n in numbers]).repeat([len(p.slots) for p in lists])
+    if len(lists) == 1:
+        return slots, parts
+    # Summing in an array with a place for every page is several times quicker than sorting.
+    with view.scratch() as sums:
+        np.add.at(sums, slots, parts)
+        totals = sums.take(slots)
+        places = np.arange(len(slots), dtype=np.float32)
+        sums[slots] = places
+        totals *= sums.take(slots) == places
+        sums[slots] = 0
+    return slots, totals

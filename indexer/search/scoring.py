@@ -10,7 +10,8 @@ import numpy as np
 from indexer.arrays import Array, locate
 from indexer.search import formula
 from indexer.search.answer import MAX_RANKED, Weights
-from indexer.search.lookups import look_up
+from indexer.search.lookups import Finder
+from indexer.search.matching import Matches
 from indexer.search.nearness import MAX_TERMS, Placed, nearness
 from indexer.search.page_weights import page_scores, page_signals
 from indexer.search.query import Query
@@ -20,7 +21,10 @@ from indexer.search.view import View
 SECOND_PASS_PAGES = 100
 """Pages whose positions are read. A query with digits, often a code, has all read."""
 
-_SAMPLE = 4000
+LEADERS = 4 * MAX_RANKED
+"""A longer list also keeps this many of its pages in order of impact, link weight included."""
+
+_SAMPLE = 2000
 
 
 class Ranking(NamedTuple):
@@ -41,7 +45,9 @@ def best_rows(values: Array, count: int) -> Array:
     """Return the indexes of the largest values, in no order."""
     if len(values) <= count:
         return np.arange(len(values))
-    if len(values) > 3 * _SAMPLE:  # a sample gives a floor that leaves little to partition
+    if len(values) > 4 * max(
+        _SAMPLE, count
+    ):  # a sample gives a floor that leaves little to partition
         step = len(values) // _SAMPLE
         above = 2 * count // step + 16
         floor = np.partition(values[::step], -above)[-above]
@@ -72,6 +78,30 @@ class Scorer:
         """What one step of impact adds to the score, for each list."""
         self._near: tuple[Array, Array] | None = None
 
+    def best(self, matches: Matches, mask: Array | None, count: int) -> tuple[Array, Array]:
+        """Return the best of the matches by the first pass, in no order, and their scores."""
+        slots, lists, impacts = matches
+        if len(self.lists) == len(lists) == 1 and len(slots) > LEADERS and not self._clicks:
+            leaders, scores = self._leaders()
+            kept = slice(count) if mask is None else mask.take(leaders).nonzero()[0][:count]
+            if len(leaders := leaders[kept]) == count:
+                return leaders, scores[kept].copy()
+        scores = self.first_pass(slots, impacts)
+        if len(slots) <= count:
+            return slots, scores
+        rows = best_rows(scores, count)
+        return slots.take(rows), scores.take(rows)
+
+    def _leaders(self) -> tuple[Array, Array]:
+        [pages] = self.lists
+
+        def choose() -> tuple[Array, Array]:
+            scores = self.first_pass(pages.slots, [pages.impacts])
+            rows = best_rows(scores, LEADERS)
+            return self._in_order(pages.slots.take(rows), scores.take(rows))
+
+        return self._view.derived.fetch((pages.name, "leaders"), choose)
+
     def first_pass(self, slots: Array, impacts: Sequence[Array]) -> Array:
         """Score pages that hold every term, by all that needs no positions."""
         scores = self.without_terms(slots)
@@ -84,9 +114,11 @@ class Scorer:
 
     def add_lists(self, slots: Array, scores: Array, numbers: Iterable[int]) -> None:
         """Add to the scores what those of the pages that are in these lists get from them."""
+        finder = Finder(self._view, slots.astype(np.intp, copy=False))
         for n in numbers:
-            held, impacts = look_up(self._view, self.lists[n], slots)
-            scores[held] += (impacts - 1) * self.factors[n]
+            held, impacts = finder.look_up(self.lists[n])
+            if len(held):
+                scores[held] += (impacts - 1) * self.factors[n]
 
     def without_terms(self, slots: Array) -> Array:
         """Return what these ascending slots score for their links and their clicks."""
@@ -96,27 +128,31 @@ class Scorer:
             scores[rows[is_match]] += self._weights.user * self._clicks[1][is_match]
         return scores
 
-    def rank(self, slots: Array, scores: Array, *, by_date: bool = False) -> Ranking:
-        """Keep the best, add nearness to the best of those, and sort."""
-        if by_date:
-            dates = self._view.snapshot.published.take(slots)
-            rows = best_rows(dates + scores / np.float64(2 * sum(self._weights) + 1), MAX_RANKED)
-            ids = self._view.snapshot.page_ids[slots[rows]]
-            rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
-            return Ranking(slots[rows], scores[rows])
-        if len(slots) > MAX_RANKED:
-            rows = best_rows(scores, MAX_RANKED)
-            slots, scores = slots.take(rows), scores.take(rows)
+    def rank_by_date(self, matches: Matches) -> Ranking:
+        slots, scores = matches.slots, self.first_pass(matches.slots, matches.impacts)
+        dates = self._view.snapshot.published.take(slots)
+        rows = best_rows(dates + scores / np.float64(2 * sum(self._weights) + 1), MAX_RANKED)
+        ids = self._view.snapshot.page_ids[slots[rows]]
+        rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
+        return Ranking(slots[rows], scores[rows])
+
+    def rank(self, slots: Array, scores: Array) -> Ranking:
+        """Add nearness to the best of these pages, and sort them."""
         if placed := self._placed():
             has_code = any(
                 piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
             )
             rows = best_rows(scores, MAX_RANKED if has_code else SECOND_PASS_PAGES)
             share = np.float32(self._weights.term * formula.NEARNESS_SHARE)
-            self._near = slots[rows], share * nearness(self._view.snapshot, placed, slots[rows])
+            rows = rows.take(slots.take(rows).argsort())
+            near = slots.take(rows)
+            self._near = near, share * nearness(self._view.snapshot, placed, near)
             scores[rows] += self._near[1]
-        # Equal scores go by page id, which is the same in every process and generation.
-        keys = scores.clip(0).view(np.int32).astype(np.int64) << 32
+        return self._in_order(slots, scores)
+
+    def _in_order(self, slots: Array, scores: Array) -> Ranking:
+        """Equal scores go by page id, which is the same in every process and generation."""
+        keys = np.maximum(scores, 0).view(np.int32).astype(np.int64) << 32
         order = (self._view.snapshot.page_ids.take(slots) - keys).argsort()
         return Ranking(slots.take(order), scores.take(order))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _LEVELS = 65_000
 _ALWAYS_DETAILED = 10_000  # occurrences
 _LIST_BYTES = 1200  # beside the contents of its arrays
 _EARLY_STEP_BITS = 3
+_names = count()
 _IS_PROMINENT = np.isin(np.arange(256) & PLACE_BITS, (Place.TITLE, Place.H1, Place.H2, Place.H3))
 
 
@@ -35,7 +37,7 @@ class TermList(NamedTuple):
     """The pages that hold a term. An impact is a weight in whole steps of `step_size`."""
 
     term: Term
-    weights: Weights
+    name: int  # in the caches, where it is far quicker to find than the term
     slots: Array  # ascending
     impacts: Array  # 1 more than the sum of the parts, so that 0 can mean "absent"
     rarity: float
@@ -181,7 +183,7 @@ def _weigh(view: View, term: Term, occurrences: found.Occurrences, weights: Weig
     impacts += 1
     idf = rarity(len(pages), view.snapshot.size)
     detail = Detail(positions, title_impacts, anchor_impacts)
-    return TermList(term, weights, pages.astype(np.int32), impacts, idf, detail)
+    return TermList(term, next(_names), pages.astype(np.int32), impacts, idf, detail)
 
 
 def term_list(view: View, term: Term, weights: Weights) -> TermList:
@@ -192,14 +194,20 @@ def term_lists(
     view: View, terms: Sequence[Term], weights: Weights, detailed: Container[Term] = ()
 ) -> list[TermList]:
     """Return each term's list, reading those that are not cached in one go."""
-    lists = {term: view.derived.get((term, weights)) for term in terms}
-    missing = [t for t, pages in lists.items() if not pages or (not pages.detail and t in detailed)]
-    if missing:
-        for term, occurrences in zip(missing, found.find(view, missing), strict=True):
-            pages = _weigh(view, term, occurrences, weights)
-            if term not in detailed and len(occurrences.marks) > _ALWAYS_DETAILED:
-                pages = pages._replace(detail=None)
-            arrays = pages.slots, pages.impacts, *(pages.detail or ())
-            size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])
-            lists[term] = view.derived.put((term, weights), pages, size)
+    cached = [view.derived.get((term, weights)) for term in terms]
+    missing = [
+        term
+        for term, pages in zip(terms, cached, strict=True)
+        if not pages or (not pages.detail and term in detailed)
+    ]
+    if not missing:
+        return cached
+    lists, missing = dict(zip(terms, cached, strict=True)), list(dict.fromkeys(missing))
+    for term, occurrences in zip(missing, found.find(view, missing), strict=True):
+        pages = _weigh(view, term, occurrences, weights)
+        if term not in detailed and len(occurrences.marks) > _ALWAYS_DETAILED:
+            pages = pages._replace(detail=None)
+        arrays = pages.slots, pages.impacts, *(pages.detail or ())
+        size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])
+        lists[term] = view.derived.put((term, weights), pages, size)
     return [lists[term] for term in terms]

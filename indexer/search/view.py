@@ -1,9 +1,11 @@
 """All that a search reads, as of one generation of the index and one revision of the settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection
 
 from indexer.arrays import Array
@@ -73,6 +75,17 @@ class View:
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
         self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)
+        self._scratches: list[Array] = []
+
+    @contextmanager
+    def scratch(self) -> Iterator[Array]:
+        """Lend an array with a 0 for each slot. Its user leaves it so."""
+        try:
+            array = self._scratches.pop()
+        except IndexError:
+            array = np.zeros(self.snapshot.size, np.float32)
+        yield array
+        self._scratches.append(array)
 
     @cached_property
     def is_public(self) -> Array | None:
