@@ -7,10 +7,11 @@ from collections import defaultdict, deque
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, delete, func, text
+from sqlalchemy import Connection, Engine, delete, func
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.search.query import query_key
+from indexer.store.bulk import copy_rows
 from indexer.store.schema.visitors import clicks, counters, queries, sign_ins, throttles
 from indexer.store.settings import load_settings
 from indexer.text.id_numbers import mask_id_numbers
@@ -22,12 +23,6 @@ EXPIRE_SECONDS = 60
 MAX_BUFFERED = 20_000  # while the database is away; the oldest are dropped
 _BOUNDS_MS = (0.5, 1, 2.5, 5, 10, 25, 50, 100, 250, 1000, float("inf"))
 LATENCY_COUNTERS = {bound: f"searches up to {bound} ms" for bound in _BOUNDS_MS}
-
-_INSERT = text(
-    "INSERT INTO queries (query, visitor, insider, total, took_ms) SELECT * FROM unnest("
-    " CAST(:query AS text[]), CAST(:visitor AS int[]), CAST(:insider AS bool[]),"
-    " CAST(:total AS int[]), CAST(:took_ms AS float8[]))"
-)
 
 
 class Search(NamedTuple):
@@ -105,9 +100,7 @@ def _write(conn: Connection, batch: list[Search]) -> None:
         for query, visitor, total, took_ms in batch
         if query
     ]
-    if rows:
-        names = ("query", "visitor", "insider", "total", "took_ms")
-        conn.execute(_INSERT, dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
+    copy_rows(conn, queries, ["query", "visitor", "insider", "total", "took_ms"], rows)
     amounts: dict[str, float] = defaultdict(float)
     for search in batch:
         amounts[LATENCY_COUNTERS[_BOUNDS_MS[bisect_left(_BOUNDS_MS, search.took_ms)]]] += 1

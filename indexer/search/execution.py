@@ -9,7 +9,7 @@ import numpy as np
 from indexer.arrays import Array, locate
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import formula
-from indexer.search.answer import MAX_RANKED, Answer, Diagnosis, Request, Result
+from indexer.search.answer import Answer, Diagnosis, Request, Result
 from indexer.search.families import Folding, fold_families
 from indexer.search.filters import facets, filter_groups, mask_of
 from indexer.search.matching import admissible, match
@@ -49,7 +49,7 @@ class Execution:
         if len(slots) and request.sort == "date":
             self._ranking = self._scorer.rank_by_date(matches)
         elif len(slots):
-            self._ranking = self._scorer.rank(*self._scorer.best(matches, self._mask, MAX_RANKED))
+            self._ranking = self._scorer.rank_matches(matches, self._mask)
         self._folding = fold_families(view, self._ranking)
         self._pinned: list[int] = []
         if key in view.pins and request.sort != "date":

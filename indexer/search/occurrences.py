@@ -21,6 +21,8 @@ ACROSS_WORDS, IN_WORD, WHOLE_WORD = 0x00, 0x20, 0x40
 FIT_BITS = 0x60
 SYNONYM = 0x80
 
+_KEPT_COSTS = 10_000
+
 
 class Occurrences(NamedTuple):
     positions: Array  # ascending, in the snapshot's line of positions
@@ -64,8 +66,12 @@ def _size(view: View, wanted: KeyRange) -> int:
 
 def cost(view: View, term: Term) -> int:
     """Estimate the postings that finding a term reads."""
-    steps = (step for pattern in term.patterns + term.synonyms for step in _steps(pattern))
-    return view.derived.fetch(("cost", term), lambda: sum(_size(view, s.keys) for s in steps))
+    if (known := view.costs.get(term)) is None:
+        if len(view.costs) > _KEPT_COSTS:
+            view.costs.clear()
+        steps = (step for pattern in term.patterns + term.synonyms for step in _steps(pattern))
+        known = view.costs[term] = sum(_size(view, step.keys) for step in steps)
+    return known
 
 
 Loaded = dict[KeyRange, Occurrences]

@@ -22,7 +22,7 @@ SECOND_PASS_PAGES = 100
 """Pages whose positions are read. A query with digits, often a code, has all read."""
 
 LEADERS = 4 * MAX_RANKED
-"""A longer list also keeps this many of its pages in order of impact, link weight included."""
+"""A long list also keeps up to this many of its pages in order of impact, link weight included."""
 
 _SAMPLE = 2000
 
@@ -78,14 +78,21 @@ class Scorer:
         """What one step of impact adds to the score, for each list."""
         self._near: tuple[Array, Array] | None = None
 
+    def rank_matches(self, matches: Matches, mask: Array | None) -> Ranking:
+        """Rank the best of the matches, which are those that the mask allows."""
+        slots, scores = best = self.best(matches, mask, MAX_RANKED)
+        return (
+            best if isinstance(best, Ranking) and not self._placed() else self.rank(slots, scores)
+        )
+
     def best(self, matches: Matches, mask: Array | None, count: int) -> tuple[Array, Array]:
-        """Return the best of the matches by the first pass, in no order, and their scores."""
+        """Return the best of the matches by the first pass. Only a `Ranking` is in order."""
         slots, lists, impacts = matches
-        if len(self.lists) == len(lists) == 1 and len(slots) > LEADERS and not self._clicks:
+        if len(self.lists) == len(lists) == 1 and len(slots) > MAX_RANKED and not self._clicks:
             leaders, scores = self._leaders()
             kept = slice(count) if mask is None else mask.take(leaders).nonzero()[0][:count]
             if len(leaders := leaders[kept]) == count:
-                return leaders, scores[kept].copy()
+                return Ranking(leaders, scores[kept].copy())
         scores = self.first_pass(slots, impacts)
         if len(slots) <= count:
             return slots, scores
@@ -136,13 +143,13 @@ class Scorer:
         rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
         return Ranking(slots[rows], scores[rows])
 
-    def rank(self, slots: Array, scores: Array) -> Ranking:
+    def rank(self, slots: Array, scores: Array, depth: int = SECOND_PASS_PAGES) -> Ranking:
         """Add nearness to the best of these pages, and sort them."""
         if placed := self._placed():
             has_code = any(
                 piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
             )
-            rows = best_rows(scores, MAX_RANKED if has_code else SECOND_PASS_PAGES)
+            rows = best_rows(scores, MAX_RANKED if has_code else depth)
             share = np.float32(self._weights.term * formula.NEARNESS_SHARE)
             rows = rows.take(slots.take(rows).argsort())
             near = slots.take(rows)

@@ -2,8 +2,9 @@
 
 import threading
 import time
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import replace
+from copy import copy
 from urllib.parse import quote_plus
 
 import numpy as np
@@ -68,6 +69,21 @@ def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:
     return slot if slot != NO_SLOT and (visible is None or visible[slot]) else None
 
 
+def _execute(view: View, request: Request, key: str, version: Hashable) -> Execution:
+    """`version` is that of the query's clicks, if it has any."""
+    clicks = (
+        view.derived.fetch((key, version), lambda: user_weights(view, key)) if version else None
+    )
+    return Execution(view, request, key, clicks)
+
+
+def _work_out(view: View, request: Request, key: str, version: Hashable) -> Answer:
+    execution = _execute(view, request, key, version)
+    answer = execution.answer()
+    answer.correction = correct(view, request.query, execution.query, answer.total, request.insider)
+    return answer
+
+
 class Searcher:
     """Thread-safe. It follows the index and the settings by itself."""
 
@@ -107,30 +123,27 @@ class Searcher:
         finally:
             if has_turn:
                 self._turn.release()
-        return replace(answer, took_ms=round(1000 * (time.perf_counter() - started), 3))
+        answer.took_ms = round(1000 * (time.perf_counter() - started), 3)
+        return answer
 
     def _answer(self, view: View, request: Request) -> Answer:
         key = query_key(request.query)
-        name = request, self._clicks.version(view, key, self._watcher.last_click)
-        keeps = view.settings["search.cached_answers"] == "on"
-        answer: Answer | None = view.derived.get(name) if keeps else None
-        if answer is None:
-            execution = self._execute(view, request, key)
-            answer = execution.answer()
-            answer.correction = correct(
-                view, request.query, execution.query, answer.total, request.insider
-            )
-            if keeps:
-                listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
-                view.derived.put(
-                    name, answer, _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
-                )
-        return answer
-
-    def _execute(self, view: View, request: Request, key: str) -> Execution:
         version = self._clicks.version(view, key, self._watcher.last_click)
-        clicks = version and view.derived.fetch((key, version), lambda: user_weights(view, key))
-        return Execution(view, request, key, clicks)
+        if view.settings["search.cached_answers"] != "on":
+            return _work_out(view, request, key, version)
+        if (answer := view.derived.get((request, version))) is None:
+            answer = _work_out(view, request, key, version)
+            listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
+            size = _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
+            view.derived.put((request, version), answer, size)
+        own: Answer = copy(answer)  # each caller gets its own time
+        return own
+
+    def _execute(self, view: View, request: Request) -> Execution:
+        key = query_key(request.query)
+        return _execute(
+            view, request, key, self._clicks.version(view, key, self._watcher.last_click)
+        )
 
     def page_count(self, insider: bool) -> int:
         def count(view: View) -> int:
@@ -152,7 +165,7 @@ class Searcher:
             return []
 
         def find(view: View) -> list[str]:
-            slots = self._execute(view, request, query_key(query)).shown_slots(related.RESULTS_READ)
+            slots = self._execute(view, request).shown_slots(related.RESULTS_READ)
             return related.related_searches(view, query, slots, insider)
 
         name = "related", request, time.time() // _RELATED_SECONDS
@@ -173,7 +186,7 @@ class Searcher:
             slot = _visible_slot(view, page_id, insider=True)
             if slot is None:
                 return Diagnosis(False, [], [], None, None, None)
-            return self._execute(view, request, query_key(query)).diagnose(slot)
+            return self._execute(view, request).diagnose(slot)
 
         return self._watcher.read(diagnose)
 

@@ -17,6 +17,7 @@ HAN_WIDTH, LATIN_WIDTH = 110, 220
 
 _PLACES_TRIED = 24
 _SENTENCE_END = re.compile(r"[。!?;\n]\s*|\.\s+")
+_ESCAPED = re.compile("[&<>\"']")
 _CLAUSE_END = re.compile(r"[,、:]\s*| ")
 
 
@@ -146,9 +147,12 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 def mark(text: str, spans: Sequence[Span], start: int = 0, end: int | None = None) -> str:
     """Return a part of the text as escaped HTML, with the spans in <mark>."""
+    is_plain = not _ESCAPED.search(text, start, len(text) if end is None else end)
+    opening, closing = ("<mark>", "</mark>") if is_plain else ("\0[", "\0]")  # no text holds a NUL
     pieces: list[str] = []
-    for first, last in spans:  # no text holds a NUL
-        pieces += (text[start:first], "\0[", text[first:last], "\0]")
+    for first, last in spans:
+        pieces += (text[start:first], opening, text[first:last], closing)
         start = last
     pieces.append(text[start:end])
-    return escape("".join(pieces)).replace("\0[", "<mark>").replace("\0]", "</mark>")
+    marked = "".join(pieces)
+    return marked if is_plain else escape(marked).replace("\0[", "<mark>").replace("\0]", "</mark>")

@@ -14,6 +14,7 @@ from indexer.search.addresses import Addresses
 from indexer.search.answer import Weights
 from indexer.search.cache import Cache, Memory
 from indexer.search.parser import Parser
+from indexer.search.query import Term
 from indexer.search.standings import Standings
 from indexer.store.bulk import run
 from indexer.store.privacy import Privacy
@@ -75,6 +76,7 @@ class View:
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
         self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)
+        self.costs: dict[Term, int] = {}
         self._scratches: list[Array] = []
 
     @contextmanager

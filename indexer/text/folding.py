@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from itertools import chain
 
@@ -41,6 +42,8 @@ _ALPHABETS = (
     range(0x1D400, 0x1D800),
 )
 _RADICALS = range(0x2E80, 0x2FD6)  # PDFs often give these in place of the characters
+_FEW_CHARACTERS = 32
+_REMEMBERED = 20_000
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "İ": "i"}
 
 
@@ -104,9 +107,28 @@ def alike_points(folded: Array) -> Array:
     return _alike_by_code_point().take(folded)
 
 
-def fold(text: str) -> str:
-    return text_of(fold_points(code_points(text)))
+class _Translation(dict[int, int]):
+    """The same tables for `str.translate`, which is quicker than arrays on a few characters."""
+
+    def __init__(self, *steps: Callable[[Array], Array]) -> None:
+        self._steps = steps
+
+    def __missing__(self, point: int) -> int:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        self[point] = translated = int(self._of_points(np.array([point]))[0])
+        return translated
+
+    def _of_points(self, points: Array) -> Array:
+        for step in self._steps:
+            points = step(points)
+        return points
+
+    def __call__(self, text: str) -> str:
+        if len(text) <= _FEW_CHARACTERS:
+            return text.translate(self)
+        return text_of(self._of_points(code_points(text)))
 
 
-def fold_for_matching(text: str) -> str:
-    return text_of(alike_points(fold_points(code_points(text))))
+fold: Callable[[str], str] = _Translation(fold_points)
+fold_for_matching: Callable[[str], str] = _Translation(fold_points, alike_points)
