@@ -10,7 +10,7 @@ from indexer.arrays import Array, locate
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import formula
 from indexer.search.answer import Answer, Diagnosis, Request, Result
-from indexer.search.families import Folding, fold_families
+from indexer.search.families import Folding, Group
 from indexer.search.filters import facets, filter_groups, mask_of
 from indexer.search.matching import admissible, match
 from indexer.search.partial import rank_partial
@@ -50,10 +50,11 @@ class Execution:
             self._ranking = self._scorer.rank_by_date(matches)
         elif len(slots):
             self._ranking = self._scorer.rank_matches(matches, self._mask)
-        self._folding = fold_families(view, self._ranking)
         self._pinned: list[int] = []
         if key in view.pins and request.sort != "date":
             self._pin(view.pins[key])
+        rows = [self._ranking.slots.tolist().index(slot) for slot in self._pinned]
+        self._folding = Folding(view, self._ranking, rows)
 
     def _pin(self, urls: list[str]) -> None:
         """Put these pages first. One that lacks some terms is shown all the same."""
@@ -70,30 +71,20 @@ class Execution:
         unranked = np.setdiff1d(self._pinned, slots).astype(np.intp)
         extra = [_total(self._scorer.explain(slot)) for slot in unranked.tolist()]
         self._ranking = Ranking(np.append(slots, unranked), np.append(scores, extra))
-        first = np.array([self._row_of(slot) for slot in self._pinned], np.intp)
-        shown, folded, leaders = self._folding
-        stays = ~np.isin(folded, first)
-        shown = np.append(first, shown[~np.isin(shown, first)])
-        self._folding = Folding(shown, folded[stays], leaders[stays])
-
-    def _row_of(self, slot: int) -> int | None:
-        rows = (self._ranking.slots == slot).nonzero()[0]
-        return int(rows[0]) if len(rows) else None
 
     def shown_slots(self, count: int) -> list[int]:
-        slots: list[int] = self._ranking.slots[self._folding.shown[:count]].tolist()
-        return slots
+        return [self._ranking.slots.item(row) for row, _ in islice(self._folding, count)]
 
     def answer(self) -> Answer:
         view, request, query = self._view, self._request, self.query
         words = list(dict.fromkeys([wanted.word for wanted in query.wanted]))
-        answer = Answer(request.query, words, len(self._matches.slots), len(self._folding.shown))
+        answer = Answer(request.query, words, len(self._matches.slots), len(self._folding))
         first = (request.page - 1) * request.size
-        rows = self._folding.shown[first : first + request.size].tolist()
-        answer.results = self._results(self._ranking, self._folding, rows, self._scorer)
+        groups = list(islice(self._folding, first, first + request.size))
+        answer.results = self._results(self._ranking, groups, self._scorer)
         if request.facets:
             answer.facets = facets(view, self._matches.slots)
-        if request.page == 1 and (room := request.size - len(rows)):
+        if request.page == 1 and (room := request.size - len(groups)):
             answer.partial = self._partial(room)
         return answer
 
@@ -105,35 +96,35 @@ class Execution:
         if found is None:
             return []
         ranking, scorer = found
-        folding = fold_families(self._view, ranking)
-        rows = folding.shown[:count].tolist()
-        results = self._results(ranking, folding, rows, scorer)
-        slots = ranking.slots[rows]
+        groups = list(islice(Folding(self._view, ranking), count))
+        results = self._results(ranking, groups, scorer)
+        slots = np.array([ranking.slots.item(row) for row, _ in groups], np.int32)
         texts = {wanted.term: wanted.text for wanted in self.query.wanted}
         lists = {pages.term: pages.slots for pages in scorer.lists}
         for term, text in texts.items():
-            if term in lists and len(rows):
-                for result, is_held in zip(results, locate(lists[term], slots)[1], strict=True):
-                    result.missing += [] if is_held else [text]
+            if term in lists:
+                for result, is_held in zip(
+                    results, locate(lists[term], slots)[1].tolist(), strict=True
+                ):
+                    if not is_held:
+                        result.missing.append(text)
         return results
 
-    def _results(
-        self, ranking: Ranking, folding: Folding, rows: Sequence[int], scorer: Scorer
-    ) -> list[Result]:
-        if not rows:
+    def _results(self, ranking: Ranking, groups: Sequence[Group], scorer: Scorer) -> list[Result]:
+        if not groups:
             return []
-        view, slots = self._view, ranking.slots[rows].tolist()
+        view, slot_at, score_at = self._view, ranking.slots.item, ranking.scores.item
         marked = [pages for pages in scorer.term_lists if len(pages.slots)][:MAX_MARKED_TERMS]
         highlighter = Highlighter(
             [pages.term.patterns + pages.term.synonyms for pages in marked],
             [pages.rarity for pages in marked],
         )
-        similar = folding.slots_under(rows, ranking)
-        links = iter(page_links(view, [slot for some in similar for slot in some]))
+        links = iter(page_links(view, [slot_at(row) for _, folded in groups for row in folded]))
+        slots = [slot_at(row) for row, _ in groups]
         pages = load_stored(view, slots, with_text=True)
         results = []
-        for slot, score, page, some in zip(
-            slots, ranking.scores[rows].tolist(), pages, similar, strict=True
+        for slot, (row, folded), page, snippet in zip(
+            slots, groups, pages, highlighter.snippets(pages), strict=True
         ):
             explanation = scorer.explain(slot) if self._request.explain else None
             results.append(
@@ -142,14 +133,15 @@ class Execution:
                     page.url,
                     page.title,
                     partial(highlighter.whole, page.title, page.folded_title),
-                    highlighter.snippet(page.text, page.folded_text, page.folded_title),
-                    _total(explanation) if explanation else score,
+                    snippet,
+                    _total(explanation) if explanation else score_at(row),
                     page.published,
                     page.file_type,
                     not page.noarchive,
                     slot in self._pinned,
-                    list(islice(links, len(some))),
-                    explain=explanation,
+                    list(islice(links, len(folded))) if folded else [],
+                    [],
+                    explanation,
                 )
             )
         return results
@@ -162,17 +154,18 @@ class Execution:
 
         missing = list(dict.fromkeys(w.text for w in query.wanted if not holds(w.term)))
         barred_by = [f"-{excluded.text}" for excluded in query.excluded if holds(excluded.term)]
-        for group in filter_groups(query.filters):
-            if not any(mask_of(view, one, insider=True)[slot] for one in group):
-                barred_by += [one.text for one in group]
-        row = self._row_of(slot)
-        if row is None:
+        for filters in filter_groups(query.filters):
+            if not any(mask_of(view, one, insider=True)[slot] for one in filters):
+                barred_by += [one.text for one in filters]
+        slots = self._ranking.slots.tolist()
+        if slot not in slots:
             return Diagnosis(True, missing, barred_by, None, None, None)
-        shown, folded, leaders = self._folding
-        leader = int(leaders[folded == row][0]) if row in folded else row
-        under = page_links(view, [self._ranking.slots[leader]])[0] if leader != row else None
-        [result] = self._results(self._ranking, self._folding, [row], self._scorer)
-        return Diagnosis(True, missing, barred_by, shown.tolist().index(leader) + 1, under, result)
+        row = slots.index(slot)
+        places = enumerate(self._folding, 1)
+        rank, group = next((n, one) for n, one in places if row == one.row or row in one.folded)
+        under = None if group.row == row else page_links(view, [slots[group.row]])[0]
+        [result] = self._results(self._ranking, [Group(row) if under else group], self._scorer)
+        return Diagnosis(True, missing, barred_by, rank, under, result)
 
 
 def _total(explanation: dict[str, float]) -> float:

@@ -1,53 +1,66 @@
 """Fold near-copies that match under one result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays import Array, run_lengths, run_starts
 from indexer.search.scoring import Ranking
 from indexer.search.view import View
 
 ORIGINAL_LEADS = 0.9
 """The original leads if it has this share of the best score; else the query was for a copy."""
 
-
-class Folding(NamedTuple):
-    """Rows are places in the ranking."""
-
-    shown: Array  # the rows that are results
-    folded: Array  # the other rows
-    leaders: Array  # for each of those, the row that it stands under
-
-    def slots_under(self, rows: Sequence[int], ranking: Ranking) -> list[list[int]]:
-        """Return the pages folded under each of these rows."""
-        under: dict[int, list[int]] = {row: [] for row in rows}
-        if len(self.folded):
-            near = (self.leaders <= max(rows)).nonzero()[0]
-            slots = ranking.slots[self.folded[near]].tolist()
-            for leader, slot in zip(self.leaders[near].tolist(), slots, strict=True):
-                under.get(leader, []).append(slot)
-        return list(under.values())
+_FIRST_ROWS = 32  # are enough for most pages of results
 
 
-def fold_families(view: View, ranking: Ranking) -> Folding:
-    all_rows = np.arange(len(ranking.slots))
-    families = all_rows[:0] if view.families is None else view.families.take(ranking.slots)
-    rows = families.nonzero()[0]
-    if len(rows) < 2:
-        return Folding(all_rows, all_rows[:0], all_rows[:0])
-    rows = rows[families[rows].argsort(kind="stable")]
-    firsts = run_starts(families[rows])
-    if len(firsts) == len(rows):
-        return Folding(all_rows, all_rows[:0], all_rows[:0])
-    family_numbers = np.arange(len(firsts)).repeat(run_lengths(firsts, len(rows)))
-    leaders = rows[firsts]
-    is_original = view.snapshot.page_ids[ranking.slots[rows]] == families[rows]
-    is_original &= ranking.scores[rows] >= ORIGINAL_LEADS * ranking.scores[leaders][family_numbers]
-    leaders[family_numbers[is_original]] = rows[is_original]
-    leaders = leaders[family_numbers]
-    is_folded = leaders != rows
-    is_shown = np.ones(len(all_rows), bool)
-    is_shown[rows[is_folded]] = False
-    return Folding(is_shown.nonzero()[0], rows[is_folded], leaders[is_folded])
+class Group(NamedTuple):
+    """One result. Rows are places in the ranking."""
+
+    row: int
+    folded: Sequence[int] = ()
+
+
+class Folding:
+    """Folds only as far down a ranking as is asked for."""
+
+    def __init__(self, view: View, ranking: Ranking, pinned: Sequence[int] = ()) -> None:
+        """The `pinned` rows come first, and stand under no other."""
+        self._view, self._ranking, self._pinned = view, ranking, pinned
+        size = len(ranking.slots)
+        families = view.families
+        self._families = (
+            np.zeros(size, np.int32) if families is None else families.take(ranking.slots)
+        )
+        self._groups: dict[int, Group] = {}  # by family
+
+    def __len__(self) -> int:
+        kin = self._families[self._families != 0].tolist()
+        freed = sum([self._group_of(row).row != row for row in self._pinned])
+        return len(self._families) - len(kin) + len(set(kin)) + freed
+
+    def __iter__(self) -> Iterator[Group]:
+        for row in self._pinned:
+            yield group if (group := self._group_of(row)).row == row else Group(row)
+        parts = self._families[:_FIRST_ROWS], self._families[_FIRST_ROWS:]
+        for row, family in enumerate(chain.from_iterable(map(np.ndarray.tolist, parts))):
+            group = self._group_of(row) if family else Group(row)
+            if group.row == row and row not in self._pinned:
+                yield group
+
+    def _group_of(self, row: int) -> Group:
+        if not (family := self._families.item(row)):
+            return Group(row)
+        if family not in self._groups:
+            slots, scores = self._ranking
+            rows: list[int] = (self._families == family).nonzero()[0].tolist()
+            leader = rows[0]
+            if len(rows) > 1:
+                ids = self._view.snapshot.page_ids.take(slots.take(rows)).tolist()
+                original = rows[ids.index(family)] if family in ids else leader
+                if scores.item(original) >= ORIGINAL_LEADS * scores.item(leader):
+                    leader = original
+            folded = [one for one in rows if one != leader and one not in self._pinned]
+            self._groups[family] = Group(leader, folded)
+        return self._groups[family]

@@ -24,7 +24,6 @@ PIECE_POSTINGS = 250_000
 SEED_POSTINGS = 8000
 MAX_CANDIDATES = 1000
 MAX_LISTED = 200  # before folding; they fill at most one page
-SECOND_PASS_PAGES = 100
 
 _ENOUGH_CANDIDATES = 200
 _TRACE = 1 / 256  # of a step, so that a page with no weight is told from one that is absent
@@ -86,7 +85,7 @@ def rank_partial(
     slots, scores = _accumulate(view, scorer, allowed_rows)
     scores += scorer.without_terms(slots)
     best = best_rows(scores, MAX_LISTED)
-    return scorer.rank(slots[best], scores[best], SECOND_PASS_PAGES), scorer
+    return scorer.rank(slots[best], scores[best]), scorer
 
 
 def _accumulate(

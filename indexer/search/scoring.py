@@ -143,13 +143,13 @@ class Scorer:
         rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
         return Ranking(slots[rows], scores[rows])
 
-    def rank(self, slots: Array, scores: Array, depth: int = SECOND_PASS_PAGES) -> Ranking:
+    def rank(self, slots: Array, scores: Array) -> Ranking:
         """Add nearness to the best of these pages, and sort them."""
-        if placed := self._placed():
+        if len(slots) and (placed := self._placed()):
             has_code = any(
                 piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
             )
-            rows = best_rows(scores, MAX_RANKED if has_code else depth)
+            rows = best_rows(scores, MAX_RANKED if has_code else SECOND_PASS_PAGES)
             share = np.float32(self._weights.term * formula.NEARNESS_SHARE)
             rows = rows.take(slots.take(rows).argsort())
             near = slots.take(rows)

@@ -7,6 +7,7 @@ from html import escape
 from itertools import islice
 
 from indexer.search.query import Pattern, Query, is_han
+from indexer.search.stored import StoredPage
 from indexer.text.folding import SILENT
 from indexer.text.words import latin_units
 
@@ -16,8 +17,9 @@ HAN_WIDTH, LATIN_WIDTH = 110, 220
 """A snippet's length in characters."""
 
 _PLACES_TRIED = 24
+_MAX_GAP = 8  # characters of punctuation inside a phrase
+_APART = "\1" * (_MAX_GAP + 1)  # no stored text holds this control character
 _SENTENCE_END = re.compile(r"[。!?;\n]\s*|\.\s+")
-_ESCAPED = re.compile("[&<>\"']")
 _CLAUSE_END = re.compile(r"[,、:]\s*| ")
 
 
@@ -37,7 +39,7 @@ class _Finder:
                 self._stems.append(piece)
             else:
                 parts.append(re.escape(piece))
-        self._expression = re.compile(r"[\W_]{0,8}?".join(parts))
+        self._expression = re.compile(rf"[\W_]{{0,{_MAX_GAP}}}?".join(parts))
 
     def spans(self, folded: str, start: int, end: int) -> Iterator[Span]:
         matches = self._expression.finditer(folded, start, end)
@@ -67,21 +69,32 @@ class Highlighter:
         terms = dict.fromkeys(wanted.term for wanted in query.wanted)
         return cls([term.patterns + term.synonyms for term in terms], [1.0] * len(terms))
 
-    def spans(self, folded: str, start: int = 0, end: int | None = None) -> list[Span]:
+    def spans(self, folded: str) -> list[Span]:
         """Return where terms stand, in order, with those that touch joined."""
-        end = len(folded) if end is None else end
         found: list[Span] = []
         for _, finder in self._finders:
-            found += finder.spans(folded, start, end)
+            found += finder.spans(folded, 0, len(folded))
         return _joined(found) if len(found) > 1 else found
 
     def whole(self, text: str, folded: str) -> str:
         return mark(text, self.spans(folded))
 
-    def snippet(self, text: str, folded: str, folded_title: str) -> str:
-        width = LATIN_WIDTH if text[:HAN_WIDTH].isascii() else HAN_WIDTH
-        if len(text) <= width:
-            return self.whole(text, folded)
+    def snippets(self, pages: Sequence[StoredPage]) -> list[str]:
+        """Choose a passage of each page. They are marked in one go, which is quicker."""
+        texts, foldeds = [], []
+        for page in pages:
+            text, folded = page.text, page.folded_text
+            if len(text) > HAN_WIDTH:
+                width = LATIN_WIDTH if text[:HAN_WIDTH].isascii() else HAN_WIDTH
+                if len(text) > width:
+                    start, end = self._window(folded, page.folded_title, width)
+                    text = text[start:end].rstrip()
+                    folded = folded[start : start + len(text)]
+            texts.append(text)
+            foldeds.append(folded)
+        return self.whole(_APART.join(texts), _APART.join(foldeds)).split(_APART)
+
+    def _window(self, folded: str, folded_title: str, width: int) -> Span:
         # A heading that repeats the title is shown only if the rest lacks some of the terms.
         top = folded.find("\n", 0, len(folded_title) + 1) + 1
         places = (
@@ -95,7 +108,7 @@ class Highlighter:
         end = start + width
         if folded[end - 1 : end + 1].isascii():  # do not end inside a Latin word
             end = max(folded.rfind(" ", last, end + 1), last, end - 20)
-        return mark(text, self.spans(folded, start, end), start, end).rstrip()
+        return start, end
 
     def _first_places(self, folded: str, start: int) -> list[_Sighting]:
         size = len(folded)
@@ -145,14 +158,12 @@ def _joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def mark(text: str, spans: Sequence[Span], start: int = 0, end: int | None = None) -> str:
-    """Return a part of the text as escaped HTML, with the spans in <mark>."""
-    is_plain = not _ESCAPED.search(text, start, len(text) if end is None else end)
-    opening, closing = ("<mark>", "</mark>") if is_plain else ("\0[", "\0]")  # no text holds a NUL
+def mark(text: str, spans: Sequence[Span]) -> str:
+    """Return the text as escaped HTML, with the spans in <mark>."""
     pieces: list[str] = []
-    for first, last in spans:
-        pieces += (text[start:first], opening, text[first:last], closing)
+    start = 0
+    for first, last in spans:  # no text holds a NUL
+        pieces += (text[start:first], "\0[", text[first:last], "\0]")
         start = last
-    pieces.append(text[start:end])
-    marked = "".join(pieces)
-    return marked if is_plain else escape(marked).replace("\0[", "<mark>").replace("\0]", "</mark>")
+    pieces.append(text[start:])
+    return escape("".join(pieces)).replace("\0[", "<mark>").replace("\0]", "</mark>")
