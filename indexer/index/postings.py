@@ -108,12 +108,18 @@ def slice_blocks(
 ) -> tuple[Array, Array, list[int]]:
     """Return the values and marks of the keys from `low` up to `high`, decoding nothing else.
 
-    The blocks come in groups, and the number of postings from each group is returned too.
+    The blocks come in groups, each a run of which only the ends may hold other keys. The number
+    of postings from each group is returned too.
     """
     values, marks, counts = [], [], []
     for blocks in groups:
         count = 0
-        for packed_keys, ends, block_values, block_marks in blocks:
+        for n, (packed_keys, ends, block_values, block_marks) in enumerate(blocks, 1):
+            if 1 < n < len(blocks):
+                values.append(block_values)
+                marks.append(block_marks)
+                count += len(block_marks)
+                continue
             keys = struct.unpack(f">{len(packed_keys) // 8}q", packed_keys)
             first, last = bisect_left(keys, low), bisect_left(keys, high)
             if first < last:

@@ -37,6 +37,7 @@ FIRST_UPKEEP_SECONDS = 20.0
 UPKEEP_REST = 20
 """During a crawl, upkeep rests this many times as long as it last took."""
 _WATCH_SECONDS = 0.2
+_IMPORT_NICENESS = 5
 
 Message = tuple[int, Any, float]
 """A kind, its pages, and when it arrived."""
@@ -94,6 +95,8 @@ class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
         parent, url, self._is_crawling = pipe.recv()
+        if not self._is_crawling:  # an import takes every core, and searches come first
+            os.nice(_IMPORT_NICENESS)
         self._engine = connect(url)
         self._indexer = Indexer(self._engine)
         self._messages: queue.Queue[Message] = queue.Queue(50)

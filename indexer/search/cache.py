@@ -57,10 +57,10 @@ class Cache:
         value: Value | None = self.get(key)
         return self.put(key, make()) if value is None else value
 
-    def drop_others(self) -> None:
-        """Empty every other cache that shares this one's memory."""
+    def drop_others(self, kept: "Cache") -> None:
+        """Empty every cache that shares this one's memory, but for this and that one."""
         memory = self.memory
         with memory.lock:
             # The plain dictionary's keys, as their order is the one thing that readers change.
-            for name in [name for name in dict.keys(memory.items) if name[0] is not self]:
+            for name in [name for name in dict.keys(memory.items) if name[0] not in (self, kept)]:
                 memory.used -= memory.items.pop(name)[1]

@@ -11,7 +11,7 @@ from indexer.search.filters import allowed
 from indexer.search.lookups import Finder, are_long, common_slots
 from indexer.search.occurrences import cost
 from indexer.search.query import Query, Term
-from indexer.search.term_weights import TermList, term_list, term_lists
+from indexer.search.term_weights import TermList, term_lists
 from indexer.search.view import View
 
 _FEW_TERMS = 4
@@ -66,8 +66,8 @@ def admissible(view: View, query: Query, insider: bool) -> Array | None:
     mask = allowed(view, query.filters, insider)
     if query.excluded:
         mask = np.ones(view.snapshot.size, bool) if mask is None else mask.copy()
-        for excluded in query.excluded:
-            mask[term_list(view, excluded.term, view.weights).slots] = False
+        for pages in term_lists(view, [one.term for one in query.excluded], view.weights):
+            mask[pages.slots] = False
     return mask
 
 

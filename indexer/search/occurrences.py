@@ -1,15 +1,17 @@
 """Find where a term stands, by joining the positions of its character pairs and Latin units."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from sqlalchemy import Connection
 
 from indexer.arrays import Array, locate, run_starts
 from indexer.index.postings import slice_blocks
-from indexer.index.segments import read_blocks
+from indexer.index.segments import Segment, read_blocks
 from indexer.search.query import Pattern, Term, is_han
 from indexer.search.view import View
 from indexer.text import keys
@@ -22,6 +24,7 @@ FIT_BITS = 0x60
 SYNONYM = 0x80
 
 _KEPT_COSTS = 10_000
+_NARROW_SPAN = 1 << 24  # positions that fit in 32 bits with their marks, and so sort twice as fast
 
 
 class Occurrences(NamedTuple):
@@ -55,10 +58,10 @@ def _steps(pattern: Pattern) -> tuple[_Step, ...]:
     return tuple(steps)
 
 
-def _size(view: View, wanted: KeyRange) -> int:
+def _size(segments: Sequence[Segment], wanted: KeyRange) -> int:
     """Return the postings in the blocks that hold these keys: about right if there are many."""
     total = 0
-    for segment in view.snapshot.segments:
+    for segment in segments:
         blocks = segment.blocks_for(*wanted)
         total += segment.postings_before[blocks.stop] - segment.postings_before[blocks.start]
     return int(total)
@@ -70,7 +73,7 @@ def cost(view: View, term: Term) -> int:
         if len(view.costs) > _KEPT_COSTS:
             view.costs.clear()
         steps = (step for pattern in term.patterns + term.synonyms for step in _steps(pattern))
-        known = view.costs[term] = sum(_size(view, step.keys) for step in steps)
+        known = view.costs[term] = sum(_size(view.snapshot.segments, step.keys) for step in steps)
     return known
 
 
@@ -78,14 +81,41 @@ Loaded = dict[KeyRange, Occurrences]
 """Postings over all segments, with the marks that the index stores."""
 
 
-def _load(view: View, wanted: Iterable[KeyRange]) -> Loaded:
-    segments, ranges = view.snapshot.segments, list(dict.fromkeys(wanted))
+class Source(NamedTuple):
+    """Segments in a row, and a connection that several threads may take turns on."""
+
+    segments: Sequence[Segment]
+    bases: Array
+    conn: Connection
+    turn: threading.Lock
+
+    @classmethod
+    def of(cls, view: View) -> "Source":
+        return cls(view.snapshot.segments, view.snapshot.bases, view.conn(), threading.Lock())
+
+    def parts(self) -> list["Source"]:
+        """Cut it into stretches whose positions are quick to sort, where segments allow."""
+        ends = [*self.bases[1:].tolist(), None]
+        firsts = [0]
+        for n, end in enumerate(ends):
+            end = end or int(self.bases[n]) + int(self.segments[n].entries["span"].sum())
+            if n > firsts[-1] and end - int(self.bases[firsts[-1]]) > _NARROW_SPAN:
+                firsts.append(n)
+        return [
+            self._replace(segments=self.segments[a:b], bases=self.bases[a:b])
+            for a, b in pairwise([*firsts, len(ends)])
+        ]
+
+
+def _load(source: Source, wanted: Iterable[KeyRange]) -> Loaded:
+    segments, ranges = source.segments, list(dict.fromkeys(wanted))
     blocks = [(segment, segment.blocks_for(*one)) for one in ranges for segment in segments]
-    found = iter(read_blocks(view.conn(), blocks))
+    with source.turn:
+        found = iter(read_blocks(source.conn, blocks))
     loaded = {}
     for low, high in ranges:
         positions, marks, counts = slice_blocks(list(islice(found, len(segments))), low, high)
-        positions = positions + view.snapshot.bases.repeat(counts)
+        positions = positions + source.bases.repeat(counts)
         is_one_key = high == low + 1
         loaded[low, high] = (
             Occurrences(positions, marks) if is_one_key else _sorted(positions, marks)
@@ -94,27 +124,40 @@ def _load(view: View, wanted: Iterable[KeyRange]) -> Loaded:
 
 
 def _sorted(positions: Array, marks: Array) -> Occurrences:
-    packed = positions.astype(np.int64) << 8 | marks
+    if not len(positions):
+        return Occurrences(positions, marks)
+    first, last = positions.min(), positions.max()
+    packed: Array = (positions - first).astype(
+        np.uint32 if last - first < _NARROW_SPAN else np.int64, copy=False
+    )
+    packed <<= 8
+    packed |= marks
     packed.sort()
-    return Occurrences((packed >> 8).astype(positions.dtype), packed.astype(np.uint8))
+    return Occurrences(
+        (packed >> 8).astype(positions.dtype, copy=False) + first, packed.astype(np.uint8)
+    )
 
 
 _STEPS_AT_ONCE = 4
 _PATTERNS_AT_ONCE = 80
 
 
-def _rarest_first(view: View, pattern: Pattern) -> Sequence[_Step]:
+def _rarest_first(source: Source, pattern: Pattern) -> Sequence[_Step]:
     """A long pattern starts from its rarest steps, and stops reading once nothing is left."""
     steps = _steps(pattern)
-    return sorted(steps, key=lambda step: _size(view, step.keys)) if len(steps) > 1 else steps
+    return (
+        sorted(steps, key=lambda step: _size(source.segments, step.keys))
+        if len(steps) > 1
+        else steps
+    )
 
 
-def _find_pattern(view: View, pattern: Pattern, lists: Loaded) -> Occurrences:
-    steps, order = _steps(pattern), _rarest_first(view, pattern)
+def _find_pattern(source: Source, pattern: Pattern, lists: Loaded) -> Occurrences:
+    steps, order = _steps(pattern), _rarest_first(source, pattern)
     starts = edges = None
     for n, step in enumerate(order):
         if step.keys not in lists:
-            lists = _load(view, [later.keys for later in order[n : n + _STEPS_AT_ONCE]])
+            lists = _load(source, [later.keys for later in order[n : n + _STEPS_AT_ONCE]])
         positions, marks = lists[step.keys]
         if starts is None or edges is None:
             skipped = positions.searchsorted(positions.dtype.type(step.offset))
@@ -164,20 +207,20 @@ def _edges_by_mark(is_first: bool, is_last: bool, end_edge: int, is_latin: bool)
     return edges
 
 
-def find(view: View, terms: Sequence[Term]) -> Iterator[Occurrences]:
+def find(source: Source, terms: Sequence[Term]) -> Iterator[Occurrences]:
     """Yield each term's occurrences, in live entries and dead ones alike."""
     patterns = [pattern for term in terms for pattern in term.patterns + term.synonyms]
     firsts = (
-        _rarest_first(view, pattern)[:_STEPS_AT_ONCE] for pattern in patterns[:_PATTERNS_AT_ONCE]
+        _rarest_first(source, pattern)[:_STEPS_AT_ONCE] for pattern in patterns[:_PATTERNS_AT_ONCE]
     )
-    lists = _load(view, [step.keys for steps in firsts for step in steps])
-    return (_find_term(view, term, lists) for term in terms)
+    lists = _load(source, [step.keys for steps in firsts for step in steps])
+    return (_find_term(source, term, lists) for term in terms)
 
 
-def _find_term(view: View, term: Term, lists: Loaded) -> Occurrences:
+def _find_term(source: Source, term: Term, lists: Loaded) -> Occurrences:
     found = []
     for pattern in term.patterns + term.synonyms:
-        positions, marks = _find_pattern(view, pattern, lists)
+        positions, marks = _find_pattern(source, pattern, lists)
         if pattern in term.in_title or term.own_text:
             places = marks & keys.PLACE_BITS
             is_kept = (

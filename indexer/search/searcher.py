@@ -28,12 +28,13 @@ from indexer.search.answer import (
 from indexer.search.clicks import Clicks, user_weights
 from indexer.search.corrections import correct
 from indexer.search.execution import Execution
+from indexer.search.page_weights import page_scores
 from indexer.search.query import Term, pattern_of, query_key
 from indexer.search.snippets import Highlighter, Span, mark
 from indexer.search.term_weights import term_lists
 from indexer.search.view import View
 from indexer.search.watcher import Watcher
-from indexer.search.word_list import word_list
+from indexer.search.word_list import renew_lists, word_list
 from indexer.store.database import Database
 from indexer.store.settings import Settings
 from indexer.text.folding import fold_for_matching
@@ -84,6 +85,12 @@ def _work_out(view: View, request: Request, key: str, version: Hashable) -> Answ
     return answer
 
 
+def _prepare(view: View) -> None:
+    """Work out the arrays that the first search on a view would."""
+    page_scores(view, view.weights.link)
+    Execution(view, Request("搜索", facets=True), "", None).answer()
+
+
 class Searcher:
     """Thread-safe. It follows the index and the settings by itself."""
 
@@ -98,7 +105,11 @@ class Searcher:
         return self._watcher.read(lambda view: view.settings)
 
     def warm_up(self) -> None:
-        """Load the index and the dictionaries now, and the most common words in the background."""
+        """Load the index and the dictionaries now, and the most common words in the background.
+
+        From then on, changes are read in the background too.
+        """
+        self._watcher.tend(_prepare, renew_lists)
         self.search(Request("搜锁 serch", insider=True))  # corrections need the most tables
         self.suggest("sou", insider=True)
         threading.Thread(target=self._preload, daemon=True).start()

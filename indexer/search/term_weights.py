@@ -13,12 +13,14 @@ from indexer.search import formula
 from indexer.search import occurrences as found
 from indexer.search.answer import Weights
 from indexer.search.query import Term
+from indexer.search.threads import in_parallel
 from indexer.search.view import View
 from indexer.text.keys import FORMAT_BITS, PLACE_BITS
 from indexer.text.places import Place, weight_of_format
 
 _LEVELS = 65_000
 _ALWAYS_DETAILED = 10_000  # occurrences
+_COMMON_POSTINGS = 250_000
 _LIST_BYTES = 1200  # beside the contents of its arrays
 _EARLY_STEP_BITS = 3
 _names = count()
@@ -81,6 +83,10 @@ def _norms(lengths: Array, b: float) -> Array:
 
 
 def _tables(view: View) -> _Tables:
+    return view.derived.fetch("tables", lambda: _make_tables(view))
+
+
+def _make_tables(view: View) -> _Tables:
     marks = np.arange(256)
     fits = np.array([formula.ACROSS_WORDS, formula.IN_WORD, 1.0, 1.0])[
         (marks & found.FIT_BITS) >> 5
@@ -148,42 +154,92 @@ def _own_weights(
     return pages, _saturate(totals) * fullness * np.float32(formula.TEXT_SHARE), titles
 
 
-def _weigh(view: View, term: Term, occurrences: found.Occurrences, weights: Weights) -> TermList:
-    tables = view.derived.fetch("tables", lambda: _tables(view))
+class _Weighed(NamedTuple):
+    """A term in some of the segments."""
+
+    # In the pages' own text:
+    positions: Array
+    slots: Array
+    impacts: Array
+    title_impacts: Array | None
+    # One element for each occurrence in anchors, which may point to any page:
+    anchor_slots: Array
+    anchor_marks: Array
+
+
+def _impacts(values: Array, weight: float, weights: Weights) -> Array:
+    return (values * np.float32(weight / step_size(weights))).astype(np.uint16)
+
+
+def _weigh(view: View, occurrences: found.Occurrences, weights: Weights) -> _Weighed:
     positions, marks = occurrences
     slots = view.snapshot.slots_at(positions).astype(np.intp)
     is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Place.WEAK_ANCHOR)
-    is_anchor = None
+    anchors = slots[:0], marks[:0]
     if not is_own.all():
         is_anchor = (slots != NO_SLOT) & ~is_own
-        anchor_slots, anchor_marks = slots[is_anchor], marks[is_anchor]
+        anchors = slots[is_anchor], marks[is_anchor]
         slots, positions, marks = slots[is_own], positions[is_own], marks[is_own]
-
-    def impacts_of(values: Array, weight: float) -> Array:
-        return (values * np.float32(weight / step_size(weights))).astype(np.uint16)
-
-    pages, texts, titles = _own_weights(view, tables, slots, positions, marks)
-    impacts = impacts_of(texts, weights.term)
-    title_impacts = None if titles is None else impacts_of(titles, weights.term)
+    pages, texts, titles = _own_weights(view, _tables(view), slots, positions, marks)
+    impacts = _impacts(texts, weights.term, weights)
+    title_impacts = None if titles is None else _impacts(titles, weights.term, weights)
     if title_impacts is not None:
         impacts += title_impacts
+    return _Weighed(positions, pages.astype(np.int32), impacts, title_impacts, *anchors)
+
+
+def _joined(parts: Sequence[_Weighed]) -> _Weighed:
+    filled = (
+        part._replace(title_impacts=np.zeros_like(part.impacts))
+        if part.title_impacts is None
+        else part
+        for part in parts
+    )
+    return _Weighed._make(map(np.concatenate, zip(*filled, strict=True)))
+
+
+def _with_anchors(view: View, term: Term, weighed: _Weighed, weights: Weights) -> TermList:
+    positions, pages, impacts, title_impacts, anchor_slots, anchor_marks = weighed
     anchor_impacts = None
-    if is_anchor is not None and len(anchor_slots):
+    if len(anchor_slots):
         # The words around an anchor add weight to a page that matches, but make none match.
-        own = pages
-        pages = np.union1d(own, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT])
+        own, named = pages, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT]
+        pages = np.union1d(own, named).astype(np.int32)
         own_rows = pages.searchsorted(own)
         impacts = spread(impacts, own_rows, len(pages))
         if title_impacts is not None:
             title_impacts = spread(title_impacts, own_rows, len(pages))
         rows, is_match = locate(pages, anchor_slots)
-        totals = np.bincount(rows[is_match], tables.frequency[anchor_marks[is_match]], len(pages))
-        anchor_impacts = impacts_of(formula.ANCHOR_SHARE * _saturate(totals), weights.link)
+        frequencies = _tables(view).frequency[anchor_marks[is_match]]
+        totals = np.bincount(rows[is_match], frequencies, len(pages))
+        anchor_impacts = _impacts(formula.ANCHOR_SHARE * _saturate(totals), weights.link, weights)
         impacts += anchor_impacts
     impacts += 1
     idf = rarity(len(pages), view.snapshot.size)
     detail = Detail(positions, title_impacts, anchor_impacts)
-    return TermList(term, next(_names), pages.astype(np.int32), impacts, idf, detail)
+    return TermList(term, next(_names), pages, impacts, idf, detail)
+
+
+def _read(view: View, terms: Sequence[Term], weights: Weights) -> list[TermList]:
+    """Read the rare terms together, and each common one in parts, side by side."""
+    whole = found.Source.of(view)
+    common = [term for term in terms if found.cost(view, term) > _COMMON_POSTINGS]
+    rare = [term for term in terms if term not in common]
+    jobs = [(whole, rare)] if rare else []
+    jobs += [(part, [term]) for part in whole.parts() for term in common] if common else []
+    _tables(view)  # once, not in each thread
+
+    def weigh(job: tuple[found.Source, list[Term]]) -> list[_Weighed]:
+        return [_weigh(view, occurrences, weights) for occurrences in found.find(*job)]
+
+    parts: dict[Term, list[_Weighed]] = {term: [] for term in terms}
+    for (_, some), outcomes in zip(jobs, in_parallel(weigh, jobs), strict=True):
+        for term, weighed in zip(some, outcomes, strict=True):
+            parts[term].append(weighed)
+    return [
+        _with_anchors(view, term, some[0] if len(some) == 1 else _joined(some), weights)
+        for term, some in parts.items()
+    ]
 
 
 def term_list(view: View, term: Term, weights: Weights) -> TermList:
@@ -203,9 +259,8 @@ def term_lists(
     if not missing:
         return cached
     lists, missing = dict(zip(terms, cached, strict=True)), list(dict.fromkeys(missing))
-    for term, occurrences in zip(missing, found.find(view, missing), strict=True):
-        pages = _weigh(view, term, occurrences, weights)
-        if term not in detailed and len(occurrences.marks) > _ALWAYS_DETAILED:
+    for term, pages in zip(missing, _read(view, missing, weights), strict=True):
+        if term not in detailed and pages.detail and len(pages.detail.positions) > _ALWAYS_DETAILED:
             pages = pages._replace(detail=None)
         arrays = pages.slots, pages.impacts, *(pages.detail or ())
         size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])

@@ -67,7 +67,6 @@ class View:
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
         """Holds what never changes: a segment's addresses, an entry's text."""
-        self.lasting.drop_others()
         self.derived = Cache(self.lasting.memory)
         """Holds what is true of this view alone."""
         spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
@@ -75,6 +74,8 @@ class View:
         self.lasting.memory.limit = max(int(_CACHE_SHARE * spare), _LEAST_CACHE)
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
+        self.is_tended = False
+        """Whether a thread renews those, so that searches use them as they are."""
         self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)
         self.costs: dict[Term, int] = {}
         self._scratches: list[Array] = []

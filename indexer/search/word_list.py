@@ -118,19 +118,36 @@ class Lists(NamedTuple):
     titles: WordList  # a title's term lists the entries of its pages
 
 
+def _read(view: View) -> Lists:
+    rows = read_bytes(view.conn(), "SELECT words FROM word_list")
+    sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
+    # Stop words are not indexed, yet pinyin spells them too.
+    stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
+    lines = [f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words]
+    sections[1] = "\n".join(lines + sections[1].splitlines())
+    return Lists(*map(WordList, sections[:3]))
+
+
+def are_lists_current(view: View) -> bool:
+    return "words" in view.held and bool(view.held["words"][0] == view.word_list_id)
+
+
+def renew_lists(view: View) -> None:
+    """Read the lists if they have changed, and index them before any search gets them."""
+    if not are_lists_current(view):
+        lists = _read(view)
+        for one in lists:
+            one.completions("a", 1)
+        lists.words.like("a", "a", 1)
+        lists.words.number_of_term.get("a")
+        view.held["words"] = view.word_list_id, lists
+
+
 def lists_of(view: View) -> Lists:
-    held: tuple[int, Lists] | None = view.held.get("words")
-    if held is None or held[0] != view.word_list_id:
-        rows = read_bytes(view.conn(), "SELECT words FROM word_list")
-        sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
-        # Stop words are not indexed, yet pinyin spells them too.
-        stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
-        lines = [
-            f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words
-        ]
-        sections[1] = "\n".join(lines + sections[1].splitlines())
-        held = view.held["words"] = view.word_list_id, Lists(*map(WordList, sections[:3]))
-    return held[1]
+    if not are_lists_current(view) and not (view.is_tended and "words" in view.held):
+        view.held["words"] = view.word_list_id, _read(view)
+    lists: Lists = view.held["words"][1]
+    return lists
 
 
 def word_list(view: View) -> WordList:
