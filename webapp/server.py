@@ -10,6 +10,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from indexer.errors import ZhusouError
+from indexer.heap import share_one_heap
 from indexer.search.view import searchers_within
 from indexer.store.bulk import run
 from indexer.store.database import Database, open_database
@@ -25,6 +26,7 @@ STALL_SECONDS = 30  # a client that sends or takes nothing for so long is droppe
 
 def serve(host: str, port: int) -> None:
     """Serve until SIGINT or SIGTERM. Only the calling process returns; its workers never do."""
+    share_one_heap()
     with _listen(host, port) as listener, open_database() as database:
         with database.engine.begin() as conn:
             password = first_password(conn)

@@ -15,6 +15,7 @@ from typing import Any
 from sqlalchemy import Engine
 
 from indexer.errors import ZhusouError
+from indexer.heap import share_one_heap
 from indexer.index.background import PAGES, SETTLE, STORED
 from indexer.index.backlog import backlog_batches
 from indexer.index.batches import Indexer
@@ -164,6 +165,7 @@ class _Worker:
 
 
 def main() -> None:
+    share_one_heap()
     gc.freeze()
     gc.set_threshold(100_000)  # batches are millions of small objects with no cycles
     with suppress(EOFError, ConnectionError):  # the parent is gone
