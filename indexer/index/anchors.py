@@ -47,27 +47,40 @@ class Names(NamedTuple):
     lines: Array
 
 
-def choose_names(pages: Pages, links: Links, page_ranks: Array) -> Names:
-    """Sum each text's votes. A vote grows with its source's rank and nearness of topic."""
+class _Votes(NamedTuple):
+    """One element for each link, or for each distinct text that points at a page."""
+
+    names: Array  # the target, and below it the text's hash
+    totals: Array
+    examples: Array  # a link's source and line. The least is from outside a template, and oldest
+
+    def summed(self) -> "_Votes":
+        order = self.names.argsort()
+        firsts = run_starts(names := self.names[order])
+        totals = np.add.reduceat(self.totals[order], firsts)
+        return _Votes(names[firsts], totals, np.minimum.reduceat(self.examples[order], firsts))
+
+
+def _votes(pages: Pages, links: Links, strengths: Array) -> _Votes:
     would_leak = pages.is_internal[links.sources] & ~pages.is_internal[links.targets]
     usable = ((links.anchors != 0) & ~would_leak).nonzero()[0]
-    groups = links.targets[usable].astype(np.int64) << 32 | links.anchors[usable]
-    order = groups.argsort()
-    sources, targets, hashes, lines, in_template = (column[usable[order]] for column in links)
+    sources, targets, hashes, lines, in_template = (column[usable] for column in links)
+    sources, targets = sources.astype(np.int64), targets.astype(np.int64)
 
     common_keywords = np.bitwise_count(pages.topics[sources] & pages.topics[targets])
-    votes = np.sqrt(page_ranks)[sources] * (0.75 + common_keywords.clip(1, 5) / 4)
-    votes *= np.where(in_template, TEMPLATE_LINK, 1) * (
-        1 + (pages.hosts[sources] != pages.hosts[targets])
-    )
-    firsts = run_starts(groups[order])
-    totals = np.add.reduceat(votes, firsts)
-    only_in_template = np.logical_and.reduceat(in_template, firsts)
-    # The example link is one from outside the template, if any, and then the oldest.
-    examples = np.minimum.reduceat(
-        in_template.astype(np.int64) << 62 | sources.astype(np.int64) << 31 | lines, firsts
-    )
-    targets, hashes = targets[firsts], hashes[firsts]
+    votes = strengths[sources] * (0.75 + common_keywords.clip(1, 5) / 4)
+    votes *= np.where(in_template, TEMPLATE_LINK, 1)
+    votes *= 1 + (pages.hosts[sources] != pages.hosts[targets])
+    examples = in_template.astype(np.int64) << 62 | sources << 31 | lines
+    return _Votes(targets << 32 | hashes, votes, examples).summed()
+
+
+def choose_names(pages: Pages, links: Links, page_ranks: Array) -> Names:
+    """Sum each text's votes. A vote grows with its source's rank and nearness of topic."""
+    strengths = np.sqrt(page_ranks)
+    pieces = [_votes(pages, piece, strengths) for piece in links.pieces()]
+    names, totals, examples = _Votes(*map(np.concatenate, zip(*pieces, strict=True))).summed()
+    targets, hashes, only_in_template = names >> 32, names & 0xFFFFFFFF, examples >> 62 != 0
 
     texts_on_hosts = pages.hosts[targets].astype(np.int64) << 32 | hashes
     _, text_numbers, spread = np.unique(texts_on_hosts, return_inverse=True, return_counts=True)

@@ -7,12 +7,13 @@ term, a title has the entries of its pages.
 
 import re
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 from sqlalchemy import Connection, Engine
 
 from indexer.arrays import Array, locate, run_starts, with_zero
+from indexer.index.merging import key_ranges
 from indexer.index.segments import next_generation, read_range
 from indexer.index.snapshot import NO_SLOT, Snapshot
 from indexer.store.bulk import copy_rows, run
@@ -36,16 +37,20 @@ _SMALL_INDEX = 2000
 def _page_counts(conn: Connection, snapshot: Snapshot) -> tuple[Array, Array]:
     """Return the ascending keys of the words on live pages, and how many pages have each."""
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-    for segment, first in zip(snapshot.segments, snapshot.first_rows, strict=True):
-        [lists] = read_range(conn, [segment], WORD_KEYS, LIKENESS_KEYS)
-        if not snapshot.is_live[first : first + len(segment.entries)].all():
-            lists = lists.where(snapshot.slots_of_entries(lists.values) != NO_SLOT)
-        keys.append(lists.keys)
-        counts.append(lists.counts)
-    all_keys = np.concatenate(keys)
-    order = all_keys.argsort(kind="stable")
-    firsts = run_starts(all_keys[order])
-    return all_keys[order[firsts]], np.add.reduceat(np.concatenate(counts)[order], firsts)
+    segments = snapshot.segments
+    has_dead = [not part.all() for part in np.split(snapshot.is_live, snapshot.first_rows[1:])]
+    for low, high in key_ranges(segments) if segments else ():
+        if not WORD_KEYS <= low < LIKENESS_KEYS:
+            continue
+        parts = read_range(conn, segments, low, min(high, LIKENESS_KEYS))
+        for n in compress(range(len(parts)), has_dead):
+            parts[n] = parts[n].where(snapshot.slots_of_entries(parts[n].values) != NO_SLOT)
+        all_keys = np.concatenate([part.keys for part in parts])
+        order = all_keys.argsort(kind="stable")
+        firsts = run_starts(all_keys[order])
+        keys.append(all_keys[order[firsts]])
+        counts.append(np.add.reduceat(np.concatenate([p.counts for p in parts])[order], firsts))
+    return np.concatenate(keys), np.concatenate(counts)
 
 
 def _word_lines(words: list[tuple[str, str]], pages: Array, readings: Readings) -> list[str]:

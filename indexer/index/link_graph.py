@@ -1,11 +1,13 @@
 """The links between searchable pages, with redirects and copies resolved, and PageRank on them."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array, locate, ranges, run_starts, starts_of
+from indexer.arrays import Array, locate, ranges, run_lengths, run_starts, starts_of
 from indexer.extract.packed_links import IN_TEMPLATE, LINK_FIELDS, NOFOLLOW
 from indexer.hashing import hash_text
 from indexer.ledger.scope import authority_of
@@ -22,7 +24,8 @@ _LINK = np.dtype(LINK_FIELDS)
 _MAX_REDIRECTS = 10
 _MAX_ROUNDS = 100
 _TOLERANCE = 1e-4
-_PAGES_AT_ONCE = 5000
+_PAGES_AT_ONCE = 2000
+_LINKS_AT_ONCE = 200_000
 
 
 class Pages(NamedTuple):
@@ -43,6 +46,12 @@ class Links(NamedTuple):
     anchors: Array  # hashes of their texts; 0 for none
     lines: Array  # places in the source's row of `page_links`
     in_template: Array
+
+    def pieces(self) -> Iterator["Links"]:
+        """Yield them by whole sources, few enough at a time to keep the work on them small."""
+        cuts = self.sources.searchsorted(self.sources[::_LINKS_AT_ONCE]).tolist()
+        for first, end in pairwise(sorted({0, *cuts, len(self.sources)}) if cuts else (0, 0)):
+            yield Links(*(column[first:end] for column in self))
 
 
 def load_graph(conn: Connection, privacy: Privacy) -> tuple[Pages, Links]:
@@ -78,7 +87,7 @@ def _load_links(conn: Connection, page_ids: Array, node_by_url: dict[str, int]) 
     hashes = np.fromiter(map(hash_text, node_by_url), np.int64, len(node_by_url))
     order = hashes.argsort()
     hashes, nodes = hashes[order], np.fromiter(node_by_url.values(), np.int32)[order]
-    parts = []
+    parts: list[list[Array]] = [[] for _ in Links._fields]
     for first in range(0, len(page_ids), _PAGES_AT_ONCE):
         ids = page_ids[first : first + _PAGES_AT_ONCE].tolist()
         rows = read_bytes(
@@ -96,10 +105,11 @@ def _load_links(conn: Connection, page_ids: Array, node_by_url: dict[str, int]) 
         targets = nodes[at]
         is_followed = links["flags"] & NOFOLLOW == 0
         kept = (is_known & is_page.repeat(counts) & is_followed & (targets != sources)).nonzero()[0]
-        lines = ranges(np.zeros_like(counts), counts).astype(np.int32)
+        lines = ranges(np.zeros_like(counts), counts).astype(np.uint16)
         columns = sources, targets, links["anchor"], lines, links["flags"] & IN_TEMPLATE != 0
-        parts.append([column[kept] for column in columns])
-    return Links(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        for part, column in zip(parts, columns, strict=True):
+            part.append(column[kept])
+    return Links(*(np.concatenate(parts.pop(0)) for _ in Links._fields))
 
 
 class Ranks(NamedTuple):
@@ -110,41 +120,66 @@ class Ranks(NamedTuple):
     outside_links: Array
 
 
-def rank_pages(pages: Pages, links: Links) -> Ranks:
-    size = len(pages.ids)
-    # Several links from one page to another are one, in the template only if all of them are.
+class _Flows(NamedTuple):
+    """The links of a run of pages, those from one page to another made one."""
+
+    sources: Array  # each once
+    counts: Array
+    # One element for each link:
+    targets: Array
+    shares: Array  # of its source's rank
+
+
+def _flows(links: Links) -> _Flows:
+    # Such a link is in the template only if all that it stands for are.
     packed = links.sources.astype(np.int64) << 32 | links.targets << 1 | links.in_template
     packed.sort()
     packed = packed[run_starts(packed >> 1)]
-    sources, targets, in_template = packed >> 32, (packed & 0xFFFFFFFF) >> 1, packed & 1 == 1
+    firsts = run_starts(packed >> 32)
+    counts, in_template = run_lengths(firsts, len(packed)), packed & 1
+    template_links = np.add.reduceat(in_template, firsts)
+    discounts = np.minimum(TEMPLATE_LINK, TEMPLATE_TOTAL / template_links.clip(1))
+    totals = (counts - template_links + template_links * discounts).clip(1)
+    shares = np.where(in_template, discounts.repeat(counts), 1) / totals.repeat(counts)
+    targets = packed.astype(np.uint32) >> 1
+    return _Flows(packed[firsts] >> 32, counts, targets.view(np.int32), shares.astype(np.float32))
 
-    template_links = np.bincount(sources[in_template], minlength=size).clip(1)
-    discounts = np.minimum(TEMPLATE_LINK, TEMPLATE_TOTAL / template_links)
-    weights = np.where(in_template, discounts[sources], 1)
-    weights /= np.bincount(sources, weights, size).clip(1)[sources]
-    out_counts = np.bincount(sources, minlength=size)
 
+def rank_pages(pages: Pages, links: Links) -> Ranks:
+    size = len(pages.ids)
+    pieces = list(map(_flows, links.pieces()))
     ranks: Array = np.ones(size)
     for _ in range(_MAX_ROUNDS):
-        passed = DAMPING * np.bincount(targets, ranks.repeat(out_counts) * weights, size)
+        passed = np.zeros(size)
+        for sources, counts, targets, shares in pieces:
+            np.add.at(passed, targets, (DAMPING * ranks[sources]).repeat(counts) * shares)
         passed += 1 - passed.mean()  # what is not passed on is spread over all pages
         ranks, change = passed, np.abs(passed - ranks).mean()
         if change < _TOLERANCE:
             break
 
-    is_outside = pages.hosts[sources] != pages.hosts[targets]
-    distances = _distances(pages.is_start, out_counts, targets)
-    return Ranks(ranks, distances, np.bincount(targets[is_outside], minlength=size))
+    out_counts, outside_links = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    for sources, counts, targets, _ in pieces:
+        out_counts[sources] = counts
+        is_outside = pages.hosts[sources].repeat(counts) != pages.hosts[targets]
+        np.add.at(outside_links, targets[is_outside], 1)
+    targets = np.concatenate([piece.targets for piece in pieces])
+    del pieces
+    return Ranks(ranks, _distances(pages.is_start, out_counts, targets), outside_links)
 
 
 def _distances(is_start: Array, out_counts: Array, targets: Array) -> Array:
     """Return the fewest links from a start page to each page, or -1."""
     distances, firsts = np.full(len(is_start), -1, np.int16), starts_of(out_counts)
     reached = is_start.nonzero()[0]
-    for distance in range(np.iinfo(np.int16).max):
+    distances[reached] = 0
+    for distance in range(1, np.iinfo(np.int16).max):
         if not len(reached):
             break
-        distances[reached] = distance
-        linked = targets[ranges(firsts[reached], out_counts[reached])]
-        reached = np.unique(linked[distances[linked] < 0])
+        found = []
+        for some in np.array_split(reached, 1 + len(reached) // _PAGES_AT_ONCE):
+            linked = targets[ranges(firsts[some], out_counts[some])]
+            found.append(new := np.unique(linked[distances[linked] < 0]))
+            distances[new] = distance
+        reached = np.concatenate(found)
     return distances

@@ -30,7 +30,7 @@ MAX_POSTINGS = 400_000_000
 """Larger segments are not merged further, which keeps positions within 32 bits."""
 
 _SMALLEST_TIER = 60_000
-_POSTINGS_AT_ONCE = 2_000_000
+_POSTINGS_AT_ONCE = 700_000
 
 
 class Merger:

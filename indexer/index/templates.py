@@ -1,6 +1,6 @@
 """Find the blocks that repeat across a site."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ from indexer.extract.reading import Template
 from indexer.hashing import pack_hashes, read_hashes
 from indexer.index.drafts import Draft
 from indexer.index.stored_templates import load_template
-from indexer.store.bulk import read_bytes, run
+from indexer.store.bulk import numbers, read_bytes, read_columns, run
 from indexer.store.raw import add_to_backlog
 
 SAMPLE_PAGES = 400
@@ -20,6 +20,7 @@ MIN_REPEATS = 3
 
 _GROWTH_WHILE_INDEXING = 1.0
 _GROWTH_AT_REST = 0.05
+_PAGES_AT_ONCE = 2000
 
 
 def unpack_hashes(packed: Iterable[memoryview | bytes]) -> tuple[Array, Array]:
@@ -103,16 +104,19 @@ def apply_templates(conn: Connection) -> None:
     for scope, has_grown in due:
         if has_grown:
             _resample(conn, scope)
-        template = np.array(sorted(read_hashes(load_template(conn, scope).packed)), np.int64)
-        query = "SELECT url_id, template, blocks FROM page_blocks WHERE scope = %(scope)s"
-        if rows := read_bytes(conn, query, scope=scope):
-            hashes, counts = unpack_hashes(row[2] for row in rows)
-            digests = np.bitwise_xor.reduceat(
-                hashes * locate(template, hashes)[1], starts_of(counts)
-            )
-            outdated = (
-                int.from_bytes(url_id)
-                for (url_id, used, _), digest in zip(rows, digests.tolist(), strict=True)
-                if int.from_bytes(used) != digest
-            )
-            add_to_backlog(conn, outdated)
+        add_to_backlog(conn, _labelled_otherwise(conn, scope))
+
+
+def _labelled_otherwise(conn: Connection, scope: str) -> Iterator[int]:
+    template = np.array(sorted(read_hashes(load_template(conn, scope).packed)), np.int64)
+    [ids] = read_columns(
+        conn, "SELECT url_id FROM page_blocks WHERE scope = %(scope)s", "i4", scope=scope
+    )
+    for start in range(0, len(ids), _PAGES_AT_ONCE):
+        query = "SELECT url_id, template, blocks FROM page_blocks WHERE url_id = ANY(%(ids)s)"
+        rows = read_bytes(conn, query, ids=numbers(ids[start : start + _PAGES_AT_ONCE].tolist()))
+        hashes, counts = unpack_hashes(row[2] for row in rows)
+        digests = np.bitwise_xor.reduceat(hashes * locate(template, hashes)[1], starts_of(counts))
+        for (url_id, used, _), digest in zip(rows, digests.tolist(), strict=True):
+            if int.from_bytes(used) != digest:
+                yield int.from_bytes(url_id)

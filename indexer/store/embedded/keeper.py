@@ -71,6 +71,8 @@ _SETTINGS = {
     "autovacuum_naptime": "10s",
     "autovacuum_vacuum_scale_factor": 0.1,
     "autovacuum_vacuum_cost_limit": 2000,
+    # ANALYZE holds 300 rows in memory for each unit of this, and many rows are 8 kB wide.
+    "default_statistics_target": 10,
     # Statements hold whole pages, which would swell the log.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
