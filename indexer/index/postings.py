@@ -108,14 +108,13 @@ def slice_blocks(
 ) -> tuple[Array, Array, list[int]]:
     """Return the values and marks of the keys from `low` up to `high`, decoding nothing else.
 
-    The blocks come in groups, each a run of which only the ends may hold other keys. The number
-    of postings from each group is returned too.
+    The blocks come in groups, and the number of postings from each group is returned too.
     """
     values, marks, counts = [], [], []
     for blocks in groups:
         count = 0
-        for n, (packed_keys, ends, block_values, block_marks) in enumerate(blocks, 1):
-            if 1 < n < len(blocks):
+        for packed_keys, ends, block_values, block_marks in blocks:
+            if low <= int.from_bytes(packed_keys[:8]) and int.from_bytes(packed_keys[-8:]) < high:
                 values.append(block_values)
                 marks.append(block_marks)
                 count += len(block_marks)

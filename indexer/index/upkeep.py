@@ -1,5 +1,7 @@
 """The work that looks at many pages together: links, near-copies and common words."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from sqlalchemy import Engine
 
 from indexer.index.common_words import update_common_words
@@ -37,12 +39,18 @@ def keep_up(engine: Engine, *, thorough: bool = False) -> None:
 
     With `thorough`, no dead entry and no unused word is left.
     """
-    with engine.begin() as holder:
+
+    def compare_pages() -> None:
+        with consistent_read(engine) as conn:
+            update_origins(engine, conn)
+
+    with engine.begin() as holder, ThreadPoolExecutor(1) as aside:
         lock_upkeep(holder)
+        comparing = aside.submit(compare_pages)
         with consistent_read(engine) as conn:
             update_link_weights(engine, conn)
         Merger(engine).merge_due(wait=thorough, purge=thorough)
         with consistent_read(engine) as conn:
-            update_origins(engine, conn)
             update_common_words(engine, conn, force=thorough)
+        comparing.result()
     _vacuum(engine)
