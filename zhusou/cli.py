@@ -1,6 +1,7 @@
 """The `zhusou` command: finds its subcommands and turns failures into one plain line."""
 
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -9,6 +10,9 @@ import click
 from indexer.errors import ZhusouError
 from zhusou import commands
 from zhusou.terminal import one_line
+
+# NumPy's linear algebra is never used, and its threads would spin as each process starts.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A module named after a Python keyword ends in an underscore.
 _MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}

@@ -21,7 +21,7 @@ from indexer.store.locks import lock_writers
 from indexer.store.schema.index import word_counts, word_list
 from indexer.text.folding import fold
 from indexer.text.keys import LIKENESS_KEYS, WORD_KEYS, word_key
-from indexer.text.pinyin import Readings
+from indexer.text.pinyin import text_syllables, word_syllables
 from indexer.text.title_parts import title_parts
 
 MAX_WORDS = 100_000
@@ -53,7 +53,7 @@ def _page_counts(conn: Connection, snapshot: Snapshot) -> tuple[Array, Array]:
     return np.concatenate(keys), np.concatenate(counts)
 
 
-def _word_lines(words: list[tuple[str, str]], pages: Array, readings: Readings) -> list[str]:
+def _word_lines(words: list[tuple[str, str]], pages: Array) -> list[str]:
     """Return the section of words and that of characters."""
     longer, single = [], []
     order = (-pages).argsort(kind="stable")[: np.count_nonzero(pages)]
@@ -61,7 +61,7 @@ def _word_lines(words: list[tuple[str, str]], pages: Array, readings: Readings) 
         term, spelling = words[number]
         if not spelling.isalpha() and (spelling[0].isdigit() or _LONG_NUMBER.search(spelling)):
             continue
-        sound = " ".join(readings.of_word(spelling))
+        sound = " ".join(word_syllables(spelling))
         if len(spelling) > 1:
             longer.append(f"{term}\t{spelling}\t{count}\t{sound}")
             if len(longer) == MAX_WORDS:
@@ -71,7 +71,7 @@ def _word_lines(words: list[tuple[str, str]], pages: Array, readings: Readings) 
     return ["\n".join(longer), "\n".join(single)]
 
 
-def _title_lines(conn: Connection, readings: Readings) -> str:
+def _title_lines(conn: Connection) -> str:
     rows = run(
         conn,
         """SELECT title, string_agg(entry::text, ' ') FROM (
@@ -90,7 +90,7 @@ def _title_lines(conn: Connection, readings: Readings) -> str:
                 entries[part].append(its_entries)
     lines = []
     for part, some in islice(entries.items(), 2 * MAX_TITLES):
-        listed, sound = " ".join(some), " ".join(readings.of_text(part))
+        listed, sound = " ".join(some), " ".join(text_syllables(part))
         lines.append(f"{listed}\t{part}\t{listed.count(' ') + 1}\t{sound}")
     return "\n".join(lines)
 
@@ -108,8 +108,7 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     at, is_used = locate(keys, np.array([word_key(term) for term, _ in words], np.int64))
     pages = with_zero(counts)[(at + 1) * is_used]
 
-    readings = Readings()
-    text = "\f".join([*_word_lines(words, pages, readings), _title_lines(conn, readings)])
+    text = "\f".join([*_word_lines(words, pages), _title_lines(conn)])
     with engine.begin() as writing:
         lock_writers(writing)
         run(writing, "DELETE FROM word_list; DELETE FROM word_counts")

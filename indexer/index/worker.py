@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -24,7 +25,10 @@ from indexer.index.merging import Merger
 from indexer.index.upkeep import keep_up
 from indexer.store.bulk import run
 from indexer.store.database import connect, failure_cause
-from indexer.text.analysis import load_tables
+from indexer.text.analysis import analyse
+from indexer.text.pinyin import word_syllables
+from indexer.text.vocabulary import Vocabulary
+from indexer.text.words import Cutter
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +96,13 @@ def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> 
             upkeep_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
 
 
+@cache
+def _load_tables() -> None:
+    """Load now what the first batch and the list of words would."""
+    analyse([[("词语 words", 0, (), ())]], Vocabulary(Cutter()))
+    word_syllables("词")
+
+
 class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
@@ -129,7 +140,7 @@ class _Worker:
                 if not self._offers:
                     due_at = arrived_at + GATHER_SECONDS
                 self._offers |= offers
-                load_tables()  # while the first pages gather
+                _load_tables()  # while the first pages gather
                 if len(self._offers) >= GATHER_PAGES:
                     _attempt(self._index)
             elif kind == STORED:

@@ -23,14 +23,14 @@ from indexer.text.folding import (
 )
 from indexer.text.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
 from indexer.text.places import BOLD, Passage
-from indexer.text.vocabulary import NO_TERM, Vocabulary
-from indexer.text.words import LATIN_WORD, Cutter
+from indexer.text.vocabulary import NO_TERM, SPACE, Vocabulary
+from indexer.text.words import JOINING, LATIN_WORD, PLAIN_RUN
 
 ALIGNMENT_BITS = 4
 ALIGNMENT = 1 << ALIGNMENT_BITS
 PASSAGE_GAP = 4
 
-_SILENT, _SPACE, _OTHER, _HAN = range(4)
+_SPACE, _OTHER, _HAN, _PLAIN, _JOINING, _SILENT = range(6)
 
 
 class Units(NamedTuple):
@@ -61,6 +61,9 @@ class Analysis(NamedTuple):
 def _kind_by_code_point() -> Array:
     kinds = np.full(0x110000, _OTHER, np.uint8)
     kinds[[ord(" "), ord("\n")]] = _SPACE
+    for run in PLAIN_RUN.finditer(text_of(np.arange(0x10000, dtype=np.uint32))):
+        kinds[run.start() : run.end()] = _PLAIN
+    kinds[code_points(JOINING)] = _JOINING
     kinds[ord(SILENT)] = _SILENT
     for low, high in HAN_RANGES:
         kinds[low : high + 1] = _HAN
@@ -95,7 +98,7 @@ class _Characters:
 def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, Array, Array]:
     """Return each Han character's offset and whether the next joins it, and each word's first
     character and token."""
-    solid = (text.kinds >= _OTHER).nonzero()[0]
+    solid = ((text.kinds != _SPACE) & (text.kinds != _SILENT)).nonzero()[0]
     is_han = text.kinds[solid] == _HAN
     at = is_han.nonzero()[0]
     offsets, is_joined = solid[at], is_han[at + 1]
@@ -107,22 +110,37 @@ def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, A
     is_last |= may_end[1:-1] & ~may_end[:-2] & ~may_end[2:]
 
     runs = np.insert(text.points[offsets], is_last.nonzero()[0] + 1, ord(" "))
-    space = vocabulary[" "]
-    tokens = vocabulary.number_all(vocabulary.cutter.cut(text_of(runs)))
-    tokens = tokens[tokens != space]
+    tokens = vocabulary.number_words(vocabulary.cutter.cut(text_of(runs)))
+    tokens = tokens[tokens != SPACE]
     return offsets, is_joined, starts_of(np.array(vocabulary.lengths)[tokens]), tokens
 
 
+def _run_texts(points: Array, starts: Array, lengths: Array) -> tuple[str, Array]:
+    """Return these runs, each followed by a space, and the offset of each character of that."""
+    offsets = ranges(starts, lengths + 1)
+    kept = points.take(offsets)
+    kept[(lengths + 1).cumsum() - 1] = ord(" ")
+    return text_of(kept), offsets
+
+
 def _find_latin(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array]:
-    """Return each Latin word's offset and token."""
-    # One Han character stands for its whole run, which spares the regular expression the rest.
-    is_han = text.kinds == _HAN
-    is_kept = np.ones(len(is_han), bool)
-    is_kept[1:] = ~(is_han[1:] & is_han[:-1])
-    offsets = is_kept.nonzero()[0]
-    pieces = LATIN_WORD.split(text_of(text.points[offsets]))
+    """Return each Latin word's offset and token.
+
+    Most are plain runs of letters and digits, and the regular expression is spared those.
+    """
+    edges = np.diff(text.kinds >= _PLAIN, prepend=False).nonzero()[0]
+    starts, lengths = edges[0::2], edges[1::2] - edges[0::2]
+    is_plain = np.ones(len(starts), bool)
+    is_plain[starts.searchsorted((text.kinds > _PLAIN).nonzero()[0], "right") - 1] = False
+    plain = _run_texts(text.points, starts[is_plain], lengths[is_plain])[0].split(" ")[:-1]
+
+    others, other_offsets = _run_texts(text.points, starts[~is_plain], lengths[~is_plain])
+    pieces = LATIN_WORD.split(others)
     piece_ends = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
-    return offsets[piece_ends[:-1:2]], vocabulary.number_all(pieces[1::2])
+    offsets = np.concatenate([starts[is_plain], other_offsets[piece_ends[:-1:2]]])
+    plain += pieces[1::2]
+    order = offsets.argsort(kind="stable")
+    return offsets[order], vocabulary.number_latin(plain)[order]
 
 
 def _han_units(
@@ -145,12 +163,6 @@ def _latin_units(vocabulary: Vocabulary, tokens: Array, positions: Array, format
     marks = formats.repeat(counts) | EDGE_BEFORE | is_free.view(np.uint8) * EDGE_AFTER
     keys = np.array(vocabulary.unit_keys)[units]
     return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
-
-
-@cache
-def load_tables() -> None:
-    """Load now what the first analysis would."""
-    analyse([[("词语 words", 0, (), ())]], Vocabulary(Cutter()))
 
 
 def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analysis:

@@ -36,25 +36,24 @@ def syllables(text: str) -> list[str]:
         return []
 
 
-class Readings:
-    """The readings that characters have in words: 重庆 is chong qing. Its table is large."""
+@cache
+def _phrases() -> dict[str, str]:
+    """Each value stays JSON until it is needed: parsing them all takes four times as long."""
+    return dict(_PHRASE.findall(package_file("pypinyin", "phrases_dict.json").decode()))
 
-    def __init__(self) -> None:
-        # Each value stays JSON until it is needed: parsing them all takes four times as long.
-        self._phrases = dict(
-            _PHRASE.findall(package_file("pypinyin", "phrases_dict.json").decode())
-        )
 
-    def of_word(self, word: str) -> list[str]:
-        if word in self._phrases:
-            return [_toneless(readings[0]) for readings in orjson.loads(self._phrases[word])]
-        return [] if word.isascii() else syllables(word)
+def word_syllables(word: str) -> list[str]:
+    """Return the readings that characters have in a word: 重庆 is chong qing."""
+    if phrase := _phrases().get(word):
+        return [_toneless(readings[0]) for readings in orjson.loads(phrase)]
+    return [] if word.isascii() else syllables(word)
 
-    def of_text(self, text: str) -> list[str]:
-        """Read uncut text, in which any two characters may be a word."""
-        sounds = self.of_word(text)
-        if text not in self._phrases:
-            for at in range(len(sounds) - 1):
-                if text[at : at + 2] in self._phrases:
-                    sounds[at : at + 2] = self.of_word(text[at : at + 2])
-        return sounds
+
+def text_syllables(text: str) -> list[str]:
+    """Read uncut text, in which any two characters may be a word."""
+    sounds, phrases = word_syllables(text), _phrases()
+    if text not in phrases:
+        for at in range(len(sounds) - 1):
+            if text[at : at + 2] in phrases:
+                sounds[at : at + 2] = word_syllables(text[at : at + 2])
+    return sounds

@@ -1,17 +1,21 @@
 """Numbers for the words met while indexing, so that the rest of the work is on arrays."""
 
 from array import array
+from collections import defaultdict
 from functools import cache
+from itertools import count, islice
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.text.keys import latin_key, word_key
 from indexer.text.package_data import package_file
-from indexer.text.words import HAN_RUN, MAX_UNIT_LENGTH, NAME_ENDS, Cutter, latin_term, latin_units
+from indexer.text.words import MAX_UNIT_LENGTH, NAME_ENDS, Cutter, latin_term, latin_units
 
 _RARITY_OF_UNLISTED = 9.0
 NO_TERM = -1
+SPACE = 0
+"""The number of the token that parts Han runs."""
 
 
 @cache
@@ -20,17 +24,17 @@ def _jieba_idf() -> dict[str, str]:
     return dict(zip(fields[::2], fields[1::2], strict=True))
 
 
-class Vocabulary(dict[str, int]):
-    """Maps each token to its number. Tokens with one stem share a term; stop words have none."""
+class Vocabulary:
+    """Numbers each token. Tokens with one stem share a term; stop words have none."""
 
     def __init__(self, cutter: Cutter) -> None:
-        super().__init__()
         self.cutter = cutter
+        self._number_of_token = defaultdict(count(SPACE + 1).__next__, {" ": SPACE})
         # By token:
-        self.lengths = array("i")
-        self.term_numbers = array("i")
-        self.first_units = array("i")
-        self.unit_counts = array("i")
+        self.lengths = array("i", [1])
+        self.term_numbers = array("i", [NO_TERM])
+        self.first_units = array("i", [0])
+        self.unit_counts = array("i", [0])
         # By unit of a Latin token:
         self.unit_keys = array("q")
         self.unit_is_glued = array("b")  # to the next, as c is in c++
@@ -41,37 +45,59 @@ class Vocabulary(dict[str, int]):
         self.rarities = array("f")
         self._number_of_term: dict[str, int] = {}
 
-    def __missing__(self, token: str) -> int:
-        is_latin = token != " " and not HAN_RUN.match(token)
-        units = latin_units(token) if is_latin else ()
-        self.lengths.append(len(token))
-        self.first_units.append(len(self.unit_keys))
-        self.unit_counts.append(len(units))
-        if is_latin:
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def number_words(self, tokens: list[str]) -> Array:
+        """Number Han words."""
+        numbers, new = self._number_tokens(tokens)
+        for column in (self.first_units, self.unit_counts):
+            column.extend([0] * len(new))
+        self._add_terms(new, [token[:MAX_UNIT_LENGTH] for token in new])
+        return numbers
+
+    def number_latin(self, tokens: list[str]) -> Array:
+        numbers, new = self._number_tokens(tokens)
+        terms = []
+        for token in new:
+            units = latin_units(token)
+            self.first_units.append(len(self.unit_keys))
+            self.unit_counts.append(len(units))
             self.unit_keys.extend(map(latin_key, units))
-            self.unit_is_glued.extend(unit in NAME_ENDS for unit in (*units[1:], ""))
-        if token == " " or token in self.cutter.stop_words:
-            self.term_numbers.append(NO_TERM)
-        else:
-            term = latin_term(token) if is_latin else token[:MAX_UNIT_LENGTH]
-            self.term_numbers.append(self._number(term, token))
-        self[token] = number = len(self)
-        return number
+            self.unit_is_glued.extend(map(NAME_ENDS.__contains__, (*units[1:], "")))
+            terms.append(latin_term(token))
+        self._add_terms(new, terms)
+        return numbers
 
-    def _number(self, term: str, token: str) -> int:
-        """Return a term's number. It is spelt as the shortest plain word among its tokens."""
-        number = self._number_of_term.setdefault(term, len(self.terms))
-        spelling = token if token.isalpha() and len(token) <= MAX_UNIT_LENGTH else term
-        if number < len(self.terms):
-            self.spellings[number] = min(self.spellings[number], spelling, key=len)
-            return number
-        self.terms.append(term)
-        self.spellings.append(spelling)
-        self.term_keys.append(word_key(term))
-        is_slight = len(term) == 1 or term[0].isdigit()
-        rarity = float(_jieba_idf().get(term, _RARITY_OF_UNLISTED))
-        self.rarities.append(rarity / 8 if is_slight else rarity)
-        return number
+    def _number_tokens(self, tokens: list[str]) -> tuple[Array, list[str]]:
+        """Return their numbers, and those of them that are new."""
+        known = self._number_of_token
+        numbers = np.fromiter(map(known.__getitem__, tokens), np.intp, len(tokens))
+        new = list(islice(reversed(known), len(known) - len(self)))[::-1]
+        self.lengths.extend(map(len, new))
+        return numbers, new
 
-    def number_all(self, tokens: list[str]) -> Array:
-        return np.fromiter(map(self.__getitem__, tokens), np.intp, len(tokens))
+    def _add_terms(self, tokens: list[str], terms: list[str]) -> None:
+        """A term is spelt as the shortest plain word among its tokens."""
+        first, stop_words = len(self.terms), self.cutter.stop_words
+        for token, term in zip(tokens, terms, strict=True):
+            if token in stop_words:
+                self.term_numbers.append(NO_TERM)
+                continue
+            number = self._number_of_term.setdefault(term, len(self.terms))
+            self.term_numbers.append(number)
+            spelling = token if token.isalpha() and len(token) <= MAX_UNIT_LENGTH else term
+            if number == len(self.terms):
+                self.terms.append(term)
+                self.spellings.append(spelling)
+            elif len(spelling) < len(self.spellings[number]):
+                self.spellings[number] = spelling
+        new, listed = self.terms[first:], _jieba_idf().get
+        self.term_keys.extend(map(word_key, new))
+        self.rarities.extend(
+            [
+                float(listed(term, _RARITY_OF_UNLISTED))
+                / (8 if len(term) == 1 or term[0].isdigit() else 1)
+                for term in new
+            ]
+        )

@@ -23,6 +23,9 @@ _LETTER = "a-z\xdf-\xf6\xf8-\u1fff\u2170-\u217f\ufb00-\ufb06"
 _RUN = f"[0-9{_LETTER}][0-9{_LETTER}{SILENT}]*"
 _NAME_END = rf"(?:(?<=[a-z])(?:\+\+|(?:#|__)(?![{_LETTER}])))?"
 LATIN_WORD = re.compile(rf"((?:(?:\.|__)(?=[a-z]))?{_RUN}(?:\.{_RUN})*{_NAME_END})")
+PLAIN_RUN = re.compile(f"[0-9{_LETTER}]+")
+"""It is one whole Latin word, unless it touches one of the `JOINING` characters."""
+JOINING = f"._+#{SILENT}"
 HAN_RUN = re.compile(f"[{HAN}]+")
 NAME_ENDS = ("++", "#", "__")
 _UNIT = re.compile(r"[^\W\d_]+|\d+|\.|\+\+|#|__")

@@ -10,7 +10,7 @@ from indexer.text.folding import fold
 from indexer.text.places import Place
 from indexer.text.vocabulary import Vocabulary
 from indexer.text.wordlists import parse_dictionary, parse_stop_words, parse_synonyms
-from indexer.text.words import Cutter
+from indexer.text.words import LATIN_WORD, Cutter, latin_term
 
 
 def words_of(text, bold=(), anchors=()):
@@ -76,3 +76,9 @@ def test_lists_read_the_same_as_people_save_them(parse, lines):
 def test_a_bad_row_is_named_by_its_line(parse, text):
     with pytest.raises(ValueError, match="line 3"):
         parse(text)
+
+
+@given(st.text(st.sampled_from([*"abc1é._+# ,软", "\xad", "\u0301"]), max_size=40))
+def test_pages_and_queries_have_the_same_latin_words(text):
+    typed = [latin_term(word) for word in LATIN_WORD.findall(fold(text))]
+    assert [word for word in words_of(text) if "软" not in word] == typed

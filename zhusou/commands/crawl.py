@@ -58,5 +58,6 @@ def command(
         forever="yes" if forever else "",
     )
     process.start()
+    gc.freeze()  # or leaving would search everything for garbage
     if process.bootstrap_failed or crawler.stats.get_value("finish_reason_error"):
         raise SystemExit(1)
