@@ -78,6 +78,17 @@ def make_queries(records: Sequence[Record], each: int, seed: int) -> list[Query]
     return [Query(kind, text) for text, kind in kind_by_text.items()]
 
 
+def hardest_queries(records: Sequence[Record]) -> list[str]:
+    """Return the commonest character alone, and the next five all wanted and as alternatives."""
+    text = "".join(
+        _CLAUSE.findall(
+            " ".join(one.text for one in records[:: 1 + len(records) // _SAMPLED_ARTICLES])
+        )
+    )
+    first, *rest = (character for character, _ in Counter(text).most_common(6))
+    return [first, " ".join(rest), " OR ".join(rest)]
+
+
 def query_mix(bench: Bench) -> list[Query]:
     records = list(read_records(articles(bench).path))
     return make_queries(records, bench.scaled(QUERIES_OF_A_KIND, 10), bench.seed)

@@ -1,12 +1,13 @@
 """What one web process holds. All of it can be rebuilt from the database."""
 
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property
 from wsgiref.types import WSGIEnvironment
 
 from flask import current_app, request
 from sqlalchemy import Connection
 
+from indexer.extract.workers import Readers
 from indexer.search.answer import Answer, Request
 from indexer.search.searcher import Searcher
 from indexer.store.database import Database
@@ -23,12 +24,18 @@ class Services:
         self.database = database
         self.query_log = QueryLog(database.engine)
         self.searcher = Searcher(database, processes)
+        self._cleanup = ExitStack()
         self._visitors: Visitors | None = None
 
     @cached_property
     def key(self) -> bytes:
         with self.database.engine.begin() as conn:
             return signing_key(conn)
+
+    @cached_property
+    def readers(self) -> Readers:
+        """For the console, which reads a stored page again to show its blocks."""
+        return self._cleanup.enter_context(Readers(1))
 
     @property
     def keeps_logs(self) -> bool:
@@ -54,6 +61,7 @@ class Services:
 
     def close(self) -> None:
         self.query_log.close()
+        self._cleanup.close()
 
 
 def services() -> Services:

@@ -11,18 +11,20 @@ from typing import NamedTuple
 
 from benchmarks.bench import Bench
 from benchmarks.client import Client, with_query
-from benchmarks.corpus import Corpus, articles, both_sizes, read_records, revised, write_records
+from benchmarks.corpus import Corpus, articles, both_sizes, read_records
 from benchmarks.latency import SPREAD, Passes, compare, spread, time_each, time_passes
+from benchmarks.parts.crawl import HASTE, SIZES, portal
 from benchmarks.peers import setup
 from benchmarks.processes import Failed, Server, measure, megabytes
 from benchmarks.product import Zhusou, indexed, open_postgres, postgres_pids
-from benchmarks.queries import query_mix
+from benchmarks.queries import QUERIES_OF_A_KIND, hardest_queries, make_queries, query_mix
+from benchmarks.site import nginx
 from benchmarks.tables import Table, ratio
 
 CLIENTS = 16
 PASS_SECONDS = 15  # a peer's first pass stops here, and its second asks the same queries
 LOAD_SECONDS = 4
-WRITTEN = 5000
+STRAIN_SECONDS = 20
 
 _WRK = """local paths, n = {{{paths}}}, 0
 request = function() n = n % #paths + 1; return wrk.format(nil, paths[n]) end"""
@@ -36,10 +38,12 @@ class Outcome(NamedTuple):
     postgres_megabytes: float
 
 
-def _throughput(bench: Bench, port: int, paths: Sequence[str]) -> float:
+def _throughput(
+    bench: Bench, port: int, paths: Sequence[str], seconds: int = LOAD_SECONDS
+) -> float:
     script = bench.fresh("input") / "paths.lua"
     script.write_text(_WRK.format(paths=", ".join(f'"{path}"' for path in paths)))
-    options = f"-t1 -c{CLIENTS} -d{bench.scaled(LOAD_SECONDS)}s --timeout=60s"
+    options = f"-t1 -c{CLIENTS} -d{bench.scaled(seconds)}s --timeout=60s"
     for _ in range(2):  # the first round warms the workers that one connection never reached
         report = measure(["wrk", *options.split(), "-s", script, f"http://127.0.0.1:{port}"]).output
     rate = re.search(r"Requests/sec:\s*(\S+)", report)
@@ -63,18 +67,36 @@ def _exercise(
     return Outcome(passes, rate, server.start_seconds, *memory)
 
 
-def _while_writing(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> list[float]:
-    """Time the mix, once warm, for as long as an import of new pages lasts."""
-    records = revised(read_records(articles(bench, WRITTEN).path), 1)
-    new = (record._replace(url=f"{record.url}?new") for record in records)
-    file = write_records(bench.fresh("input") / "new.jsonl", new)
-    with zhusou.serve() as server, closing(Client(server.port)) as client:
+def _under_strain(bench: Bench, zhusou: Zhusou) -> None:
+    """Ask for the commonest characters, then for more terms than the caches can hold."""
+    records = list(read_records(articles(bench).path))
+    table = Table("Zhusou's hardest queries, in ms:", "Query", "Cold", "Warm")
+    for query in hardest_queries(records):
+        with zhusou.serve() as server, closing(Client(server.port)) as client:
+            table.row(f"`{query}`", *time_each(client.get, [with_query("/api/search", query)] * 2))
+    many = make_queries(records, bench.scaled(5 * QUERIES_OF_A_KIND, 10), bench.seed)
+    with zhusou.serve() as server:
+        paths = [with_query("/api/search", query.text) for query in many]
+        _throughput(bench, server.port, paths, STRAIN_SECONDS)
+        memory = megabytes([server.pid])
+    print(f"\nAfter {CLIENTS} clients have asked {len(many):,} queries, it takes {memory:,.0f} MB.")
+
+
+def _while_crawling(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> None:
+    """Time the mix, once warm, for as long as a crawl at full speed lasts."""
+    label, _, root = portal(bench, articles(bench, SIZES[0]))
+    with (
+        nginx(root, bench.fresh("nginx")) as url,
+        zhusou.serve() as server,
+        closing(Client(server.port)) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
         time_each(client.get, paths)
-        with ThreadPoolExecutor(1) as pool:
-            writing = pool.submit(zhusou, "import", file)
-            times = time_each(client.get, takewhile(lambda _: not writing.done(), cycle(paths)))
+        writing = pool.submit(zhusou, "crawl", url, *HASTE)
+        times = time_each(client.get, takewhile(lambda _: not writing.done(), cycle(paths)))
         writing.result()
-    return times
+    caption = f"Zhusou while a site of {label} is crawled, in ms:"
+    Table(caption, "Queries", *SPREAD).row(len(times), *spread(times))
 
 
 def _at_size(bench: Bench, corpus: Corpus) -> None:
@@ -102,9 +124,8 @@ def _at_size(bench: Bench, corpus: Corpus) -> None:
     for name, outcome in outcomes.items():
         lead = "" if outcome is ours else ratio(ours.per_second, outcome.per_second)
         table.row(name, *outcome[1:], lead)
-    times = _while_writing(bench, zhusou, paths)
-    caption = f"Zhusou while {articles(bench, WRITTEN).label} are imported, in ms:"
-    Table(caption, "Queries", *SPREAD).row(len(times), *spread(times))
+    _under_strain(bench, zhusou)
+    _while_crawling(bench, zhusou, paths)
 
 
 def run(bench: Bench) -> None:

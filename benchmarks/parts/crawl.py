@@ -17,8 +17,9 @@ from benchmarks.tables import Table, ratio
 
 SIZES = (3000, 30_000)
 HANDBOOK = Path("/usr/share/doc/debian-handbook/html/zh-CN")
-_HASTE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=16", "-s", "AUTOTHROTTLE_ENABLED=False")
+HASTE = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=16", "-s", "AUTOTHROTTLE_ENABLED=False")
 _NEWS = "quokkafication"
+_CHANGES = {"text": f"<p>{_NEWS}</p>", "links": f'<p><a href="/">{_NEWS}</a></p>'}
 
 
 class Outcome(NamedTuple):
@@ -32,7 +33,7 @@ def crawled_name(site: str) -> str:
     return f"zhusou-site-{site}"
 
 
-def _portal(bench: Bench, corpus: Corpus) -> tuple[str, str, Path]:
+def portal(bench: Bench, corpus: Corpus) -> tuple[str, str, Path]:
     def build(folder: Path) -> None:
         write_site(folder, list(read_records(corpus.path)), bench.seed)
 
@@ -46,7 +47,7 @@ def _sites(bench: Bench) -> Iterator[tuple[str, str, Path]]:
             "handbook", lambda to: shutil.copytree(HANDBOOK, to, dirs_exist_ok=True)
         )
         yield "Debian handbook", "handbook", root
-    yield from (_portal(bench, articles(bench, size)) for size in SIZES)
+    yield from (portal(bench, articles(bench, size)) for size in SIZES)
 
 
 def _crawlspider(bench: Bench, url: str, pages: int) -> Outcome:
@@ -71,12 +72,13 @@ def _pagefind(bench: Bench, url: str, _pages: int) -> Outcome:
     return Outcome(name, pages, fetch.seconds + index.seconds, peak)
 
 
-def _recrawl_changed(zhusou: Zhusou, root: Path) -> Cost:
+def _recrawl_changed(zhusou: Zhusou, root: Path, markup: str) -> Cost:
+    """Add markup that holds a new word to one page."""
     page = max(root.rglob("*.html"), key=lambda path: (path.stem.isdigit(), path))
     before = page.read_bytes()
     try:
-        page.write_bytes(before.replace(b"</body>", f"<p>{_NEWS}</p></body>".encode()))
-        cost = zhusou("crawl", "--recrawl", *_HASTE)
+        page.write_bytes(before.replace(b"</body>", f"{markup}</body>".encode()))
+        cost = zhusou("crawl", "--recrawl", *HASTE)
     finally:
         page.write_bytes(before)
     if not json.loads(zhusou("search", _NEWS, "--json").output)["total"]:
@@ -92,13 +94,14 @@ def run(bench: Bench) -> None:
         table.row(label, "Zhusou's first start, on an empty folder", "", *zhusou.initialise()[:2])
         with nginx(root, bench.fresh("nginx")) as url:
             os.sync()
-            ours = zhusou("crawl", url, *_HASTE)
+            ours = zhusou("crawl", url, *HASTE)
             table.row(label, "Zhusou", zhusou.page_count(), *ours[:2])
             if "recrawl" not in bench.skip:
-                unchanged = zhusou("crawl", "--recrawl", *_HASTE)
+                unchanged = zhusou("crawl", "--recrawl", *HASTE)
                 table.row(label, "Zhusou again, nothing changed", "", *unchanged[:2])
-                changed = _recrawl_changed(zhusou, root)
-                table.row(label, "Zhusou again, one page changed", "", *changed[:2])
+                for what, markup in _CHANGES.items():
+                    changed = _recrawl_changed(zhusou, root, markup)
+                    table.row(label, f"Zhusou again, one page's {what} changed", "", *changed[:2])
             bench.keep(crawled_name(name))
             for peer, crawl in {"crawlspider": _crawlspider, "pagefind": _pagefind}.items():
                 if peer in bench.skip:

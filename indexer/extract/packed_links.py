@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from indexer.extract.parcel import LinkRow
 from indexer.extract.reading import LinkKind
-from indexer.hashing import hash_bytes, hash_text
+from indexer.hashing import hash_bytes, hash_text, pack_hashes
 
 LINK_FIELDS = [("target", "<i8"), ("anchor", "<u4"), ("flags", "u1")]
 _RECORD = struct.Struct("<qIB")
@@ -38,6 +38,11 @@ def pack_links(
     flags, contexts = zip(*links.values(), strict=True) if links else ((), ())
     packed = b"".join(map(_packed, urls, anchors, flags))
     return hash_bytes(packed), packed, _lines(urls), _lines(anchors), _lines(contexts)
+
+
+def packed_target(url: str) -> bytes:
+    """Return the bytes with which each link to an address begins."""
+    return pack_hashes([hash_text(url)])
 
 
 @lru_cache(1 << 12)  # most of a site's links are on many of its pages

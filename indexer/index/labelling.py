@@ -52,13 +52,12 @@ def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
             draft.labelled = labelled._replace(passages=passages)
 
 
-def labelled_blocks(conn: Connection, url_id: int) -> list[tuple[Block, Label]]:
+def labelled_blocks(conn: Connection, readers: Readers, url_id: int) -> list[tuple[Block, Label]]:
     """Read a stored page again, and label it as indexing would."""
     page = load_page(conn, url_id)
     if page is None:
         return []
     [(site_id,)] = run(conn, "SELECT site_id FROM urls WHERE id = %(id)s", id=url_id)
-    with Readers(1) as readers:
-        reading = readers.submit(page.body).result()
+    reading = readers.submit(page.body).result()
     labelled = label(reading, load_template(conn, scope_of(site_id or 0, page.body.url)))
     return list(zip(reading.open().blocks, map(Label, labelled.labels), strict=True))

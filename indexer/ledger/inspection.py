@@ -5,9 +5,11 @@ from datetime import datetime
 
 from sqlalchemy import Connection, text
 
+from indexer.extract.packed_links import packed_target
 from indexer.extract.urls import parse_address
 from indexer.ledger.scope import Scope
 from indexer.reasons import Reason, State
+from indexer.store.bulk import numbers, read_bytes, run
 from indexer.store.takedowns import Takedowns
 
 SHOWN_FETCHES = 20
@@ -76,16 +78,26 @@ def inspect_url(conn: Connection, typed: str) -> Inspection:
                       WHERE url_id = :id ORDER BY at DESC LIMIT :shown""")
     values = {"id": report.id, "shown": SHOWN_FETCHES}
     report.fetches = [Fetch(*fetch) for fetch in conn.execute(fetches, values)]
-    links = conn.execute(
-        text("""SELECT source_url, anchor, count(*) OVER () FROM links_to(:url)
-                ORDER BY source_id LIMIT :shown"""),
-        {"url": report.url, "shown": SHOWN_LINKS},
-    ).all()
-    report.incoming_count = links[0][2] if links else 0
-    report.incoming_links = [IncomingLink(source, anchor) for source, anchor, _ in links]
-    if links and (report.state, report.reason) == (UNKNOWN, Reason.OUT_OF_SCOPE):
+    report.incoming_count, report.incoming_links = _incoming(conn, report.url)
+    if report.incoming_count and (report.state, report.reason) == (UNKNOWN, Reason.OUT_OF_SCOPE):
         report.state = State.SKIPPED  # links to other domains get no row of their own
     return report
+
+
+def _incoming(conn: Connection, url: str) -> tuple[int, list[IncomingLink]]:
+    """Count the links to an address by its hash, which is far quicker to seek than its text."""
+    query = "SELECT url_id, packed FROM page_links WHERE position(%(target)s IN packed) > 0"
+    rows = read_bytes(conn, query, target=(target := packed_target(url)))
+    links = run(
+        conn,
+        """SELECT source_url, anchor FROM links WHERE source_id = ANY(%(ids)s)
+           AND target_url = %(url)s ORDER BY source_id LIMIT %(shown)s""",
+        ids=numbers(sorted(int.from_bytes(url_id) for url_id, _ in rows)[:SHOWN_LINKS]),
+        url=url,
+        shown=SHOWN_LINKS,
+    )
+    count = sum(bytes(packed).count(target) for _, packed in rows)
+    return count, [IncomingLink(*link) for link in links]
 
 
 def _unknown(conn: Connection, url: str) -> Inspection:

@@ -58,7 +58,7 @@ def show() -> ResponseReturnValue:
 
 def _contents(conn: Connection, page_id: int) -> dict[str, Any]:
     values = {"id": page_id}
-    blocks = labelled_blocks(conn, page_id)
+    blocks = labelled_blocks(conn, services().readers, page_id)
     facts = (
         "SELECT published, language, file_type, originality, noarchive FROM pages WHERE id = :id"
     )
