@@ -60,6 +60,7 @@ class Services:
         return answer
 
     def close(self) -> None:
+        self.searcher.close()
         self.query_log.close()
         self._cleanup.close()
 

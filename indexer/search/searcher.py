@@ -114,6 +114,10 @@ class Searcher:
         self.suggest("sou", insider=True)
         threading.Thread(target=self._preload, daemon=True).start()
 
+    def close(self) -> None:
+        """End what `warm_up` began."""
+        self._watcher.close()
+
     def _preload(self) -> None:
         with suppress(psycopg2.Error, SQLAlchemyError, Outdated, Unavailable):
             first = self._watcher.read(lambda view: view)

@@ -36,6 +36,7 @@ class Watcher:
         self._view: View | None = None
         self._checked_at = self._next_check = -MAX_STALE_SECONDS
         self._is_tended = False
+        self._closed = threading.Event()
         self.last_click = 0
 
     def conn(self) -> Connection:
@@ -68,8 +69,7 @@ class Watcher:
         """
 
         def follow() -> None:
-            while True:
-                time.sleep(_TENDING_SECONDS)
+            while not self._closed.wait(_TENDING_SECONDS):
                 try:
                     self.conn()
                     with self._lock:
@@ -81,9 +81,14 @@ class Watcher:
                     continue
                 except Exception:
                     logger.exception("Could not prepare for searches")
+            self._disconnect()
 
         self._is_tended = True
         threading.Thread(target=follow, name="watcher", daemon=True).start()
+
+    def close(self) -> None:
+        """End the tending thread."""
+        self._closed.set()
 
     def _disconnect(self) -> bool:
         """Drop this thread's connection, and return whether it had one."""

@@ -56,6 +56,15 @@ def test_a_hung_worker_is_replaced(started):
         assert readers.submit(body("丙")).result().problem is None
 
 
+def test_of_pages_read_together_only_the_one_at_fault_is_blamed(monkeypatch):
+    monkeypatch.setattr("indexer.extract.workers._GROUP_BYTES", 1 << 30)
+    bodies = [body("甲"), body("乙"), body("<p>字" * 2_000_000), body("丙")]
+    with Readers(1, memory_bytes=100 << 20) as readers:
+        futures = list(map(readers.submit, bodies))
+        problems = [future.result().problem for future in futures]
+    assert problems == [None, None, Reason.READ_MEMORY, None]
+
+
 def test_memory_is_limited():
     with Readers(1, memory_bytes=100 << 20) as readers:
         assert readers.submit(body("<p>字" * 2_000_000)).result().problem == Reason.READ_MEMORY
