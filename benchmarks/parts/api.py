@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -24,6 +25,7 @@ from benchmarks.tables import Table, ratio
 CLIENTS = 16
 PASS_SECONDS = 15  # a peer's first pass stops here, and its second asks the same queries
 LOAD_SECONDS = 4
+REST_SECONDS = 15
 STRAIN_SECONDS = 20
 
 _WRK = """local paths, n = {{{paths}}}, 0
@@ -65,6 +67,14 @@ def _exercise(
     rate = _throughput(bench, server.port, paths)
     memory = megabytes([server.pid]), megabytes(postgres())
     return Outcome(passes, rate, server.start_seconds, *memory)
+
+
+def _after_a_rest(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> None:
+    with zhusou.serve() as server, closing(Client(server.port)) as client:
+        time.sleep(seconds := bench.scaled(REST_SECONDS))
+        times = time_each(client.get, paths)
+    caption = f"Zhusou's first pass, after {seconds} s in which it reads common terms ahead, in ms:"
+    Table(caption, "Queries", *SPREAD).row(len(times), *spread(times))
 
 
 def _under_strain(bench: Bench, zhusou: Zhusou) -> None:
@@ -124,6 +134,7 @@ def _at_size(bench: Bench, corpus: Corpus) -> None:
     for name, outcome in outcomes.items():
         lead = "" if outcome is ours else ratio(ours.per_second, outcome.per_second)
         table.row(name, *outcome[1:], lead)
+    _after_a_rest(bench, zhusou, paths)
     _under_strain(bench, zhusou)
     _while_crawling(bench, zhusou, paths)
 

@@ -9,8 +9,7 @@ from indexer.search.term_weights import TermList
 from indexer.search.view import View
 
 _FEW_SLOTS = 300  # are simply searched for
-_DENSE_SHARE = 8  # a term on this share of the pages gets an impact for every slot…
-_SMALL_INDEX = 100_000  # …as does any term that many are looked up in, where that is cheap
+_SMALL_INDEX = 100_000  # up to which a term may have an impact for every slot
 _BITMAP_SHARE = 200  # lists that all hold this share of the pages are intersected as bitmaps
 
 
@@ -54,11 +53,11 @@ class Finder:
         """Return the indexes of those of the slots that hold the term, and its impacts there."""
         view, slots = self._view, self._slots
         size = view.snapshot.size
-        if len(slots) <= _FEW_SLOTS:
+        if len(slots) <= _FEW_SLOTS or (size > _SMALL_INDEX and not are_long(view, [pages])):
             rows, is_held = locate(pages.slots, slots)
             held = is_held.nonzero()[0]
             return held, pages.impacts.take(rows.take(held))
-        if size <= _SMALL_INDEX or len(pages.slots) * _DENSE_SHARE > size:
+        if size <= _SMALL_INDEX:
             name = pages.name, "by slot"
             by_slot = view.derived.fetch(name, lambda: spread(pages.impacts, pages.slots, size))
             impacts = by_slot.take(slots)

@@ -3,15 +3,11 @@
 import threading
 import time
 from collections.abc import Hashable
-from contextlib import suppress
 from copy import copy
 from urllib.parse import quote_plus
 
 import numpy as np
-import psycopg2
-from sqlalchemy.exc import SQLAlchemyError
 
-from indexer.index.segments import Outdated
 from indexer.index.snapshot import NO_SLOT
 from indexer.search import related, suggestions
 from indexer.search.answer import (
@@ -23,24 +19,23 @@ from indexer.search.answer import (
     Diagnosis,
     PageLink,
     Request,
-    Unavailable,
 )
 from indexer.search.clicks import Clicks, user_weights
 from indexer.search.corrections import correct
 from indexer.search.execution import Execution
 from indexer.search.page_weights import page_scores
-from indexer.search.query import Term, pattern_of, query_key
+from indexer.search.preloading import Preloader
+from indexer.search.query import query_key
 from indexer.search.snippets import Highlighter, Span, mark
-from indexer.search.term_weights import term_lists
 from indexer.search.view import View
 from indexer.search.watcher import Watcher
-from indexer.search.word_list import renew_lists, word_list
+from indexer.search.word_list import renew_lists
 from indexer.store.database import Database
 from indexer.store.settings import Settings
 from indexer.text.folding import fold_for_matching
 from indexer.text.id_numbers import mask_id_numbers
 
-_PRELOADED_WORDS = 1500
+_IDLE_SECONDS = 0.1
 _TURN_SECONDS = 0.03
 """Searches take turns, as threads that trade the interpreter at each array call are far slower.
 None waits longer than this for a slow one."""
@@ -99,38 +94,30 @@ class Searcher:
         self._watcher = Watcher(database.engine, processes)
         self._clicks = Clicks()
         self._turn = threading.Lock()
+        self._searched_at = 0.0
 
     @property
     def settings(self) -> Settings:
         return self._watcher.read(lambda view: view.settings)
 
     def warm_up(self) -> None:
-        """Load the index and the dictionaries now, and the most common words in the background.
+        """Load the index and the dictionaries now, and later changes in the background."""
+        preloader = Preloader(lambda: time.perf_counter() > self._searched_at + _IDLE_SECONDS)
 
-        From then on, changes are read in the background too.
-        """
-        self._watcher.tend(_prepare, renew_lists)
+        def renew(view: View) -> None:
+            renew_lists(view)
+            preloader.work(view)
+
+        self._watcher.tend(_prepare, renew)
         self.search(Request("搜锁 serch", insider=True))  # corrections need the most tables
         self.suggest("sou", insider=True)
-        threading.Thread(target=self._preload, daemon=True).start()
 
     def close(self) -> None:
         """End what `warm_up` began."""
         self._watcher.close()
 
-    def _preload(self) -> None:
-        with suppress(psycopg2.Error, SQLAlchemyError, Outdated, Unavailable):
-            first = self._watcher.read(lambda view: view)
-            memory = first.derived.memory
-            for word in word_list(first).spellings[:_PRELOADED_WORDS]:
-                view = self._watcher.read(lambda view: view)
-                if view is not first or 3 * memory.used > memory.limit:
-                    return
-                terms = [Term((pattern_of(word),))]
-                term_lists(view, terms, view.weights, terms)
-
     def search(self, request: Request) -> Answer:
-        started = time.perf_counter()
+        started = self._searched_at = time.perf_counter()
         _check(request)
         has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
         try:

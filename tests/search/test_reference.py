@@ -49,7 +49,6 @@ def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
     if seed:  # the ways of looking up that only a large index takes
         monkeypatch.setattr(lookups, "_FEW_SLOTS", 0)
         monkeypatch.setattr(lookups, "_SMALL_INDEX", 0)
-        monkeypatch.setattr(lookups, "_DENSE_SHARE", 2)
     monkeypatch.setattr(merging, "_POSTINGS_AT_ONCE", 200)
     monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
     chance, pages = random.Random(seed), {}

@@ -10,9 +10,10 @@ import pytest
 from indexer.index import link_graph
 from indexer.index.indexing import catch_up, request_reindex
 from indexer.index.takedown import take_down
-from indexer.search import formula, lookups, occurrences, scoring, term_weights, watcher
+from indexer.search import formula, lookups, occurrences, preloading, scoring, term_weights, watcher
 from indexer.search.answer import Request
 from indexer.search.nearness import Placed, nearness
+from indexer.search.preloading import Preloader
 from indexer.search.searcher import Searcher
 from tests.corpus import SITE, Corpus, html, name_of
 
@@ -59,7 +60,7 @@ def answers(corpus):
 @pytest.mark.parametrize(
     "changes",
     [
-        {lookups: {"_FEW_SLOTS": 0, "_SMALL_INDEX": 0, "_DENSE_SHARE": 1}},
+        {lookups: {"_FEW_SLOTS": 0, "_SMALL_INDEX": 0}},
         {term_weights: {"_COMMON_POSTINGS": 100}, occurrences: {"_NARROW_SPAN": 3000}},
     ],
     ids=["bitmaps", "threads"],
@@ -157,3 +158,16 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
         assert not searcher.suggest("youyong", insider=False)
     finally:
         searcher.close()
+
+
+def test_common_terms_are_read_ahead_only_while_idle(site, monkeypatch):
+    searcher, is_idle = Searcher(site.database), False
+    view, preloader = searcher._watcher.read(lambda view: view), Preloader(lambda: is_idle)
+    preloader.work(view)
+    assert not view.derived.memory.used
+    is_idle = True
+    monkeypatch.setattr(preloading, "_STINT_SECONDS", 60)
+    preloader.work(view)
+    expected = [site.search(query).total for query in ("软件 管理", "学")]
+    monkeypatch.delattr(occurrences, "read_blocks")
+    assert [searcher.search(Request(query)).total for query in ("软件 管理", "学")] == expected
