@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import compress, count
 from operator import xor
@@ -92,8 +93,10 @@ def parcel_with_labels(reading: Reading, template: Template | None) -> Parcel:
     parcel = Parcel.of(reading)
     if template is None or not parcel.has_layout or parcel.noindex:
         return parcel
-    fields: tuple[Any, ...] = tuple(Labelled.of(parcel, reading, reading.links, template))
-    return parcel._replace(labelled=marshal.dumps(fields, PLAIN_MARSHAL))
+    with suppress(Exception):  # the indexer then labels it, and reports what goes wrong
+        fields: tuple[Any, ...] = tuple(Labelled.of(parcel, reading, reading.links, template))
+        return parcel._replace(labelled=marshal.dumps(fields, PLAIN_MARSHAL))
+    return parcel
 
 
 def label(parcel: Parcel, template: Template) -> Labelled:

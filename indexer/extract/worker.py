@@ -23,8 +23,8 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
     with suppress(ValueError):  # the limit that was inherited is lower still
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # A page makes thousands of tuples and no cycles.
     os.nice(_NICENESS)
+    # A page makes thousands of tuples and no cycles.
     gc.freeze()
     gc.set_threshold(50_000)
     channel = socket.socket(fileno=sys.stdin.fileno())

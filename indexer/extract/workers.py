@@ -23,6 +23,7 @@ READ_MEMORY_BYTES = 1 << 30
 MAX_STARTS = 10  # in a row, of workers that die before they are given a page
 _DEFAULT_PROCESSES = 4  # at most: one crawler cannot keep more busy
 _WATCH_SECONDS = 0.2
+_GROUP_SECONDS = 2.0  # after which its pages are read one by one
 _GROUP_BYTES = 200_000
 """Small pages that are waiting go to a worker together, which spares switches between processes."""
 # Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
@@ -167,10 +168,11 @@ class Readers:
 
     def _attempt(self, pages: list[_Page]) -> list[Parcel] | Reason:
         """Return what the pages hold, or why their worker died."""
+        seconds = self._seconds if len(pages) == 1 else min(self._seconds, _GROUP_SECONDS)
         process = self._idle.get()
         try:
             process = process or self._start()
-            if (parcels := process.read(pages, self._seconds)) is not None:
+            if (parcels := process.read(pages, seconds)) is not None:
                 return parcels
             dead, process = process, None
             status = self._stop(dead)

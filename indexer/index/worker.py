@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import queue
+import signal
 import sys
 import threading
 import time
@@ -176,6 +177,7 @@ class _Worker:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # or `stty tostop` would halt it as it logs
     share_one_heap()
     gc.freeze()
     gc.set_threshold(100_000)  # batches are millions of small objects with no cycles

@@ -13,7 +13,7 @@ from indexer.search.query import Query, Term, is_han, pattern_of
 from indexer.search.script import in_script
 from indexer.search.term_weights import term_lists
 from indexer.search.view import View
-from indexer.search.word_list import lists_of, word_list
+from indexer.search.word_list import are_lists_overdue, lists_of, word_list
 from indexer.text.folding import fold
 from indexer.text.id_numbers import mask_id_numbers
 from indexer.text.words import HAN_RUN, cutter_for, latin_term
@@ -89,7 +89,8 @@ def _latin_doubts(
         return _on_pages(view, readings + slips, insider)
 
     if len(typed) >= _SHORTEST_LATIN:
-        yield _Doubt(start, end, view.derived.fetch(("guesses", typed, insider), guess))
+        name = "guesses", typed, insider, are_lists_overdue(view)
+        yield _Doubt(start, end, view.derived.fetch(name, guess))
     for span in spans if len(spans) > 1 else ():
         yield from _latin_doubts(view, folded, [span], insider)
 

@@ -26,7 +26,6 @@ MAX_CANDIDATES = 1000
 MAX_LISTED = 200  # before folding; they fill at most one page
 
 _ENOUGH_CANDIDATES = 200
-_TRACE = 1 / 256  # of a step, so that a page with no weight is told from one that is absent
 
 
 def _pieces(pattern: Pattern) -> Iterator[tuple[str, float]]:
@@ -100,8 +99,8 @@ def _accumulate(
     shortest = sorted(range(len(lists)), key=lambda n: len(lists[n].slots))
     sizes = list(accumulate([len(lists[n].slots) for n in shortest]))
     for count in range(max(bisect_left(sizes, SEED_POSTINGS), 1), len(lists) + 1):
-        slots, scores = _sum_lists(view, scorer, shortest[:count])
-        kept = allowed_rows(slots, scores > 0)
+        slots, scores, is_chosen = _sum_lists(view, scorer, shortest[:count])
+        kept = allowed_rows(slots, is_chosen)
         if len(kept) >= _ENOUGH_CANDIDATES:
             break
     if count < len(lists):
@@ -111,21 +110,21 @@ def _accumulate(
     return slots, scores
 
 
-def _sum_lists(view: View, scorer: Scorer, numbers: list[int]) -> tuple[Array, Array]:
-    """Return these lists' slots end to end, with a page's sum at one of its places, else 0."""
+def _sum_lists(view: View, scorer: Scorer, numbers: list[int]) -> tuple[Array, Array, Array]:
+    """Return these lists' slots end to end, their sums, and a mask that has each slot once."""
     lists = [scorer.lists[n] for n in numbers]
     slots = np.concatenate([pages.slots for pages in lists], dtype=np.intp)
     parts = np.concatenate([pages.impacts for pages in lists], dtype=np.float32)
-    parts -= np.float32(1 - _TRACE)
+    parts -= 1
     parts *= np.array([scorer.factors[n] for n in numbers]).repeat([len(p.slots) for p in lists])
     if len(lists) == 1:
-        return slots, parts
+        return slots, parts, np.ones(len(slots), bool)
     # Summing in an array with a place for every page is several times quicker than sorting.
     with view.scratch() as sums:
         np.add.at(sums, slots, parts)
         totals = sums.take(slots)
         places = np.arange(len(slots), dtype=np.float32)
         sums[slots] = places
-        totals *= sums.take(slots) == places
+        is_chosen = sums.take(slots) == places
         sums[slots] = 0
-    return slots, totals
+    return slots, totals, is_chosen

@@ -13,6 +13,7 @@ _WORDS, _CHARACTERS = 4000, 2000
 _AT_ONCE = 8  # of each
 _CACHE_SHARE = 0.5
 _STINT_SECONDS = 0.3
+_QUIET_SECONDS = 1.5  # a running crawl changes the index more often
 _REST = 10
 """Every change to the index undoes the work, so it waits this many times as long as it took."""
 
@@ -47,7 +48,8 @@ class Preloader:
         started = time.monotonic()
         if view.version != self._version:
             self._version, self._steps = view.version, _steps(view)
-            self._resting_until = max(self._resting_until, started + _REST * self._spent)
+            rest = max(_REST * self._spent, _QUIET_SECONDS)
+            self._resting_until = max(self._resting_until, started + rest)
             self._spent = 0
         if started < self._resting_until or not self._is_idle():
             return

@@ -29,7 +29,7 @@ from indexer.search.query import query_key
 from indexer.search.snippets import Highlighter, Span, mark
 from indexer.search.view import View
 from indexer.search.watcher import Watcher
-from indexer.search.word_list import renew_lists
+from indexer.search.word_list import are_lists_overdue, renew_lists
 from indexer.store.database import Database
 from indexer.store.settings import Settings
 from indexer.text.folding import fold_for_matching
@@ -133,11 +133,12 @@ class Searcher:
         version = self._clicks.version(view, key, self._watcher.last_click)
         if view.settings["search.cached_answers"] != "on":
             return _work_out(view, request, key, version)
-        if (answer := view.derived.get((request, version))) is None:
+        name = request, version, are_lists_overdue(view)
+        if (answer := view.derived.get(name)) is None:
             answer = _work_out(view, request, key, version)
             listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
             size = _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
-            view.derived.put((request, version), answer, size)
+            view.derived.put(name, answer, size)
         own: Answer = copy(answer)  # each caller gets its own time
         return own
 
@@ -170,8 +171,11 @@ class Searcher:
             slots = self._execute(view, request).shown_slots(related.RESULTS_READ)
             return related.related_searches(view, query, slots, insider)
 
-        name = "related", request, time.time() // _RELATED_SECONDS
-        return self._watcher.read(lambda view: view.derived.fetch(name, lambda: find(view)))
+        def recall(view: View) -> list[str]:
+            name = "related", request, time.time() // _RELATED_SECONDS, are_lists_overdue(view)
+            return view.derived.fetch(name, lambda: find(view))
+
+        return self._watcher.read(recall)
 
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
         def find(view: View) -> list[PageLink]:

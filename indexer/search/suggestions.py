@@ -14,7 +14,7 @@ from indexer.search.matching import count_matches
 from indexer.search.query import is_han
 from indexer.search.script import as_typed
 from indexer.search.view import View
-from indexer.search.word_list import are_lists_current, lists_of, word_list
+from indexer.search.word_list import lists_of
 from indexer.store.bulk import run
 from indexer.text.folding import INVISIBLE, fold
 from indexer.text.id_numbers import mask_id_numbers
@@ -92,8 +92,9 @@ def _titles(view: View, prefix: str, insider: bool) -> Iterator[Candidate]:
 
 
 def _words(view: View, before: str, start: str, insider: bool) -> Iterator[Candidate]:
-    is_current = are_lists_current(view) and not view.words_changed
-    words, is_sure = word_list(view), is_current and view.visible(insider) is None
+    lists = lists_of(view)
+    is_current = lists.id == view.word_list_id and not view.words_changed
+    words, is_sure = lists.words, is_current and view.visible(insider) is None
     for number in words.completions(start, _CANDIDATES):
         word = words.spellings[number]
         # The word is checked by itself, as what was typed could turn it into an operand.

@@ -69,11 +69,13 @@ class Watcher:
         """
 
         def follow() -> None:
-            while not self._closed.wait(_TENDING_SECONDS):
+            due_at = 0.0
+            while not self._closed.wait(max(due_at - time.monotonic(), _TENDING_SECONDS)):
                 try:
                     self.conn()
                     with self._lock:
                         view = self._check(prepare)
+                        due_at = min(self._next_check, self._checked_at + MAX_STALE_SECONDS / 2)
                     renew(view)
                 except (psycopg2.Error, SQLAlchemyError):
                     self._disconnect()  # searches report it
@@ -102,18 +104,22 @@ class Watcher:
         now = time.monotonic()
         if self._view and not force and now < self._next_check:
             return self._view
-        must_wait = force or not self._view or now > self._checked_at + MAX_STALE_SECONDS
+        must_wait = force or self._is_stale(now)
         if self._view and self._view.is_tended and not must_wait:
             return self._view
         self.conn()  # before the lock, or threads would wait in turn for a server that is away
         if self._lock.acquire(blocking=must_wait):
             try:
-                if self._checked_at < now:
+                is_overtaken = must_wait and not force and not self._is_stale(now)
+                if self._checked_at < now and not is_overtaken:
                     self._check()
             finally:
                 self._lock.release()
         assert self._view
         return self._view
+
+    def _is_stale(self, now: float) -> bool:
+        return not self._view or now > self._checked_at + MAX_STALE_SECONDS
 
     def _check(self, prepare: Callable[[View], object] | None = None) -> View:
         started, view = time.monotonic(), self._view

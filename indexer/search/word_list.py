@@ -113,6 +113,7 @@ class WordList:
 
 
 class Lists(NamedTuple):
+    id: int | None  # of the row in `word_list`
     words: WordList
     characters: WordList  # and Han stop words
     titles: WordList  # a title's term lists the entries of its pages
@@ -125,28 +126,33 @@ def _read(view: View) -> Lists:
     stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
     lines = [f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words]
     sections[1] = "\n".join(lines + sections[1].splitlines())
-    return Lists(*map(WordList, sections[:3]))
+    return Lists(view.word_list_id, *map(WordList, sections[:3]))
 
 
-def are_lists_current(view: View) -> bool:
-    return "words" in view.held and bool(view.held["words"][0] == view.word_list_id)
+def _are_current(view: View) -> bool:
+    return "words" in view.held and bool(view.held["words"].id == view.word_list_id)
+
+
+def are_lists_overdue(view: View) -> bool:
+    """Whether searches get older lists for now. What they cache must be told by this."""
+    return view.is_tended and "words" in view.held and not _are_current(view)
 
 
 def renew_lists(view: View) -> None:
     """Read the lists if they have changed, and index them before any search gets them."""
-    if not are_lists_current(view):
+    if not _are_current(view):
         lists = _read(view)
-        for one in lists:
+        for one in (lists.words, lists.characters, lists.titles):
             one.completions("a", 1)
         lists.words.like("a", "a", 1)
         lists.words.number_of_term.get("a")
-        view.held["words"] = view.word_list_id, lists
+        view.held["words"] = lists
 
 
 def lists_of(view: View) -> Lists:
-    if not are_lists_current(view) and not (view.is_tended and "words" in view.held):
-        view.held["words"] = view.word_list_id, _read(view)
-    lists: Lists = view.held["words"][1]
+    lists: Lists | None = view.held.get("words")
+    if lists is None or (lists.id != view.word_list_id and not view.is_tended):
+        lists = view.held["words"] = _read(view)
     return lists
 
 

@@ -151,7 +151,8 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
 
     try:
         corpus.add(new="游泳池的开放时间")
-        eventually(lambda: found("游泳池") == ["new"])
+        eventually(lambda: searcher.search(Request("youyongchi")).correction == "游泳池")
+        assert found("游泳池") == ["new"]
         eventually(lambda: "游泳池" in searcher.suggest("youyong", insider=False))
         take_down(corpus.database, SITE + "new")
         eventually(lambda: not found("游泳池"))
@@ -161,6 +162,7 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
 
 
 def test_common_terms_are_read_ahead_only_while_idle(site, monkeypatch):
+    monkeypatch.setattr(preloading, "_QUIET_SECONDS", 0)
     searcher, is_idle = Searcher(site.database), False
     view, preloader = searcher._watcher.read(lambda view: view), Preloader(lambda: is_idle)
     preloader.work(view)
