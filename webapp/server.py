@@ -1,5 +1,6 @@
 """Serving the application with gunicorn."""
 
+import gc
 import os
 import socket
 import struct
@@ -22,6 +23,7 @@ from webapp.worker import MAX_REQUEST_LINE_BYTES, Worker
 MAX_WORKERS = 4
 THREADS = 12  # each keeps a connection to the database
 STALL_SECONDS = 30  # a client that sends or takes nothing for so long is dropped
+_ALLOCATIONS_PER_COLLECTION = 10_000
 
 
 def serve(host: str, port: int) -> None:
@@ -99,6 +101,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
         """Runs in each worker, which takes requests only once its searcher is warm."""
         app = create_app(self._database, self.cfg.workers)
         app.extensions["zhusou"].warm_up()
+        gc.freeze()  # or a full collection would search the dictionaries, and stall a search
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         return app
 
     def _close(self, _arbiter: Any, _worker: Any) -> None:

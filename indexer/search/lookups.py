@@ -35,10 +35,9 @@ def common_slots(view: View, lists: Sequence[TermList]) -> Array:
     words = _bitmap(view, lists[0])[0] & _bitmap(view, lists[1])[0]
     for pages in lists[2:]:
         words &= _bitmap(view, pages)[0]
-    octets = words.view(np.uint8)
-    used = (octets != 0).nonzero()[0]
-    bits = np.unpackbits(octets.take(used), bitorder="little").view(bool).nonzero()[0]
-    slots: Array = used.take(bits >> 3) << 3 | bits & 7
+    used = (words != 0).nonzero()[0]
+    bits = np.unpackbits(words.take(used).view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    slots: Array = used.take(bits >> 6) << 6 | bits & 63
     return slots
 
 

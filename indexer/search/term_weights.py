@@ -262,6 +262,8 @@ def term_lists(
     for term, pages in zip(missing, _read(view, missing, weights), strict=True):
         if term not in detailed and pages.detail and len(pages.detail.positions) > _ALWAYS_DETAILED:
             pages = pages._replace(detail=None)
+        if plainer := lists[term]:  # what was worked out from it still holds
+            pages = pages._replace(name=plainer.name)
         arrays = pages.slots, pages.impacts, *(pages.detail or ())
         size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])
         lists[term] = view.derived.put((term, weights), pages, size)
