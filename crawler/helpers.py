@@ -1,11 +1,14 @@
 """The processes that work for a crawl. This imports little, so that they can start first."""
 
+import os
+
 from indexer.extract.workers import Readers
-from indexer.index.background import BackgroundIndexer
+from indexer.index.background import NICENESS, BackgroundIndexer
 
 
 class Helpers:
     def __init__(self) -> None:
+        os.nice(NICENESS)  # which they inherit
         self.readers = Readers()
         self.readers.start_one()
         self.indexer = BackgroundIndexer()

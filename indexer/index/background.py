@@ -14,6 +14,8 @@ from indexer.errors import ZhusouError
 from indexer.extract.parcel import Parcel
 
 PAGES, STORED, FLUSH, SETTLE = range(4)
+NICENESS = 5
+"""A crawl or an import may take every core, and searches come first."""
 _TRIES = 3
 
 

@@ -18,7 +18,7 @@ from sqlalchemy import Engine
 
 from indexer.errors import ZhusouError
 from indexer.heap import share_one_heap
-from indexer.index.background import PAGES, SETTLE, STORED
+from indexer.index.background import NICENESS, PAGES, SETTLE, STORED
 from indexer.index.backlog import backlog_batches
 from indexer.index.batches import Indexer
 from indexer.index.indexing import settle
@@ -43,7 +43,6 @@ FIRST_UPKEEP_SECONDS = 20.0
 UPKEEP_REST = 20
 """During a crawl, upkeep rests this many times as long as it last took."""
 _WATCH_SECONDS = 0.2
-_IMPORT_NICENESS = 5
 
 Message = tuple[int, Any, float]
 """A kind, its pages, and when it arrived."""
@@ -108,8 +107,8 @@ class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
         parent, url, self._is_crawling = pipe.recv()
-        if not self._is_crawling:  # an import takes every core, and searches come first
-            os.nice(_IMPORT_NICENESS)
+        if not self._is_crawling:  # a crawl has seen to it
+            os.nice(NICENESS)
         self._engine = connect(url)
         self._indexer = Indexer(self._engine)
         self._messages: queue.Queue[Message] = queue.Queue(50)

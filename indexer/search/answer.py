@@ -80,7 +80,9 @@ class Result:
             "published": self.published.isoformat() if self.published else None,
             "file_type": self.file_type,
             "snippet": self.snippet,
-            "similar": [page._asdict() for page in self.similar],
+            "similar": [
+                {"id": id_, "url": url, "title": title} for id_, url, title in self.similar
+            ],
         }
         if not (self.pinned or self.missing or self.explain):
             return fields

@@ -1,8 +1,9 @@
-"""A cache bounded by bytes, which drops what was used longest ago."""
+"""A cache bounded by bytes, which drops first what has not been used lately."""
 
 import threading
-from collections import OrderedDict
+from collections import deque
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,35 +23,54 @@ def _bytes_of(value: Any) -> int:
     return 32
 
 
+@dataclass(slots=True)
+class _Item:
+    owner: dict[Hashable, "_Item"]
+    key: Hashable
+    value: Any = None
+    size: int = 0
+    was_used: bool = False
+
+
 class Memory:
-    """The bytes that several caches share."""
+    """The bytes that several caches share.
+
+    Items leave in the order in which they came, but one that was used meanwhile goes round again.
+    """
 
     def __init__(self) -> None:
         self.limit = self.used = 0
-        self.items: OrderedDict[tuple[Cache, Hashable], tuple[Any, int]] = OrderedDict()
+        self.items: deque[_Item] = deque()
         self.lock = threading.Lock()
 
 
 class Cache:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
+        self._items: dict[Hashable, _Item] = {}
 
     def get(self, key: Hashable) -> Any:
-        items, name = self.memory.items, (self, key)
-        try:
-            items.move_to_end(name)
-            return items[name][0]
-        except KeyError:
+        if (item := self._items.get(key)) is None:
             return None
+        item.was_used = True
+        return item.value
 
     def put(self, key: Hashable, value: Value, size: int | None = None) -> Value:
         size = 2 * _OVERHEAD + (_bytes_of(value) if size is None else size)
         memory = self.memory
         with memory.lock:
-            memory.used += size - memory.items.pop((self, key), (None, 0))[1]
-            memory.items[self, key] = value, size
+            if (item := self._items.get(key)) is None:
+                item = self._items[key] = _Item(self._items, key)
+                memory.items.append(item)
+            memory.used += size - item.size
+            item.value, item.size = value, size
             while memory.used > memory.limit:
-                memory.used -= memory.items.popitem(last=False)[1][1]
+                oldest = memory.items.popleft()
+                if oldest.was_used:
+                    oldest.was_used = False
+                    memory.items.append(oldest)
+                else:
+                    memory.used -= oldest.owner.pop(oldest.key).size
         return value
 
     def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
@@ -61,6 +81,9 @@ class Cache:
         """Empty every cache that shares this one's memory, but for this and that one."""
         memory = self.memory
         with memory.lock:
-            # The plain dictionary's keys, as their order is the one thing that readers change.
-            for name in [name for name in dict.keys(memory.items) if name[0] not in (self, kept)]:
-                memory.used -= memory.items.pop(name)[1]
+            items, memory.items = memory.items, deque()
+            for item in items:
+                if item.owner is self._items or item.owner is kept._items:
+                    memory.items.append(item)
+                else:
+                    memory.used -= item.owner.pop(item.key).size

@@ -145,17 +145,18 @@ class Scorer:
 
     def rank(self, slots: Array, scores: Array) -> Ranking:
         """Add nearness to the best of these pages, and sort them."""
+        ranking = slots, scores = self._in_order(slots, scores)
         if len(slots) and (placed := self._placed()):
             has_code = any(
                 piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
             )
-            rows = best_rows(scores, MAX_RANKED if has_code else SECOND_PASS_PAGES)
-            share = np.float32(self._weights.term * formula.NEARNESS_SHARE)
-            rows = rows.take(slots.take(rows).argsort())
-            near = slots.take(rows)
+            # Nearness only adds, so the best stay ahead of the rest.
+            depth = MAX_RANKED if has_code else SECOND_PASS_PAGES
+            rows = slots[:depth].argsort()
+            near, share = slots.take(rows), np.float32(self._weights.term * formula.NEARNESS_SHARE)
             self._near = near, share * nearness(self._view.snapshot, placed, near)
-            scores[rows] += self._near[1]
-        return self._in_order(slots, scores)
+            slots[:depth], scores[:depth] = self._in_order(near, scores.take(rows) + self._near[1])
+        return ranking
 
     def _in_order(self, slots: Array, scores: Array) -> Ranking:
         """Equal scores go by page id, which is the same in every process and generation."""

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
+
 from indexer.index.segments import Outdated
 from indexer.search.answer import PageLink
 from indexer.search.view import View
@@ -28,34 +30,40 @@ class StoredPage(NamedTuple):
     file_type: str
     noarchive: bool
 
-    def link(self) -> PageLink:
-        return PageLink(self.id, self.url, self.title)
-
 
 def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[StoredPage]:
-    entries = view.snapshot.entry_ids[slots].tolist()
-    pages = {entry: view.lasting.get((with_text, entry)) for entry in entries}
-    if missing := [entry for entry, page in pages.items() if page is None]:
-        rows = run(
-            view.conn(),
-            """SELECT entry, id_numbers, title,
-                      CASE WHEN octet_length(text) <= %(length)s THEN text
-                           ELSE substr(text, 1, %(length)s) END,
-                      url_id, url, published, file_type, noarchive
-               FROM page_entries WHERE entry = ANY(%(entries)s)""",
-            entries=numbers(missing),
-            length=SNIPPET_CHARACTERS if with_text else 0,
-        )
-        if len(rows) < len(missing):
-            raise Outdated
-        for entry, id_numbers, raw_title, raw_text, page_id, url, *fields in rows:
-            title, text = (mask_id_numbers(t) if id_numbers else t for t in (raw_title, raw_text))
-            folded = fold_for_matching(title + text)
-            texts = title, folded[: len(title)], text, folded[len(title) :]
-            page = StoredPage(page_id, url, *texts, *fields)
-            pages[entry] = view.lasting.put((with_text, entry), page, 4 * len(folded) + 700)
+    """They are cached by their entries' ids, negated for those without text."""
+    entries = view.snapshot.entry_ids.take(np.asarray(slots, np.intp)).tolist()
+    sign = 1 if with_text else -1
+    cached = [view.lasting.get(sign * entry) for entry in entries]
+    if all(cached):
+        return cached
+    pages = dict(zip(entries, cached, strict=True))
+    missing = [entry for entry, page in pages.items() if page is None]
+    rows = run(
+        view.conn(),
+        """SELECT entry, id_numbers, title,
+                  CASE WHEN octet_length(text) <= %(length)s THEN text
+                       ELSE substr(text, 1, %(length)s) END,
+                  url_id, url, published, file_type, noarchive
+           FROM page_entries WHERE entry = ANY(%(entries)s)""",
+        entries=numbers(missing),
+        length=SNIPPET_CHARACTERS if with_text else 0,
+    )
+    if len(rows) < len(missing):
+        raise Outdated
+    for entry, id_numbers, raw_title, raw_text, page_id, url, *fields in rows:
+        title, text = (mask_id_numbers(t) if id_numbers else t for t in (raw_title, raw_text))
+        folded = fold_for_matching(title + text)
+        texts = title, folded[: len(title)], text, folded[len(title) :]
+        page = StoredPage(page_id, url, *texts, *fields)
+        pages[entry] = view.lasting.put(sign * entry, page, 4 * len(folded) + 700)
     return [pages[entry] for entry in entries]
 
 
 def page_links(view: View, slots: Sequence[int]) -> list[PageLink]:
-    return [page.link() for page in load_stored(view, slots, with_text=False)] if slots else []
+    return (
+        [PageLink._make(page[:3]) for page in load_stored(view, slots, with_text=False)]
+        if slots
+        else []
+    )
