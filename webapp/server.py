@@ -24,6 +24,8 @@ MAX_WORKERS = 4
 THREADS = 12  # each keeps a connection to the database
 STALL_SECONDS = 30  # a client that sends or takes nothing for so long is dropped
 _ALLOCATIONS_PER_COLLECTION = 10_000
+_SWITCH_SECONDS = 0.0003
+"""A search gives up the interpreter at each array call, and may wait this long to get it back."""
 
 
 def serve(host: str, port: int) -> None:
@@ -101,6 +103,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         """Runs in each worker, which takes requests only once its searcher is warm."""
         app = create_app(self._database, self.cfg.workers)
         app.extensions["zhusou"].warm_up()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would search the dictionaries, and stall a search
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         return app
