@@ -11,7 +11,7 @@ from indexer.search.guesses import MAX_GUESSES, Guess, by_pinyin, by_sound, by_s
 from indexer.search.matching import admissible, count_matches, intersect
 from indexer.search.query import Query, Term, is_han, pattern_of
 from indexer.search.script import in_script
-from indexer.search.term_weights import term_lists
+from indexer.search.term_lists import term_lists
 from indexer.search.view import View
 from indexer.search.word_list import are_lists_overdue, lists_of, word_list
 from indexer.text.folding import fold

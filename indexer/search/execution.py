@@ -18,7 +18,7 @@ from indexer.search.query import Term
 from indexer.search.scoring import Piece, Ranking, Scorer
 from indexer.search.snippets import Highlighter
 from indexer.search.stored import load_stored, page_links
-from indexer.search.term_weights import term_list
+from indexer.search.term_lists import term_list
 from indexer.search.view import View
 from indexer.store.bulk import run
 

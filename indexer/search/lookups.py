@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.arrays import Array, locate, spread, starts_of
-from indexer.search.term_weights import TermList
+from indexer.search.term_lists import TermList
 from indexer.search.view import View
 
 _FEW_SLOTS = 300  # are simply searched for

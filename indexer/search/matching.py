@@ -11,7 +11,7 @@ from indexer.search.filters import allowed
 from indexer.search.lookups import Finder, are_long, common_slots
 from indexer.search.occurrences import cost
 from indexer.search.query import Query, Term
-from indexer.search.term_weights import TermList, term_lists
+from indexer.search.term_lists import TermList, term_lists
 from indexer.search.view import View
 
 _FEW_TERMS = 4

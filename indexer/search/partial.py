@@ -13,7 +13,7 @@ from indexer.search.matching import intersect
 from indexer.search.occurrences import cost
 from indexer.search.query import Pattern, Query, Term, is_han
 from indexer.search.scoring import Piece, Ranking, Scorer, best_rows
-from indexer.search.term_weights import term_lists
+from indexer.search.term_lists import term_lists
 from indexer.search.view import View
 
 MAX_TERMS = 32

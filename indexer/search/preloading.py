@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from indexer.search.query import Term, pattern_of
-from indexer.search.term_weights import term_lists
+from indexer.search.term_lists import term_lists
 from indexer.search.view import View
 from indexer.search.word_list import lists_of
 from indexer.text.words import cutter_for

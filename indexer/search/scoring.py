@@ -15,7 +15,8 @@ from indexer.search.matching import Matches
 from indexer.search.nearness import MAX_TERMS, Placed, nearness
 from indexer.search.page_weights import page_scores, page_signals
 from indexer.search.query import Query
-from indexer.search.term_weights import TermList, step_size, term_lists
+from indexer.search.term_lists import TermList, term_lists
+from indexer.search.term_weights import step_size
 from indexer.search.view import View
 
 SECOND_PASS_PAGES = 100

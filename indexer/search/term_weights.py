@@ -1,8 +1,7 @@
 """Turn a term's occurrences into its weight on each page."""
 
 import math
-from collections.abc import Container, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,48 +11,13 @@ from indexer.index.snapshot import NO_SLOT
 from indexer.search import formula
 from indexer.search import occurrences as found
 from indexer.search.answer import Weights
-from indexer.search.query import Term
-from indexer.search.threads import in_parallel
 from indexer.search.view import View
 from indexer.text.keys import FORMAT_BITS, PLACE_BITS
 from indexer.text.places import Place, weight_of_format
 
 _LEVELS = 65_000
-_ALWAYS_DETAILED = 10_000  # occurrences
-_COMMON_POSTINGS = 250_000
-_LIST_BYTES = 1200  # beside the contents of its arrays
 _EARLY_STEP_BITS = 3
-_names = count()
 _IS_PROMINENT = np.isin(np.arange(256) & PLACE_BITS, (Place.TITLE, Place.H1, Place.H2, Place.H3))
-
-
-class Detail(NamedTuple):
-    """What only nearness and explanations need. It takes most of a list's memory."""
-
-    positions: Array  # in the pages' own text
-    title_impacts: Array | None
-    anchor_impacts: Array | None
-
-
-class TermList(NamedTuple):
-    """The pages that hold a term. An impact is a weight in whole steps of `step_size`."""
-
-    term: Term
-    name: int  # in the caches, where it is far quicker to find than the term
-    slots: Array  # ascending
-    impacts: Array  # 1 more than the sum of the parts, so that 0 can mean "absent"
-    rarity: float
-    detail: Detail | None
-
-    def row_of(self, slot: int) -> int | None:
-        row = int(self.slots.searchsorted(np.int32(slot)))
-        return row if row < len(self.slots) and self.slots[row] == slot else None
-
-    def parts(self, row: int) -> tuple[int, int, int]:
-        """Return one page's impacts from its text, its title and its anchors."""
-        assert self.detail
-        title, anchor = (0 if part is None else int(part[row]) for part in self.detail[1:])
-        return int(self.impacts[row]) - 1 - title - anchor, title, anchor
 
 
 def step_size(weights: Weights) -> float:
@@ -82,7 +46,7 @@ def _norms(lengths: Array, b: float) -> Array:
     return norms
 
 
-def _tables(view: View) -> _Tables:
+def tables_of(view: View) -> _Tables:
     return view.derived.fetch("tables", lambda: _make_tables(view))
 
 
@@ -154,7 +118,7 @@ def _own_weights(
     return pages, _saturate(totals) * fullness * np.float32(formula.TEXT_SHARE), titles
 
 
-class _Weighed(NamedTuple):
+class Weighed(NamedTuple):
     """A term in some of the segments."""
 
     # In the pages' own text:
@@ -171,7 +135,7 @@ def _impacts(values: Array, weight: float, weights: Weights) -> Array:
     return (values * np.float32(weight / step_size(weights))).astype(np.uint16)
 
 
-def _weigh(view: View, occurrences: found.Occurrences, weights: Weights) -> _Weighed:
+def weigh(view: View, occurrences: found.Occurrences, weights: Weights) -> Weighed:
     positions, marks = occurrences
     slots = view.snapshot.slots_at(positions).astype(np.intp)
     is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Place.WEAK_ANCHOR)
@@ -180,91 +144,41 @@ def _weigh(view: View, occurrences: found.Occurrences, weights: Weights) -> _Wei
         is_anchor = (slots != NO_SLOT) & ~is_own
         anchors = slots[is_anchor], marks[is_anchor]
         slots, positions, marks = slots[is_own], positions[is_own], marks[is_own]
-    pages, texts, titles = _own_weights(view, _tables(view), slots, positions, marks)
+    pages, texts, titles = _own_weights(view, tables_of(view), slots, positions, marks)
     impacts = _impacts(texts, weights.term, weights)
     title_impacts = None if titles is None else _impacts(titles, weights.term, weights)
     if title_impacts is not None:
         impacts += title_impacts
-    return _Weighed(positions, pages.astype(np.int32), impacts, title_impacts, *anchors)
+    return Weighed(positions, pages.astype(np.int32), impacts, title_impacts, *anchors)
 
 
-def _joined(parts: Sequence[_Weighed]) -> _Weighed:
+def joined(parts: Sequence[Weighed]) -> Weighed:
     filled = (
         part._replace(title_impacts=np.zeros_like(part.impacts))
         if part.title_impacts is None
         else part
         for part in parts
     )
-    return _Weighed._make(map(np.concatenate, zip(*filled, strict=True)))
+    return Weighed._make(map(np.concatenate, zip(*filled, strict=True)))
 
 
-def _with_anchors(view: View, term: Term, weighed: _Weighed, weights: Weights) -> TermList:
-    positions, pages, impacts, title_impacts, anchor_slots, anchor_marks = weighed
-    anchor_impacts = None
-    if len(anchor_slots):
-        # The words around an anchor add weight to a page that matches, but make none match.
-        own, named = pages, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT]
-        pages = np.union1d(own, named).astype(np.int32)
-        own_rows = pages.searchsorted(own)
-        impacts = spread(impacts, own_rows, len(pages))
-        if title_impacts is not None:
-            title_impacts = spread(title_impacts, own_rows, len(pages))
-        rows, is_match = locate(pages, anchor_slots)
-        frequencies = _tables(view).frequency[anchor_marks[is_match]]
-        totals = np.bincount(rows[is_match], frequencies, len(pages))
-        anchor_impacts = _impacts(formula.ANCHOR_SHARE * _saturate(totals), weights.link, weights)
-        impacts += anchor_impacts
-    impacts += 1
-    idf = rarity(len(pages), view.snapshot.size)
-    detail = Detail(positions, title_impacts, anchor_impacts)
-    return TermList(term, next(_names), pages, impacts, idf, detail)
-
-
-def _read(view: View, terms: Sequence[Term], weights: Weights) -> list[TermList]:
-    """Read the rare terms together, and each common one in parts, side by side."""
-    whole = found.Source.of(view)
-    common = [term for term in terms if found.cost(view, term) > _COMMON_POSTINGS]
-    rare = [term for term in terms if term not in common]
-    jobs = [(whole, rare)] if rare else []
-    jobs += [(part, [term]) for part in whole.parts() for term in common] if common else []
-    _tables(view)  # once, not in each thread
-
-    def weigh(job: tuple[found.Source, list[Term]]) -> list[_Weighed]:
-        return [_weigh(view, occurrences, weights) for occurrences in found.find(*job)]
-
-    parts: dict[Term, list[_Weighed]] = {term: [] for term in terms}
-    for (_, some), outcomes in zip(jobs, in_parallel(weigh, jobs), strict=True):
-        for term, weighed in zip(some, outcomes, strict=True):
-            parts[term].append(weighed)
-    return [
-        _with_anchors(view, term, some[0] if len(some) == 1 else _joined(some), weights)
-        for term, some in parts.items()
-    ]
-
-
-def term_list(view: View, term: Term, weights: Weights) -> TermList:
-    return term_lists(view, [term], weights)[0]
-
-
-def term_lists(
-    view: View, terms: Sequence[Term], weights: Weights, detailed: Container[Term] = ()
-) -> list[TermList]:
-    """Return each term's list, reading those that are not cached in one go."""
-    cached = [view.derived.get((term, weights)) for term in terms]
-    missing = [
-        term
-        for term, pages in zip(terms, cached, strict=True)
-        if not pages or (not pages.detail and term in detailed)
-    ]
-    if not missing:
-        return cached
-    lists, missing = dict(zip(terms, cached, strict=True)), list(dict.fromkeys(missing))
-    for term, pages in zip(missing, _read(view, missing, weights), strict=True):
-        if term not in detailed and pages.detail and len(pages.detail.positions) > _ALWAYS_DETAILED:
-            pages = pages._replace(detail=None)
-        if plainer := lists[term]:  # what was worked out from it still holds
-            pages = pages._replace(name=plainer.name)
-        arrays = pages.slots, pages.impacts, *(pages.detail or ())
-        size = _LIST_BYTES + sum([array.nbytes for array in arrays if array is not None])
-        lists[term] = view.derived.put((term, weights), pages, size)
-    return [lists[term] for term in terms]
+def with_anchors(
+    view: View, weighed: Weighed, weights: Weights
+) -> tuple[Array, Array, Array | None, Array | None]:
+    """Return the pages that match, their impacts, and the titles' and anchors' parts."""
+    _, pages, impacts, title_impacts, anchor_slots, anchor_marks = weighed
+    if not len(anchor_slots):
+        return pages, impacts, title_impacts, None
+    # The words around an anchor add weight to a page that matches, but make none match.
+    own, named = pages, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT]
+    pages = np.union1d(own, named).astype(np.int32)
+    own_rows = pages.searchsorted(own)
+    impacts = spread(impacts, own_rows, len(pages))
+    if title_impacts is not None:
+        title_impacts = spread(title_impacts, own_rows, len(pages))
+    rows, is_match = locate(pages, anchor_slots)
+    frequencies = tables_of(view).frequency[anchor_marks[is_match]]
+    totals = np.bincount(rows[is_match], frequencies, len(pages))
+    anchor_impacts = _impacts(formula.ANCHOR_SHARE * _saturate(totals), weights.link, weights)
+    impacts += anchor_impacts
+    return pages, impacts, title_impacts, anchor_impacts

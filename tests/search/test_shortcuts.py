@@ -10,7 +10,7 @@ import pytest
 from indexer.index import link_graph
 from indexer.index.indexing import catch_up, request_reindex
 from indexer.index.takedown import take_down
-from indexer.search import formula, lookups, occurrences, preloading, scoring, term_weights, watcher
+from indexer.search import formula, lookups, occurrences, preloading, scoring, term_lists, watcher
 from indexer.search.answer import Request
 from indexer.search.nearness import Placed, nearness
 from indexer.search.preloading import Preloader
@@ -61,7 +61,7 @@ def answers(corpus):
     "changes",
     [
         {lookups: {"_FEW_SLOTS": 0, "_SMALL_INDEX": 0}},
-        {term_weights: {"_COMMON_POSTINGS": 100}, occurrences: {"_NARROW_SPAN": 3000}},
+        {term_lists: {"_COMMON_POSTINGS": 100}, occurrences: {"_NARROW_SPAN": 3000}},
     ],
     ids=["bitmaps", "threads"],
 )
