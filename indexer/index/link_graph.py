@@ -106,7 +106,7 @@ def _load_links(conn: Connection, page_ids: Array, node_by_url: dict[str, int]) 
         is_followed = links["flags"] & NOFOLLOW == 0
         kept = (is_known & is_page.repeat(counts) & is_followed & (targets != sources)).nonzero()[0]
         lines = ranges(np.zeros_like(counts), counts).astype(np.uint16)
-        columns = sources, targets, links["anchor"], lines, links["flags"] & IN_TEMPLATE != 0
+        columns = Links(sources, targets, links["anchor"], lines, links["flags"] & IN_TEMPLATE != 0)
         for part, column in zip(parts, columns, strict=True):
             part.append(column[kept])
     return Links(*(np.concatenate(parts.pop(0)) for _ in Links._fields))
