@@ -17,7 +17,7 @@ _SAMPLE_CHARS = 4000
 
 
 def whole_text(reading: Parcel) -> str:
-    lines = reading.texts.replace(b"\0", b"\n").decode()
+    lines = reading.lines().decode()
     return f"{reading.title}\n{lines}" if lines else reading.title
 
 

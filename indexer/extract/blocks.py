@@ -3,13 +3,12 @@
 import re
 
 from indexer.extract.plain import one_line, storable
-from indexer.extract.reading import Block, Span, Style
+from indexer.extract.reading import Block, Span, Style, make_row
 
 MAX_SPANS = 1000  # of each kind in a block; text past them is plain
 
 # The ideographic space is a character to a browser: it is drawn, and never collapsed.
 _COLLAPSIBLE = re.compile(r"[^\S\u3000]+")
-_make = tuple.__new__  # a third of the cost of `Block(...)`
 _ALT = Style.ALT
 
 
@@ -90,12 +89,12 @@ class BlockWriter:
             if self._rest:
                 text += "".join(self._rest)
                 self._rest.clear()
-            self.blocks.append(_make(Block, (text, self.style, self._bolds, self._anchors)))
+            self.blocks.append(make_row(Block, (text, self.style, self._bolds, self._anchors)))
             self.length = 0
         if self._alts:
             for alt in self._alts:
                 if alt:
-                    self.blocks.append(_make(Block, (alt, _ALT, (), ())))
+                    self.blocks.append(make_row(Block, (alt, _ALT, (), ())))
             self._alts.clear()
         self.is_open = False
 

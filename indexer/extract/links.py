@@ -10,7 +10,7 @@ from turbohtml import Document
 from indexer.extract.anchors import ANCHOR_CHARS, Anchor
 from indexer.extract.memo import Memo
 from indexer.extract.plain import one_line
-from indexer.extract.reading import Link, LinkKind
+from indexer.extract.reading import Link, LinkKind, make_row
 from indexer.extract.urls import Base, resolve
 
 MAX_LINKS = 50_000
@@ -43,11 +43,11 @@ class LinkFinder(Base):
 
     def add_anchors(self, anchors: list[Anchor], block_count: int) -> None:
         links, known = self.links, _links_from_root(self._origin, self._encoding)
-        make, kind = tuple.__new__, LinkKind.ANCHOR  # a third of the cost of `Link(...)`
+        kind = LinkKind.ANCHOR
         for href, text, context, nofollow, block in anchors[:MAX_LINKS]:
             if url := known[href] if href[:1] == "/" else self.resolve(href):
                 block = block if block < block_count else -1
-                links.append(make(Link, (url, text, context, nofollow, kind, block)))
+                links.append(make_row(Link, (url, text, context, nofollow, kind, block)))
 
     def add_embedded(self, document: Document) -> None:
         for element in document.select(_SOURCES):

@@ -9,7 +9,7 @@ from datetime import date
 from itertools import compress, repeat
 from typing import Any, NamedTuple, Self
 
-from indexer.extract.reading import Block, Genre, Link, Reading, Region, Style
+from indexer.extract.reading import Block, Genre, Link, Reading, Region, Style, make_row
 from indexer.reasons import Reason
 
 LinkRow = tuple[str, str, str, int, int, int]
@@ -19,7 +19,6 @@ _STYLES = tuple(Style)
 _IS_VISIBLE = bytes(style <= Style.H3 for style in range(256))
 _NO_BLOCKS = ((),) * len(Block._fields)
 PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
-_make: Any = tuple.__new__  # a third of the cost of `Block(...)`
 
 
 class Parcel(NamedTuple):
@@ -78,16 +77,20 @@ class Parcel(NamedTuple):
         bold, anchors, regions = marshal.loads(self.layout)
         texts = self.texts.decode().split("\0") if self.styles else ()
         rows = zip(texts, map(_STYLES.__getitem__, self.styles), bold, anchors, strict=True)
-        return self._reading(list(map(_make, repeat(Block), rows)), regions)
+        return self._reading(list(map(make_row, repeat(Block), rows)), regions)
 
     def block_texts(self) -> list[bytes]:
         return self.texts.split(b"\0") if self.styles else []
+
+    def lines(self) -> bytes:
+        """Return all the text, a block to a line."""
+        return self.texts.replace(b"\0", b"\n")
 
     def visible_text(self) -> bytes:
         """Return what a browser shows, a block to a line."""
         is_visible = self.styles.translate(_IS_VISIBLE)
         if 0 not in is_visible:
-            return self.texts.replace(b"\0", b"\n")
+            return self.lines()
         return b"\n".join(compress(self.block_texts(), is_visible))
 
     def links(self) -> list[LinkRow]:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from indexer.reasons import Reason
 
 RECORD_TYPE = "application/vnd.zhusou.page+json"
 """The content type of an imported `{"title", "text", "published"}` record."""
+
+make_row: Any = tuple.__new__
+"""`make_row(Block, fields)` takes a third of the time of `Block(*fields)`. It needs every field."""
 
 Span = tuple[int, int]
 """Start and end offsets into a block's text."""

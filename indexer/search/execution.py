@@ -51,13 +51,11 @@ class Execution:
         elif len(slots):
             self._ranking = self._scorer.rank_matches(matches, self._mask)
         self._pinned: list[int] = []
-        if key in view.pins and request.sort != "date":
-            self._pin(view.pins[key])
-        rows = [self._ranking.slots.tolist().index(slot) for slot in self._pinned]
+        rows = self._pin(view.pins[key]) if key in view.pins and request.sort != "date" else []
         self._folding = Folding(view, self._ranking, rows)
 
-    def _pin(self, urls: list[str]) -> None:
-        """Put these pages first. One that lacks some terms is shown all the same."""
+    def _pin(self, urls: list[str]) -> list[int]:
+        """Return these pages' rows in the ranking. One that lacks some terms is added to it."""
         view, (slots, scores) = self._view, self._ranking
         rows = run(
             view.conn(),
@@ -71,6 +69,7 @@ class Execution:
         unranked = np.setdiff1d(self._pinned, slots).astype(np.intp)
         extra = [_total(self._scorer.explain(slot)) for slot in unranked.tolist()]
         self._ranking = Ranking(np.append(slots, unranked), np.append(scores, extra))
+        return list(map(self._ranking.slots.tolist().index, self._pinned))
 
     def shown_slots(self, count: int) -> list[int]:
         return [self._ranking.slots.item(row) for row, _ in islice(self._folding, count)]
@@ -140,8 +139,7 @@ class Execution:
                     not page.noarchive,
                     slot in self._pinned,
                     list(islice(links, len(folded))) if folded else [],
-                    [],
-                    explanation,
+                    explain=explanation,
                 )
             )
         return results

@@ -46,9 +46,8 @@ def best_rows(values: Array, count: int) -> Array:
     """Return the indexes of the largest values, in no order."""
     if len(values) <= count:
         return np.arange(len(values))
-    if len(values) > 4 * max(
-        _SAMPLE, count
-    ):  # a sample gives a floor that leaves little to partition
+    if len(values) > 4 * max(_SAMPLE, count):
+        # A sample gives a floor that leaves little to partition.
         step = len(values) // _SAMPLE
         above = 2 * count // step + 16
         floor = np.partition(values[::step], -above)[-above]
@@ -81,24 +80,31 @@ class Scorer:
 
     def rank_matches(self, matches: Matches, mask: Array | None) -> Ranking:
         """Rank the best of the matches, which are those that the mask allows."""
-        slots, scores = best = self.best(matches, mask, MAX_RANKED)
-        return (
-            best if isinstance(best, Ranking) and not self._placed() else self.rank(slots, scores)
-        )
+        leading = self._leading(matches, mask, MAX_RANKED)
+        if leading and not self._placed():
+            return leading
+        return self.rank(*(leading or self._score_all(matches, MAX_RANKED)))
 
     def best(self, matches: Matches, mask: Array | None, count: int) -> tuple[Array, Array]:
-        """Return the best of the matches by the first pass. Only a `Ranking` is in order."""
-        slots, lists, impacts = matches
-        if len(self.lists) == len(lists) == 1 and len(slots) > MAX_RANKED and not self._clicks:
-            leaders, scores = self._leaders()
-            kept = slice(count) if mask is None else mask.take(leaders).nonzero()[0][:count]
-            if len(leaders := leaders[kept]) == count:
-                return Ranking(leaders, scores[kept].copy())
-        scores = self.first_pass(slots, impacts)
+        """Return the best of the matches by the first pass, in any order."""
+        return self._leading(matches, mask, count) or self._score_all(matches, count)
+
+    def _score_all(self, matches: Matches, count: int) -> tuple[Array, Array]:
+        slots, scores = matches.slots, self.first_pass(matches.slots, matches.impacts)
         if len(slots) <= count:
             return slots, scores
         rows = best_rows(scores, count)
         return slots.take(rows), scores.take(rows)
+
+    def _leading(self, matches: Matches, mask: Array | None, count: int) -> Ranking | None:
+        """Take the best from the leaders of a lone list, if the mask leaves enough of them."""
+        is_lone = len(self.lists) == len(matches.lists) == 1
+        if not is_lone or len(matches.slots) <= MAX_RANKED or self._clicks:
+            return None
+        leaders, scores = self._leaders()
+        kept = slice(count) if mask is None else mask.take(leaders).nonzero()[0][:count]
+        leaders = leaders[kept]
+        return Ranking(leaders, scores[kept]) if len(leaders) == count else None
 
     def _leaders(self) -> tuple[Array, Array]:
         [pages] = self.lists

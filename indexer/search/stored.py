@@ -62,8 +62,5 @@ def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[St
 
 
 def page_links(view: View, slots: Sequence[int]) -> list[PageLink]:
-    return (
-        [PageLink._make(page[:3]) for page in load_stored(view, slots, with_text=False)]
-        if slots
-        else []
-    )
+    pages = load_stored(view, slots, with_text=False) if slots else []
+    return [PageLink(page.id, page.url, page.title) for page in pages]
