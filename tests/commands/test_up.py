@@ -7,14 +7,15 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
 import psutil
 
+from tests.webapp.support import wait_for
 from zhusou.demo.site import render_pages, serve_demo
 
 
@@ -33,12 +34,7 @@ def up(log, *arguments, **environment):
             process.terminate()
 
 
-def eventually(find):
-    deadline = time.monotonic() + 90
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
+eventually = partial(wait_for, seconds=90)
 
 
 def announced(log, pattern):

@@ -1,7 +1,7 @@
 """The shortcuts that only a large index takes change no answer."""
 
 import random
-import time
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +16,7 @@ from indexer.search.nearness import Placed, nearness
 from indexer.search.preloading import Preloader
 from indexer.search.searcher import Searcher
 from tests.corpus import SITE, Corpus, html, name_of
+from tests.webapp.support import wait_for
 
 WORDS = "软件 管理 内核 服装 上传 文本 编辑 学生 网络 数据 的 学 linux apt".split()  # noqa: SIM905
 QUERIES = [
@@ -132,11 +133,7 @@ def test_nearness_equals_a_slow_count(seed):
     assert values.tolist() == pytest.approx(list(map(slow, slots)), abs=1e-6)
 
 
-def eventually(is_so):
-    deadline = time.monotonic() + 20
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+eventually = partial(wait_for, seconds=20)
 
 
 def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):

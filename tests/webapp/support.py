@@ -23,9 +23,9 @@ MARKUP = "<img src=x onerror=window.pwned=1><script>window.pwned=1</script>\"'"
 OUTSIDE = "203.0.113.9"
 
 
-def wait_for(condition):
+def wait_for(condition, seconds=60):
     """Poll until the condition gives something true, and return that."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.05)
