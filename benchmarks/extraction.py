@@ -15,9 +15,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from indexer.extract.labels import content_text, label_blocks
-from indexer.extract.read import read
-from indexer.extract.reading import Body
+from indexer.extract.content.classifier import content_text, label_blocks
+from indexer.extract.model.document import Body
+from indexer.extract.parse import read
 
 GRAM = 4
 

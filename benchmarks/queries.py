@@ -10,7 +10,7 @@ import rjieba
 
 from benchmarks.bench import Bench
 from benchmarks.corpus import Record, articles, read_records
-from indexer.text.wordlists import DEFAULT_STOP_WORDS
+from indexer.analysis.user_lists import DEFAULT_STOP_WORDS
 
 QUERIES_OF_A_KIND = 100
 _SAMPLED_ARTICLES = 2000

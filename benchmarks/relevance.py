@@ -14,11 +14,11 @@ from statistics import mean
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from indexer.hashing import hash_text
-from indexer.index.importing import import_records
+from indexer.admin.importing import import_records
+from indexer.base.hashing import hash_text
 from indexer.search import formula
-from indexer.search.answer import Request
 from indexer.search.searcher import Searcher
+from indexer.search.types import Request
 from indexer.store.database import Database, open_database
 
 SITE = "https://judged.example/"

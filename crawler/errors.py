@@ -2,7 +2,7 @@
 
 from scrapy.exceptions import IgnoreRequest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 
 
 class FetchError(IgnoreRequest):

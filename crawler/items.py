@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from indexer.extract.parcel import LinkRow, Parcel
-from indexer.extract.reading import Body
+from indexer.base.reasons import Reason, State
+from indexer.extract.model.document import Body
+from indexer.extract.model.packed import LinkRow, Parcel
 from indexer.ledger.frontier import Kind
 from indexer.ledger.scope import Refusal, Site
-from indexer.reasons import Reason, State
 
 
 class Job(NamedTuple):

@@ -16,10 +16,10 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from crawler.crawl import Crawl
+from crawler.context import Crawl
+from crawler.frontier.prefetch import Window
 from crawler.items import Ending, Job, Outcome
-from crawler.window import Window
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.database import failure_cause
 
 logger = logging.getLogger(__name__)

@@ -29,8 +29,8 @@ CHROMIUM_PATH = os.environ.get("ZHUSOU_CHROMIUM")
 
 # Components. Scrapy's own lists are emptied: they open ports, read files and cost time.
 SCHEDULER = "crawler.scheduler.LedgerScheduler"
-DOWNLOADER = "crawler.fetching.downloader.PacedDownloader"
-DOWNLOAD_HANDLERS_BASE = {"http": "crawler.fetching.handler.HttpHandler"}
+DOWNLOADER = "crawler.downloader.core.PacedDownloader"
+DOWNLOAD_HANDLERS_BASE = {"http": "crawler.downloader.http.HttpHandler"}
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,
@@ -45,7 +45,7 @@ ITEM_PIPELINES = {"crawler.pipelines.LedgerPipeline": 900}
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "crawler.report.Report": 100,
+    "crawler.extensions.progress.Report": 100,
 }
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
@@ -54,4 +54,4 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "WARNING"
 LOG_VERSIONS: list[str] = []
-LOG_FORMATTER = "crawler.report.QuietLogFormatter"
+LOG_FORMATTER = "crawler.extensions.progress.QuietLogFormatter"

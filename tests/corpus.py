@@ -1,9 +1,9 @@
 """A small index for a test to fill and search."""
 
-from indexer.index.importing import import_records
-from indexer.search.answer import Request
+from indexer.admin.importing import import_records
 from indexer.search.searcher import Searcher
-from indexer.store.bulk import run
+from indexer.search.types import Request
+from indexer.store.copy import run
 from indexer.store.settings import save_setting
 
 SITE = "https://school.example/"

@@ -4,12 +4,14 @@ from flask import Flask, Response, request
 from werkzeug.routing import IntegerConverter
 
 from indexer.store.database import Database
-from webapp import clicks, console, errors, languages, monitoring, owners, search, templating
-from webapp.api import Api
-from webapp.gateway import Gateway
-from webapp.parameters import refuse_nul
-from webapp.services import Services
-from webapp.snapshot import pages as snapshot_pages
+from webapp import console
+from webapp.core.parameters import refuse_nul
+from webapp.core.proxy import Gateway
+from webapp.core.services import Services
+from webapp.ui import error_pages, i18n, templating
+from webapp.views import clicks, monitoring, search, site_owners
+from webapp.views.api import Api
+from webapp.views.cached_page import pages as snapshot_pages
 
 MAX_PUBLIC_BODY_BYTES = 64 * 1024
 
@@ -37,9 +39,15 @@ def create_app(database: Database, processes: int = 1) -> Flask:
     )
     app.url_map.converters["id"] = _RowId
     services = app.extensions["zhusou"] = Services(database, processes)
-    for part in (languages, templating, errors, console):
+    for part in (i18n, templating, error_pages, console):
         part.init_app(app)
-    for blueprint in (search.pages, snapshot_pages, clicks.pages, owners.pages, monitoring.pages):
+    for blueprint in (
+        search.pages,
+        snapshot_pages,
+        clicks.pages,
+        site_owners.pages,
+        monitoring.pages,
+    ):
         app.register_blueprint(blueprint)
     app.before_request(lambda: refuse_nul(request.args.values()))
     app.after_request(_add_headers)

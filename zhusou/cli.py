@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from zhusou import commands
 from zhusou.terminal import one_line
 

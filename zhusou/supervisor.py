@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from indexer.children import start_command
+from indexer.base.processes import start_command
 
 STOP_SECONDS = 20  # for a child to stop by itself, before it is killed
 MAX_RESTART_PAUSE_SECONDS = 60

@@ -9,11 +9,11 @@ from benchmarks.peers.setup import tantivy_folder
 from benchmarks.peers.tantivy_index import Tantivy
 from benchmarks.product import indexed, open_postgres
 from benchmarks.queries import query_mix
-from indexer.search.matching import admissible, match
-from indexer.search.query import Query
-from indexer.search.scoring import Scorer
-from indexer.search.view import View
-from indexer.search.watcher import Watcher
+from indexer.search.match.conjunction import admissible, match
+from indexer.search.query.ast import Query
+from indexer.search.rank.scorer import Scorer
+from indexer.search.reader.manager import Watcher
+from indexer.search.reader.view import View
 
 
 def _top(view: View, query: Query) -> int:

@@ -20,8 +20,8 @@ from benchmarks.parts.crawl import SIZES, crawled_name
 from benchmarks.product import Zhusou, indexed, open_postgres
 from benchmarks.queries import query_mix
 from benchmarks.tables import Table
-from indexer.index.link_graph import Links, Pages, rank_pages
-from indexer.store.bulk import run as run_sql
+from indexer.indexing.links.pagerank import Links, Pages, rank_pages
+from indexer.store.copy import run as run_sql
 from indexer.store.database import Database
 
 LINKS = 10_000_000

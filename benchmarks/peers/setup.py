@@ -13,7 +13,7 @@ from benchmarks.peers import postgres_index, tantivy_index
 from benchmarks.peers.words import cut_record
 from benchmarks.processes import Server, free_port, module, serving
 from benchmarks.product import FIRST_SEARCH, open_postgres
-from webapp.server import MAX_WORKERS, THREADS
+from webapp.serving.server import MAX_WORKERS, THREADS
 
 
 def _cut(corpus: Corpus) -> Iterator[Record]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jieba
 
 from benchmarks.corpus import Record
-from indexer.text.wordlists import DEFAULT_STOP_WORDS
+from indexer.analysis.user_lists import DEFAULT_STOP_WORDS
 
 GAP = "\x1f"  # between words: both engines split at it, and a snippet loses it again
 _STOP_WORDS = frozenset(DEFAULT_STOP_WORDS)

@@ -5,8 +5,8 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from crawler.crawl import Plan, check_numbers
-from indexer.errors import ZhusouError
+from crawler.context import Plan, check_numbers
+from indexer.base.errors import ZhusouError
 
 
 class Command(crawl.Command):

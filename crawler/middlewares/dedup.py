@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from crawler.crawl import Crawl
+from crawler.context import Crawl
 from crawler.items import Ending, Job, Outcome
-from crawler.judging.admission import admit_link
-from indexer.extract.reading import Link
+from crawler.responses.link_filter import admit_link
+from indexer.extract.model.document import Link
 from indexer.ledger.frontier import FIRST, Order
 
 REMEMBERED_URLS = 200_000

@@ -10,12 +10,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.crawl import Crawl
+from crawler.context import Crawl
+from crawler.downloader.core import fetch_aside
+from crawler.downloader.http import header
 from crawler.errors import BarredError, FetchError
-from crawler.fetching.downloader import fetch_aside
-from crawler.fetching.handler import header
-from indexer.ledger.scope import Site, authority_of
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.base.urls import authority_of
+from indexer.ledger.scope import Site
 
 MAX_WAIT_SECONDS = 60
 """A crawl waits out a Retry-After up to this long, and leaves a longer one for later."""

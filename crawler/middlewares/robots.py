@@ -8,14 +8,14 @@ from protego._utils import _quote_path
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler.crawl import Crawl
+from crawler.context import Crawl
+from crawler.downloader.core import fetch_aside
+from crawler.downloader.http import location_of
 from crawler.errors import BarredError, FetchError
-from crawler.fetching.downloader import fetch_aside
-from crawler.judging.redirects import location_of
-from crawler.memo import Memo
-from indexer.extract.urls import normalise, readable, resolve
-from indexer.ledger.scope import Site, authority_of
-from indexer.reasons import Reason
+from crawler.ttl_cache import Memo
+from indexer.base.reasons import Reason
+from indexer.base.urls import authority_of, normalise, readable, resolve
+from indexer.ledger.scope import Site
 
 MAX_ROBOTS_BYTES = 512 << 10
 MAX_CRAWL_DELAY_SECONDS = 3600

@@ -9,9 +9,10 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from crawler.items import Found, Outcome
-from crawler.judging.gist import whole_text, without_numbers
-from indexer.ledger.scope import Refusal, authority_of, folder_of
-from indexer.reasons import Reason
+from crawler.responses.text_digest import whole_text, without_numbers
+from indexer.base.reasons import Reason
+from indexer.base.urls import authority_of, folder_of
+from indexer.ledger.scope import Refusal
 
 MAX_SEGMENTS = 24
 MAX_REPEATS = 3  # folder names in a path, or parameters in a query, that it already has

@@ -10,13 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler.crawl import Crawl, Plan
+from crawler.context import Crawl, Plan
 from crawler.errors import BarredError, FetchError, ReleasedError
-from crawler.helpers import Helpers
 from crawler.items import Ending, Job, Outcome
-from crawler.judging.answers import Judge
-from indexer.ledger.scope import authority_of
-from indexer.reasons import Reason, State
+from crawler.processes import Helpers
+from crawler.responses.classifier import Judge
+from indexer.base.reasons import Reason, State
+from indexer.base.urls import authority_of
 
 logger = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""From stored pages to published segments, link weights and copies."""
+"""The index's format: segments, postings, their reader and their merger."""

@@ -7,7 +7,7 @@ A block is one row of `segment_blocks`. It holds the whole lists of a run of key
     postings  | p  p | p | p  p  p |             4 bytes each; positions ascend within a key
     marks     | m  m | m | m  m  m |             1 byte each
 
-Numbers are big-endian, as SQL reads them. `indexer.text.keys` says what keys and marks mean.
+Numbers are big-endian, as SQL reads them. `indexer.analysis.keys` says what keys and marks mean.
 """
 
 import struct
@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from indexer.arrays import Array, ranges, run_lengths, run_starts, starts_of
+from indexer.base.arrays import Array, ranges, run_lengths, run_starts, starts_of
 
 BLOCK_BYTES = 4000
 """Blocks are cut near this size, so that most fit in one PostgreSQL page."""

@@ -11,10 +11,10 @@ from enum import IntEnum
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.arrays import Array, with_zero
+from indexer.base.arrays import Array, with_zero
+from indexer.base.urls import authority_of
 from indexer.index.postings import Postings
-from indexer.ledger.scope import authority_of
-from indexer.store.bulk import copy_rows, numbers, read_bytes, run
+from indexer.store.copy import copy_rows, numbers, read_bytes, run
 from indexer.store.schema.index import segment_blocks, segments
 
 

@@ -1,1 +1,1 @@
-"""Sites, their scope and the ledger of URLs: what crawler, terminal and console share."""
+"""Sites, scope and visibility: the policy that other parts read."""

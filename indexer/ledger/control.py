@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from indexer.store.schema.crawl import crawl_control
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.

@@ -1,14 +1,12 @@
 """Putting addresses on the frontier, the table of what is to be fetched now."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-import orjson
 from sqlalchemy import Connection, CursorResult, text
 
+from indexer.base.reasons import Reason
 from indexer.ledger.scope import Site
-from indexer.reasons import Reason
 
 FIRST = 1e17
 """A priority above all others, in any order."""
@@ -40,11 +38,6 @@ PRIORITY = f"""CASE
          * coalesce((SELECT 0.5 + originality / 2 FROM page_origins WHERE url_id = u.id), 1)
          * sqrt(86400.0 / coalesce(u.revisit_seconds, 86400)) / (1 + u.depth)
     END"""
-
-
-def as_json(rows: Iterable[Any]) -> str:
-    """Return rows as one JSON parameter, which costs far less than a parameter for each value."""
-    return orjson.dumps(list(rows)).decode()
 
 
 def make_due(conn: Connection, condition: str, **values: Any) -> CursorResult[Any]:

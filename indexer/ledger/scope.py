@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from sqlalchemy import Connection, select
 
-from indexer.extract.urls import host_of, readable
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.base.urls import folder_of, host_of, readable, registrable_domain
 from indexer.store.schema.crawl import sites
 
 if TYPE_CHECKING:
-    from tldextract import TLDExtract
+    pass
 
 _SLASHES = re.compile(r"(?<!:)//+")
 
@@ -109,38 +109,9 @@ class Scope:
         return None
 
 
-def authority_of(url: str) -> str:
-    """Return a normalised address's host, with its port unless that is 80 or 443."""
-    return url.split("/", 3)[2]
-
-
-def folder_of(url: str) -> str:
-    """Return the address of the folder that holds a normalised address."""
-    path = url.partition("?")[0]
-    return path[: path.rfind("/") + 1]
-
-
 def scope_of(url: str) -> str:
     """Return the default scope of a start URL."""
     return folder_of(url).partition("://")[2]
-
-
-@lru_cache(maxsize=4096)
-def registrable_domain(name: str) -> str:
-    """Return example.edu.cn for www.example.edu.cn. An IP address is its own domain."""
-    if ":" in name or name[-1:].isdigit():
-        return name
-    if name.endswith(".localhost"):
-        return ".".join(name.split(".")[-2:]) if name.count(".") > 1 else "localhost"
-    return _public_suffixes()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
-
-
-@lru_cache(maxsize=1)
-def _public_suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    # The list that ships with the package: nothing is downloaded or cached.
-    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 
 
 def _climbs(url: str) -> bool:

@@ -6,21 +6,21 @@ from itertools import islice
 
 import numpy as np
 
-from indexer.arrays import Array, locate
-from indexer.index.snapshot import NO_SLOT
+from indexer.base.arrays import Array, locate
+from indexer.index.reader import NO_SLOT
 from indexer.search import formula
-from indexer.search.answer import Answer, Diagnosis, Request, Result
-from indexer.search.families import Folding, Group
-from indexer.search.filters import facets, filter_groups, mask_of
-from indexer.search.matching import admissible, match
-from indexer.search.partial import rank_partial
-from indexer.search.query import Term
-from indexer.search.scoring import Piece, Ranking, Scorer
-from indexer.search.snippets import Highlighter
-from indexer.search.stored import load_stored, page_links
-from indexer.search.term_lists import term_list
-from indexer.search.view import View
-from indexer.store.bulk import run
+from indexer.search.match.conjunction import admissible, match
+from indexer.search.match.filters import facets, filter_groups, mask_of
+from indexer.search.match.term_cache import term_list
+from indexer.search.query.ast import Term
+from indexer.search.rank.partial import rank_partial
+from indexer.search.rank.scorer import Piece, Ranking, Scorer
+from indexer.search.reader.stored_fields import load_stored, page_links
+from indexer.search.reader.view import View
+from indexer.search.results.collapse import Folding, Group
+from indexer.search.results.highlighter import Highlighter
+from indexer.search.types import Answer, Diagnosis, Request, Result
+from indexer.store.copy import run
 
 MAX_MARKED_TERMS = 16
 

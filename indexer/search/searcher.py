@@ -8,9 +8,20 @@ from urllib.parse import quote_plus
 
 import numpy as np
 
-from indexer.index.snapshot import NO_SLOT
-from indexer.search import related, suggestions
-from indexer.search.answer import (
+from indexer.analysis.folding import fold_for_matching
+from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.index.reader import NO_SLOT
+from indexer.search.execution import Execution
+from indexer.search.query.ast import query_key
+from indexer.search.rank.clicks import Clicks, user_weights
+from indexer.search.rank.static_rank import page_scores
+from indexer.search.reader.manager import Watcher
+from indexer.search.reader.view import View
+from indexer.search.results.highlighter import Highlighter, Span, mark
+from indexer.search.suggest import autocomplete, related
+from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists
+from indexer.search.suggest.spelling import correct
+from indexer.search.types import (
     MAX_QUERY_BYTES,
     MAX_SIZE,
     SORTS,
@@ -20,20 +31,9 @@ from indexer.search.answer import (
     PageLink,
     Request,
 )
-from indexer.search.clicks import Clicks, user_weights
-from indexer.search.corrections import correct
-from indexer.search.execution import Execution
-from indexer.search.page_weights import page_scores
-from indexer.search.preloading import Preloader
-from indexer.search.query import query_key
-from indexer.search.snippets import Highlighter, Span, mark
-from indexer.search.view import View
-from indexer.search.watcher import Watcher
-from indexer.search.word_list import are_lists_overdue, renew_lists
+from indexer.search.warmer import Preloader
 from indexer.store.database import Database
 from indexer.store.settings import Settings
-from indexer.text.folding import fold_for_matching
-from indexer.text.id_numbers import mask_id_numbers
 
 _IDLE_SECONDS = 0.1
 _TURN_SECONDS = 0.03
@@ -159,12 +159,12 @@ class Searcher:
         return self._watcher.read(lambda view: _visible_slot(view, page_id, insider) is not None)
 
     def suggest(self, prefix: str, insider: bool) -> list[str]:
-        return self._watcher.read(lambda view: suggestions.suggest(view, prefix, insider))
+        return self._watcher.read(lambda view: autocomplete.suggest(view, prefix, insider))
 
     def related_searches(self, query: str, insider: bool) -> list[str]:
         request = Request(query, insider=insider)
         _check(request)
-        if len(query) > suggestions.MAX_PREFIX_LENGTH:
+        if len(query) > autocomplete.MAX_PREFIX_LENGTH:
             return []
 
         def find(view: View) -> list[str]:

@@ -14,7 +14,7 @@ import psycopg2
 from sqlalchemy import Engine, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.embedded.server import EmbeddedServer, data_folder, is_disk_full
 from indexer.store.migrate import migrate
 

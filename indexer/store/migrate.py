@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, text
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
 _LOCK = int.from_bytes(b"zhusou:m")

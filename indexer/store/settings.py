@@ -10,16 +10,16 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.postgresql import insert
 
-from indexer.errors import ZhusouError
-from indexer.extract.urls import parse_address
-from indexer.store.schema.index import settings as settings_table
-from indexer.text.places import DEFAULT_FORMAT_WEIGHTS
-from indexer.text.wordlists import (
+from indexer.analysis.fields import DEFAULT_FORMAT_WEIGHTS
+from indexer.analysis.user_lists import (
     DEFAULT_STOP_WORDS,
     parse_dictionary,
     parse_stop_words,
     parse_synonyms,
 )
+from indexer.base.errors import ZhusouError
+from indexer.base.urls import parse_address
+from indexer.store.schema.index import settings as settings_table
 
 MAX_NAME_LENGTH = 40
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from indexer.ledger.sites import add_site
-from indexer.search.answer import Request
+from indexer.admin.sites import add_site
 from indexer.search.searcher import Searcher
+from indexer.search.types import Request
 from tests.crawler.sites import Site
 
 ROOT = Path(__file__).parents[2]

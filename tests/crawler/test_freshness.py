@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.ledger.broken_links import broken_links
-from indexer.reasons import Reason
+from indexer.admin.broken_links import broken_links
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, redirect
 
 LOCKS = {

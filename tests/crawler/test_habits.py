@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, redirect
 
 DOCUMENTS = Path(__file__).parents[1] / "extract" / "documents"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page
 
 SLACK = 0.8  # requests are timed where they arrive, not where they leave

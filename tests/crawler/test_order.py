@@ -2,7 +2,7 @@
 
 import pytest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.graphs import breadth_first, depth_first, routes_of, tangle, top_pages, visited
 
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 from scrapy.settings import Settings
 
-from crawler.fetching.pace import PUBLIC_GAP_SECONDS, Pacer
-from crawler.window import Demand, HostLoad
+from crawler.frontier.prefetch import Demand, HostLoad
+from crawler.politeness import PUBLIC_GAP_SECONDS, Pacer
 
 
 def gap_after_one_request(latency, is_public, **overrides):

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, prose
 
 SHELL = "<html><body><div id=app></div><script src=/app.js></script></body></html>"

@@ -6,9 +6,9 @@ from collections import Counter
 import psutil
 import pytest
 
+from indexer.admin.submissions import submit
+from indexer.base.reasons import Reason
 from indexer.ledger.control import crawl_state, resume_crawls, stop_crawls
-from indexer.ledger.submissions import submit
-from indexer.reasons import Reason
 from tests.crawler.sites import Answer, page, redirect, tree
 
 

@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, redirect
 
 PUBLIC, PRIVATE = "127.0.1.1", "127.0.1.2"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, prose
 
 LISTS = 500

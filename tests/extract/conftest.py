@@ -1,7 +1,7 @@
 import pytest
 
-from indexer.extract.read import read
-from indexer.extract.reading import Body
+from indexer.extract.model.document import Body
+from indexer.extract.parse import read
 
 
 @pytest.fixture

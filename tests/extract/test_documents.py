@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.extract.labels import content_text, label_blocks
-from indexer.extract.read import read
-from indexer.extract.reading import RECORD_TYPE, Body, Style
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.extract.content.classifier import content_text, label_blocks
+from indexer.extract.model.document import RECORD_TYPE, Body, Style
+from indexer.extract.parse import read
 
 DOWNLOAD = "http://a.cn/download.jsp?id=3"
 PHRASES = {

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from indexer.extract.labels import label_blocks
-from indexer.extract.titles import best_title
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.extract.content.classifier import label_blocks
+from indexer.extract.metadata.titles import best_title
 
 MAY_DAY = date(2024, 5, 1)
 LOGIN_BOX = "<form>用户名<input name=u>密码<input type=password><button>登录</button></form>"

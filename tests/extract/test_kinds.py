@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from indexer.extract.labels import content_text, label_blocks
-from indexer.extract.titles import best_title
+from indexer.extract.content.classifier import content_text, label_blocks
+from indexer.extract.metadata.titles import best_title
 
 MENU = "".join(f"<td><a href='../{n}.htm'>栏目{n}</a></td>" for n in range(5))
 ADDRESS = "地址：青山市学府路88号 邮编：430000 电话：027-88886666"

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from indexer.extract.labels import content_text, label_blocks
-from indexer.extract.reading import Label
+from indexer.extract.content.classifier import content_text, label_blocks
+from indexer.extract.model.document import Label
 
 PROSE = [
     f"第{n}段：学校今年新建了三座实验楼，并把图书馆的开放时间延长到了每天晚上十一点。"

@@ -1,8 +1,8 @@
 import pytest
 
-from indexer.extract.links import MAX_PAGER_PAGES
-from indexer.extract.read import read
-from indexer.extract.reading import Body, Link, LinkKind
+from indexer.extract.html.links import MAX_PAGER_PAGES
+from indexer.extract.model.document import Body, Link, LinkKind
+from indexer.extract.parse import read
 
 NEWS = "http://example.cn/news/"
 

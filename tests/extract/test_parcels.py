@@ -2,11 +2,11 @@
 
 import pytest
 
-from indexer.extract import walk
-from indexer.extract.labelled import block_hashes, label, parcel_with_labels
-from indexer.extract.parcel import Parcel
-from indexer.extract.reading import Template
-from indexer.hashing import pack_hashes
+from indexer.base.hashing import pack_hashes
+from indexer.extract.content.labelled import block_hashes, label, parcel_with_labels
+from indexer.extract.html import walker
+from indexer.extract.model.document import Template
+from indexer.extract.model.packed import Parcel
 
 MENU = """<ul><li class="on"><a href="/" rel="nofollow">首页</a>
 <li><a href="list.html"><img alt="新闻"></a>
@@ -59,5 +59,5 @@ def test_a_menu_that_was_met_before_reads_the_same(page, monkeypatch, around):
     other = "https://other.example/b/c.html"
     page(MENU + TEXT)
     recalled = page(around.format(MENU) + TEXT, other)
-    monkeypatch.setattr(walk, "_KEPT_LIST_DEPTH", 0)
+    monkeypatch.setattr(walker, "_KEPT_LIST_DEPTH", 0)
     assert recalled == page(around.format(MENU) + TEXT, other)

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.extract.labels import content_text, label_blocks
-from indexer.extract.plain import MAX_TEXT_CHARS
-from indexer.extract.read import decode, read
-from indexer.extract.reading import Body, Style
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.extract.content.classifier import content_text, label_blocks
+from indexer.extract.model.document import Body, Style
+from indexer.extract.model.text import MAX_TEXT_CHARS
+from indexer.extract.parse import decode, read
 
 NOTICE = "朱镕基同志出席了今天的会议，并就学校的发展问题发表了重要讲话。"
 TRADITIONAL = "國際論壇將於下週舉行，歡迎各位老師與同學踴躍報名參加這次的活動。"

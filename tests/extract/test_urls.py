@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.errors import ZhusouError
-from indexer.extract.urls import host_of, normalise, parse_address, readable, resolve
+from indexer.base.errors import ZhusouError
+from indexer.base.urls import host_of, normalise, parse_address, readable, resolve
 
 PIECES = [*"/\\.%?#&=;:@[] \t\0aZ9-中\ud800ß。", "..", "%2e", "%2F", "%41", "%e4", ":80", "xn--"]
 PIECES += ["utm_source=x", ";jsessionid=A", "0x7f", "::1", "a.cn"]

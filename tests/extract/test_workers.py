@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from indexer.extract.parcel import Parcel
-from indexer.extract.read import read
-from indexer.extract.reading import Body
-from indexer.extract.workers import Readers
-from indexer.reasons import Reason
+from indexer.base.reasons import Reason
+from indexer.extract.model.document import Body
+from indexer.extract.model.packed import Parcel
+from indexer.extract.parse import read
+from indexer.extract.pool import Readers
 
 
 def body(text):
@@ -57,7 +57,7 @@ def test_a_hung_worker_is_replaced(started):
 
 
 def test_of_pages_read_together_only_the_one_at_fault_is_blamed(monkeypatch):
-    monkeypatch.setattr("indexer.extract.workers._GROUP_BYTES", 1 << 30)
+    monkeypatch.setattr("indexer.extract.pool._GROUP_BYTES", 1 << 30)
     bodies = [body("甲"), body("乙"), body("<p>字" * 2_000_000), body("丙")]
     with Readers(1, memory_bytes=100 << 20) as readers:
         futures = list(map(readers.submit, bodies))

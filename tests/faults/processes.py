@@ -9,8 +9,8 @@ import psutil
 _PR_SET_CHILD_SUBREAPER = 36
 
 # What each kind of helper process has in its command line.
-INDEXER = "indexer.index.worker"
-PARSER = "indexer.extract.worker"
+INDEXER = "indexer.indexing.process_main"
+PARSER = "indexer.extract.pool_process"
 KEEPER = "indexer.store.embedded.keeper"
 
 

@@ -6,7 +6,7 @@ import psycopg2
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from indexer.store.bulk import run
+from indexer.store.copy import run
 from indexer.store.database import failure_cause
 
 _END = "pg_terminate_backend(pg_backend_pid())"

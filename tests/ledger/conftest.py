@@ -9,7 +9,7 @@ def _no_name_server(monkeypatch):
     def look_up(name):
         return ["10.0.0.1" if name.startswith("intranet") else "93.184.216.34"]
 
-    monkeypatch.setattr("indexer.ledger.sites.look_up", look_up)
+    monkeypatch.setattr("indexer.admin.sites.look_up", look_up)
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
 import pytest
 
-from indexer.ledger.addresses import is_private, look_up
-from indexer.ledger.scope import Scope, Site, registrable_domain
-from indexer.reasons import Reason
+from indexer.base.networks import is_private, look_up
+from indexer.base.reasons import Reason
+from indexer.base.urls import registrable_domain
+from indexer.ledger.scope import Scope, Site
 
 
 def site(number, *scopes, include=(), exclude=(), max_depth=None):

@@ -5,14 +5,14 @@ import sys
 import pytest
 from sqlalchemy import text
 
-from indexer.errors import ZhusouError
-from indexer.index.importing import import_records
-from indexer.index.indexing import catch_up
-from indexer.ledger.inspection import inspect_url
-from indexer.ledger.sites import add_site, edit_site, list_sites, remove_site
-from indexer.ledger.status import load_status
-from indexer.ledger.weights import weigh_sites
-from indexer.reasons import Reason
+from indexer.admin.importing import import_records
+from indexer.admin.inspection import inspect_url
+from indexer.admin.sites import add_site, edit_site, list_sites, remove_site
+from indexer.admin.status import load_status
+from indexer.base.errors import ZhusouError
+from indexer.base.reasons import Reason
+from indexer.indexing.run import catch_up
+from indexer.ledger.site_weights import weigh_sites
 
 QUEUED = "SELECT url FROM urls JOIN frontier ON url_id = id"
 PAGES = "SELECT url FROM pages"

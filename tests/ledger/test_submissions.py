@@ -1,5 +1,5 @@
-from indexer.ledger.sites import add_site, list_sites
-from indexer.ledger.submissions import (
+from indexer.admin.sites import add_site, list_sites
+from indexer.admin.submissions import (
     Answer,
     accept_submission,
     list_submissions,

@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer.index.new_words import propose_words
-from indexer.index.takedown import take_down
-from indexer.text.title_parts import title_parts
+from indexer.admin.takedown import take_down
+from indexer.analysis.title_parts import title_parts
+from indexer.indexing.dictionary.word_discovery import propose_words
 from tests.corpus import SITE, Corpus, html, name_of
 
 

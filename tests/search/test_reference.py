@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.index import merging
-from indexer.index.checking import check_index
-from indexer.index.removal import drop_pages
-from indexer.search import lookups
-from indexer.search.answer import BadQuery
-from indexer.search.parser import Parser
+from indexer.admin.check import check_index
+from indexer.analysis.tokenizer import Cutter
+from indexer.index import merger
+from indexer.indexing.deletes import drop_pages
+from indexer.search.match import intersection
+from indexer.search.query.parser import Parser
+from indexer.search.types import BadQuery
 from indexer.store.locks import lock_writers
-from indexer.text.words import Cutter
 from tests.corpus import Corpus
 
 WORDS = "软件 软件包 管理 管理员 内核 和服 服装 化妆 的 和 上传 到 文本 编辑器 学 生 國際".split()  # noqa: SIM905
@@ -45,11 +45,11 @@ def query_of(chance):
 def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
     corpus, monkeypatch, seed
 ):
-    monkeypatch.setattr(merging, "FAN_IN", 3)
+    monkeypatch.setattr(merger, "FAN_IN", 3)
     if seed:  # the ways of looking up that only a large index takes
-        monkeypatch.setattr(lookups, "_FEW_SLOTS", 0)
-        monkeypatch.setattr(lookups, "_SMALL_INDEX", 0)
-    monkeypatch.setattr(merging, "_POSTINGS_AT_ONCE", 200)
+        monkeypatch.setattr(intersection, "_FEW_SLOTS", 0)
+        monkeypatch.setattr(intersection, "_SMALL_INDEX", 0)
+    monkeypatch.setattr(merger, "_POSTINGS_AT_ONCE", 200)
     monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
     chance, pages = random.Random(seed), {}
     for step in range(14):

@@ -7,14 +7,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from indexer.index import link_graph
-from indexer.index.indexing import catch_up, request_reindex
-from indexer.index.takedown import take_down
-from indexer.search import formula, lookups, occurrences, preloading, scoring, term_lists, watcher
-from indexer.search.answer import Request
-from indexer.search.nearness import Placed, nearness
-from indexer.search.preloading import Preloader
+from indexer.admin.takedown import take_down
+from indexer.indexing.links import pagerank
+from indexer.indexing.run import catch_up, request_reindex
+from indexer.search import formula, warmer
+from indexer.search.match import intersection, positions, term_cache
+from indexer.search.rank import scorer
+from indexer.search.rank.proximity import Placed, nearness
+from indexer.search.reader import manager
 from indexer.search.searcher import Searcher
+from indexer.search.types import Request
+from indexer.search.warmer import Preloader
 from tests.corpus import SITE, Corpus, html, name_of
 from tests.webapp.support import wait_for
 
@@ -61,8 +64,8 @@ def answers(corpus):
 @pytest.mark.parametrize(
     "changes",
     [
-        {lookups: {"_FEW_SLOTS": 0, "_SMALL_INDEX": 0}},
-        {term_lists: {"_COMMON_POSTINGS": 100}, occurrences: {"_NARROW_SPAN": 3000}},
+        {intersection: {"_FEW_SLOTS": 0, "_SMALL_INDEX": 0}},
+        {term_cache: {"_COMMON_POSTINGS": 100}, positions: {"_NARROW_SPAN": 3000}},
     ],
     ids=["bitmaps", "threads"],
 )
@@ -81,8 +84,8 @@ def test_leaders_are_the_best_of_all_matches(site, monkeypatch, query):
         return [(result.id, result.score) for result in results]
 
     expected = best()
-    monkeypatch.setattr(scoring, "MAX_RANKED", 12)
-    monkeypatch.setattr(scoring, "LEADERS", 48)
+    monkeypatch.setattr(scorer, "MAX_RANKED", 12)
+    monkeypatch.setattr(scorer, "LEADERS", 48)
     assert best() == expected
 
 
@@ -98,8 +101,8 @@ def test_links_are_ranked_the_same_in_pieces(site, monkeypatch):
         return standing()
 
     ranks, anchors = ranked_afresh()
-    monkeypatch.setattr(link_graph, "_LINKS_AT_ONCE", 7)
-    monkeypatch.setattr(link_graph, "_PAGES_AT_ONCE", 9)
+    monkeypatch.setattr(pagerank, "_LINKS_AT_ONCE", 7)
+    monkeypatch.setattr(pagerank, "_PAGES_AT_ONCE", 9)
     assert ranked_afresh() == ([pytest.approx(row) for row in ranks], anchors)
     assert len(anchors) > 10
 
@@ -137,8 +140,8 @@ eventually = partial(wait_for, seconds=20)
 
 
 def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
-    monkeypatch.setattr(watcher, "LARGE_INDEX", 0)
-    monkeypatch.setattr(watcher, "MAX_STALE_SECONDS", 60)  # so that no search does it instead
+    monkeypatch.setattr(manager, "LARGE_INDEX", 0)
+    monkeypatch.setattr(manager, "MAX_STALE_SECONDS", 60)  # so that no search does it instead
     corpus.add(old="图书馆的开放时间")
     searcher = Searcher(corpus.database)
     searcher.warm_up()
@@ -159,14 +162,14 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
 
 
 def test_common_terms_are_read_ahead_only_while_idle(site, monkeypatch):
-    monkeypatch.setattr(preloading, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(warmer, "_QUIET_SECONDS", 0)
     searcher, is_idle = Searcher(site.database), False
     view, preloader = searcher._watcher.read(lambda view: view), Preloader(lambda: is_idle)
     preloader.work(view)
     assert not view.derived.memory.used
     is_idle = True
-    monkeypatch.setattr(preloading, "_STINT_SECONDS", 60)
+    monkeypatch.setattr(warmer, "_STINT_SECONDS", 60)
     preloader.work(view)
     expected = [site.search(query).total for query in ("软件 管理", "学")]
-    monkeypatch.delattr(occurrences, "read_blocks")
+    monkeypatch.delattr(positions, "read_blocks")
     assert [searcher.search(Request(query)).total for query in ("软件 管理", "学")] == expected

@@ -14,7 +14,7 @@ from alembic.script import ScriptDirectory
 from psycopg2.errors import DuplicateTable
 from sqlalchemy import text
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.database import Database, external_url, open_database
 from indexer.store.migrate import MIGRATIONS, known_revisions, migrate, stored_revision
 from indexer.store.schema import metadata

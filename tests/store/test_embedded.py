@@ -13,7 +13,7 @@ import psycopg2
 import pytest
 from sqlalchemy import text
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.database import open_database, open_unmigrated
 from indexer.store.embedded.server import EmbeddedServer
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from indexer.index.indexing import catch_up
+from indexer.indexing.run import catch_up
 from indexer.store.database import Database
 from tests.corpus import Corpus
 

@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import text
 
-from indexer.index.importing import import_records
+from indexer.admin.importing import import_records
 from indexer.store.settings import save_setting
 from webapp.app import create_app
 

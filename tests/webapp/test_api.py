@@ -1,7 +1,7 @@
 import pytest
 
-from indexer.ledger.sites import add_site
-from indexer.search.answer import MAX_QUERY_BYTES, MAX_SIZE
+from indexer.admin.sites import add_site
+from indexer.search.types import MAX_QUERY_BYTES, MAX_SIZE
 from tests.webapp.support import ID_NUMBER, MARKUP
 
 

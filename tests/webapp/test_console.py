@@ -1,7 +1,7 @@
 import csv
 import threading
 
-from indexer.ledger.sites import add_site
+from indexer.admin.sites import add_site
 from tests.webapp.support import ID_NUMBER, select, serving_site, texts, wait_for
 
 LECTURE = "https://news.example.org/1.html"

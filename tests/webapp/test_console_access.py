@@ -1,8 +1,8 @@
 import re
 
 from tests.webapp.support import PASSWORD, Web
-from webapp.secrets import first_password
-from webapp.throttle import LOGIN
+from webapp.core.rate_limit import LOGIN
+from webapp.core.secrets import first_password
 
 
 def test_every_page_is_behind_the_password(web):

@@ -1,6 +1,6 @@
-from indexer.ledger.sites import add_site
+from indexer.admin.sites import add_site
 from tests.webapp.support import OUTSIDE, texts
-from webapp.throttle import SUBMIT
+from webapp.core.rate_limit import SUBMIT
 
 
 def submit(web, url, **options):

@@ -2,11 +2,11 @@ from ipaddress import IPv4Network
 
 import pytest
 
-from indexer.index.importing import import_records
+from indexer.admin.importing import import_records
 from indexer.store.settings import SETTINGS, save_setting
 from tests.webapp.support import ID_NUMBER, OUTSIDE, select, texts, wait_for
-from webapp.query_log import expire
-from webapp.visitors import VISITOR_BITS, Visitors
+from webapp.core.query_log import expire
+from webapp.core.visitors import VISITOR_BITS, Visitors
 
 DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
 

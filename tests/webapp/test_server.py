@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from indexer.index.importing import import_records
+from indexer.admin.importing import import_records
 from tests.webapp.support import serving, wait_for
 
 RECORD = {"url": "https://example.org/", "title": "Library", "text": "Opening hours"}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.webapp.support import ID_NUMBER, MARKUP, select, texts
-from webapp.sanitise import sanitise
+from webapp.views.sanitise import sanitise
 
 SITE = "https://www.example.org"
 

@@ -6,11 +6,11 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 import webapp
-from indexer.reasons import Reason, State
+from indexer.base.reasons import Reason, State
 from indexer.store.settings import SETTINGS, save_setting
 from tests.webapp.support import wait_for
-from webapp.labels import SIGNALS
-from webapp.languages import CATALOGUE
+from webapp.ui.i18n import CATALOGUE
+from webapp.ui.labels import SIGNALS
 
 
 def first(forms):

@@ -12,11 +12,11 @@ from flask_babel import gettext
 from sqlalchemy import Connection, delete, exists, func, insert, select
 
 from indexer.store.schema.visitors import sign_ins
-from webapp.failures import DATABASE_FAILURES
-from webapp.parameters import refuse_nul
-from webapp.secrets import credential, is_password
-from webapp.services import current_visitor, services, transaction
-from webapp.throttle import LOGIN
+from webapp.core.failures import DATABASE_FAILURES
+from webapp.core.parameters import refuse_nul
+from webapp.core.rate_limit import LOGIN
+from webapp.core.secrets import credential, is_password
+from webapp.core.services import current_visitor, services, transaction
 
 ROOT = "/admin"
 SIGN_IN_LIFE = timedelta(hours=12)

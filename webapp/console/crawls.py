@@ -6,15 +6,15 @@ import time
 from flask_babel import gettext
 from sqlalchemy import Engine, select
 
-from indexer.children import start_command
-from indexer.index.indexing import catch_up
+from indexer.base.processes import start_command
+from indexer.indexing.run import catch_up
 from indexer.ledger.control import CrawlState, crawl_state, resume_crawls, stop_crawls
 from indexer.ledger.frontier import make_due
 from indexer.store.database import Database
 from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import crawl_control, frontier
-from webapp.failures import DATABASE_FAILURES, log_failure
-from webapp.services import services, transaction
+from webapp.core.failures import DATABASE_FAILURES, log_failure
+from webapp.core.services import services, transaction
 
 START_SECONDS = 10
 

@@ -7,8 +7,8 @@ from flask import abort, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from indexer.errors import ZhusouError
-from webapp.templating import here
+from indexer.base.errors import ZhusouError
+from webapp.ui.templating import here
 
 METHODS = ["GET", "POST"]
 

@@ -6,11 +6,11 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, text
 
-from indexer.errors import ZhusouError
-from indexer.index.labelling import labelled_blocks
-from indexer.ledger.inspection import inspect_url
+from indexer.admin.inspection import inspect_url
+from indexer.base.errors import ZhusouError
+from indexer.indexing.boilerplate.labelling import labelled_blocks
 from webapp.console.forms import page
-from webapp.services import services, transaction
+from webapp.core.services import services, transaction
 
 SHOWN_BLOCKS = 1000
 

@@ -7,14 +7,14 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from indexer.ledger.broken_links import broken_links
-from indexer.ledger.sites import list_sites
-from indexer.reasons import State
+from indexer.admin.broken_links import broken_links
+from indexer.admin.sites import list_sites
+from indexer.base.reasons import State
 from indexer.store.schema.crawl import urls
 from webapp.console.forms import page
 from webapp.console.paging import paged, paged_list
-from webapp.parameters import Parameters
-from webapp.services import transaction
+from webapp.core.parameters import Parameters
+from webapp.core.services import transaction
 
 pages = Blueprint("ledger", __name__)
 

@@ -5,14 +5,14 @@ from datetime import timedelta
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from indexer.admin.status import load_status
 from indexer.ledger.control import crawl_state
-from indexer.ledger.status import load_status
 from indexer.store.schema.crawl import fetches
 from webapp.console import crawls
 from webapp.console.charts import count_over_time
 from webapp.console.forms import METHODS, act, page
 from webapp.console.sites import add_from_form
-from webapp.services import transaction
+from webapp.core.services import transaction
 
 _SPANS = {
     "minutes": (timedelta(seconds=5), 60),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flask import request
 from sqlalchemy import Connection, Select
 
-from webapp.parameters import Parameters
+from webapp.core.parameters import Parameters
 
 ROWS = 50
 

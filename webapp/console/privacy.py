@@ -5,11 +5,11 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from sqlalchemy import select
 
-from indexer.index.takedown import lift_takedown, take_down
+from indexer.admin.takedown import lift_takedown, take_down
 from indexer.store.schema.index import page_entries, takedowns
 from webapp.console.forms import METHODS, act, page
 from webapp.console.paging import paged
-from webapp.services import services, transaction
+from webapp.core.services import services, transaction
 
 pages = Blueprint("privacy", __name__)
 

@@ -7,11 +7,11 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, CursorResult, Row, text
 
+from indexer.admin.csv_export import csv_lines
 from indexer.store.schema.visitors import queries
-from indexer.store.spreadsheet import csv_lines
 from webapp.console.charts import count_over_time
 from webapp.console.forms import page
-from webapp.services import services, transaction
+from webapp.core.services import services, transaction
 
 PERIOD_DAYS = (1, 7, 30, 90)
 SHOWN_ROWS = 15

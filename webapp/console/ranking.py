@@ -6,15 +6,15 @@ from flask_babel import gettext
 from sqlalchemy import delete, exists, select
 from sqlalchemy.dialects.postgresql import insert
 
-from indexer.errors import ZhusouError
-from indexer.extract.urls import parse_address
-from indexer.search.answer import BadQuery, Request, Weights
-from indexer.search.query import query_key
+from indexer.base.errors import ZhusouError
+from indexer.base.urls import parse_address
+from indexer.search.query.ast import query_key
+from indexer.search.types import BadQuery, Request, Weights
 from indexer.store.schema.crawl import urls
 from indexer.store.schema.index import pins
 from indexer.store.settings import SETTINGS, load_settings, save_setting
 from webapp.console.forms import METHODS, act, page
-from webapp.services import services, transaction
+from webapp.core.services import services, transaction
 
 MAX_PINNED_QUERY_LENGTH = 100
 

@@ -7,7 +7,7 @@ from flask_babel import gettext
 from indexer.store.settings import SETTINGS, load_settings, save_setting, spell_setting
 from webapp.console.crawls import update_index
 from webapp.console.forms import METHODS, act, page
-from webapp.services import transaction
+from webapp.core.services import transaction
 
 pages = Blueprint("settings", __name__)
 

@@ -7,13 +7,13 @@ from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
-from indexer.errors import ZhusouError
-from indexer.ledger import sites, submissions
-from indexer.ledger.status import load_status
+from indexer.admin import sites, submissions
+from indexer.admin.status import load_status
+from indexer.base.errors import ZhusouError
 from webapp.console import crawls
 from webapp.console.forms import METHODS, act, done, page
 from webapp.console.paging import paged_list
-from webapp.services import transaction
+from webapp.core.services import transaction
 
 pages = Blueprint("sites", __name__)
 

@@ -4,11 +4,11 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
-from indexer.index.new_words import propose_words
+from indexer.indexing.dictionary.word_discovery import propose_words
 from indexer.store.settings import load_settings, save_setting, spell_setting
 from webapp.console.forms import METHODS, act, page
 from webapp.console.settings import save_form, spelt_settings
-from webapp.services import services, transaction
+from webapp.core.services import services, transaction
 
 pages = Blueprint("words", __name__)
 

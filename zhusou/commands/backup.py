@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 
 
 @click.command()
@@ -12,7 +12,7 @@ from indexer.errors import ZhusouError
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 def command(file: Path, replace: bool) -> None:
     """Save everything to one file, while search and crawl go on."""
-    from indexer.store.backup import write_backup
+    from indexer.admin.backup import write_backup
     from indexer.store.database import open_database
 
     if file.exists() and not file.is_file():

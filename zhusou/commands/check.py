@@ -10,8 +10,8 @@ _FAULTS_SHOWN = 50
 @click.command()
 def command() -> None:
     """Verify the index against the stored pages. Nothing is changed."""
-    from indexer.errors import ZhusouError
-    from indexer.index.checking import check_index
+    from indexer.admin.check import check_index
+    from indexer.base.errors import ZhusouError
     from indexer.store.database import open_database
     from zhusou.progress import counting_pages
 

@@ -41,7 +41,7 @@ def command(name: str | None, value: str | None, reset: bool) -> None:
             with database.engine.begin() as connection:
                 save_setting(connection, name, value)
             if name == "privacy.internal_paths":  # it bears on anchors and on equal copies
-                from indexer.index.indexing import catch_up
+                from indexer.indexing.run import catch_up
 
                 catch_up(database)
             return

@@ -4,7 +4,7 @@ import gc
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -32,13 +32,13 @@ def command(
 ) -> None:
     """Add these sites and crawl them, with whatever else is queued or due."""
     gc.disable()  # imports make no garbage worth a search; the scheduler turns it on again
-    from crawler.helpers import Helpers
+    from crawler.processes import Helpers
 
     helpers = Helpers()  # they start up while Scrapy is imported
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 
-    from crawler.crawl import check_numbers
+    from crawler.context import check_numbers
 
     settings = Settings()
     settings.setmodule("crawler.settings", priority="project")

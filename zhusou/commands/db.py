@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 
 if TYPE_CHECKING:
     from indexer.store.embedded.server import EmbeddedServer

@@ -9,9 +9,9 @@ import click
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Write every stored page to a WARC file, compressed if its name ends in .gz."""
-    from indexer.errors import ZhusouError
-    from indexer.index.importing import stored_pages
-    from indexer.index.page_files import write_warc
+    from indexer.admin.importing import stored_pages
+    from indexer.admin.warc_jsonl import write_warc
+    from indexer.base.errors import ZhusouError
     from indexer.store.database import open_database
 
     if not file.parent.is_dir():

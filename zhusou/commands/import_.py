@@ -20,9 +20,9 @@ def command(files: tuple[Path, ...]) -> None:
 
     Each line is {"url", "title", "text"} or {"url", "html"}. Nothing is fetched or queued.
     """
-    from indexer.errors import ZhusouError
-    from indexer.index.importing import import_pages
-    from indexer.index.page_files import BadRow, Page, read_pages
+    from indexer.admin.importing import import_pages
+    from indexer.admin.warc_jsonl import BadRow, Page, read_pages
+    from indexer.base.errors import ZhusouError
     from indexer.store.database import open_database
     from zhusou.progress import counting_pages
 

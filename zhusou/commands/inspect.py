@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from zhusou.reports import as_json, local_time
 from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
-    from indexer.ledger.inspection import Inspection
+    from indexer.admin.inspection import Inspection
 
 _SHOWN_LINKS = 20
 
@@ -21,9 +21,9 @@ _SHOWN_LINKS = 20
 @click.option("--raw", is_flag=True, help="Write the bytes as they were fetched.")
 def command(url: str, wants_json: bool, raw: bool) -> None:
     """Tell whether a URL is indexed, and why."""
-    from indexer.ledger.inspection import inspect_url
+    from indexer.admin.inspection import inspect_url
     from indexer.store.database import open_database
-    from indexer.store.raw import load_page
+    from indexer.store.raw_pages import load_page
 
     if wants_json and raw:
         raise click.UsageError("Give --json or --raw, not both.")
@@ -43,7 +43,7 @@ def command(url: str, wants_json: bool, raw: bool) -> None:
 
 
 def _rows(report: "Inspection") -> Iterator[tuple[str, str | None]]:
-    from indexer.extract.urls import readable
+    from indexer.base.urls import readable
 
     yield "URL", readable(report.url)
     yield "State", report.state

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 
 
 @click.command("password")
@@ -12,7 +12,7 @@ from indexer.errors import ZhusouError
 def command(choose: bool) -> None:
     """Reset the console's password, and sign every browser out."""
     from indexer.store.database import open_database
-    from webapp.secrets import PASSWORD_VARIABLE, new_password, set_password
+    from webapp.core.secrets import PASSWORD_VARIABLE, new_password, set_password
 
     if os.environ.get(PASSWORD_VARIABLE):
         raise ZhusouError(f"{PASSWORD_VARIABLE} sets the password; change or unset it.")

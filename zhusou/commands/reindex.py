@@ -9,7 +9,7 @@ def command() -> None:
 
     Nothing is fetched. If it is stopped, the next crawl, import or reindex carries on.
     """
-    from indexer.index.indexing import catch_up, request_reindex
+    from indexer.indexing.run import catch_up, request_reindex
     from indexer.store.database import open_database
     from zhusou.progress import counting_pages
 

@@ -13,8 +13,8 @@ def command(url: str, undo: bool) -> None:
 
     The stored bytes are erased, and no crawl, import or reindex brings the page back.
     """
-    from indexer.extract.urls import readable
-    from indexer.index.takedown import lift_takedown, take_down
+    from indexer.admin.takedown import lift_takedown, take_down
+    from indexer.base.urls import readable
     from indexer.store.database import open_database
 
     with open_database() as database:

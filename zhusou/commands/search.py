@@ -9,7 +9,7 @@ from zhusou.reports import as_json
 from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
-    from indexer.search.answer import Result
+    from indexer.search.types import Result
 
 
 # Unknown options are let through, as `-word` is query syntax.
@@ -24,8 +24,8 @@ def command(
     query: tuple[str, ...], wants_json: bool, explain: bool, page: int, size: int, sort: str
 ) -> None:
     """Search from the terminal, internal pages included."""
-    from indexer.search.answer import Request
     from indexer.search.searcher import Searcher
+    from indexer.search.types import Request
     from indexer.store.database import open_database
 
     if unknown := [word for word in query if word.startswith("--") and " " not in word]:

@@ -23,6 +23,6 @@ def address_options(function: Callable[..., None]) -> Callable[..., None]:
 @address_options
 def command(host: str, port: int) -> None:
     """Serve the search page, the API and the console."""
-    from webapp.server import serve
+    from webapp.serving.server import serve
 
     serve(host, port)

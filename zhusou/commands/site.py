@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from zhusou.reports import as_json
 from zhusou.terminal import one_line
 
@@ -66,8 +66,8 @@ def add(sites: tuple[str, ...], reset: tuple[str, ...], **options: Any) -> None:
 
     Include and exclude rules join those that a site has. What the rules now bar leaves the index.
     """
-    from indexer.index.indexing import catch_up
-    from indexer.ledger.sites import add_site, edit_site
+    from indexer.admin.sites import add_site, edit_site
+    from indexer.indexing.run import catch_up
     from indexer.store.database import open_database
 
     typed = [address for site in sites for address in _addresses(site)]
@@ -93,7 +93,7 @@ def add(sites: tuple[str, ...], reset: tuple[str, ...], **options: Any) -> None:
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 def list_(wants_json: bool) -> None:
     """List the sites and their rules."""
-    from indexer.ledger.sites import list_sites
+    from indexer.admin.sites import list_sites
     from indexer.store.database import open_database
 
     with open_database() as database, database.engine.begin() as conn:
@@ -107,9 +107,9 @@ def list_(wants_json: bool) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def remove(name: str, yes: bool) -> None:
     """Remove a site, named by address or number, with all its pages."""
-    from indexer.index.indexing import catch_up
-    from indexer.ledger.rescope import count_stored
-    from indexer.ledger.sites import find_site, remove_site
+    from indexer.admin.rescope import count_stored
+    from indexer.admin.sites import find_site, remove_site
+    from indexer.indexing.run import catch_up
     from indexer.store.database import open_database
 
     with open_database() as database:
@@ -126,7 +126,7 @@ def remove(name: str, yes: bool) -> None:
 
 def _addresses(site: str) -> Iterator[str]:
     """Yield a site, or the lines of the file that it names."""
-    from indexer.ledger.sites import parse_site
+    from indexer.admin.sites import parse_site
 
     path = Path(site)
     if "://" in site or not (path.is_file() or (path.suffix == ".txt" and path.name == site)):
@@ -147,7 +147,7 @@ def _addresses(site: str) -> Iterator[str]:
 
 
 def _describe(site: "Site") -> str:
-    from indexer.extract.urls import readable
+    from indexer.base.urls import readable
 
     rules = [f"weight {site.weight:g}" + (" (set)" if site.fixed_weight else "")]
     rules += [f"also {readable(scope)}" for scope in site.scopes[1:]]

@@ -16,7 +16,7 @@ from zhusou.commands.serve import address_options
 @address_options
 def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
     """Serve at once, crawl beside it, and keep revisiting."""
-    from indexer.ledger.sites import add_site
+    from indexer.admin.sites import add_site
     from indexer.store.database import open_database
     from zhusou.supervisor import Supervisor
 

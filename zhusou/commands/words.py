@@ -41,7 +41,7 @@ def add(name: str, lines: tuple[str, ...]) -> None:
 @click.argument("file", type=click.File(encoding="utf-8-sig"))
 def load(name: str, file: IO[str]) -> None:
     """Replace a list with the lines of a UTF-8 file."""
-    from indexer.errors import ZhusouError
+    from indexer.base.errors import ZhusouError
 
     try:
         lines = file.read()
@@ -56,7 +56,7 @@ def load(name: str, file: IO[str]) -> None:
 @click.option("--limit", default=50, type=click.IntRange(1), help="The most words to print.")
 def propose(limit: int) -> None:
     """Print words that the pages use and the dictionary lacks, with pages and occurrences."""
-    from indexer.index.new_words import propose_words
+    from indexer.indexing.dictionary.word_discovery import propose_words
     from indexer.store.database import open_database
 
     with open_database() as database:

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.embedded.account import Account, unprivileged_account
 from indexer.store.embedded.folder import (
     DATABASE,

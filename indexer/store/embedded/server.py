@@ -17,7 +17,7 @@ from urllib.parse import quote
 
 import platformdirs
 
-from indexer.errors import ZhusouError
+from indexer.base.errors import ZhusouError
 from indexer.store.embedded.folder import (
     DATABASE,
     POLL_SECONDS,

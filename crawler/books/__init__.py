@@ -1,1 +1,0 @@
-"""The crawler's dealings with PostgreSQL, all on one thread and one connection."""

@@ -1,0 +1,1 @@
+"""Several crawlers sharing a queue and a pace through Redis."""

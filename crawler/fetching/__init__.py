@@ -1,1 +1,0 @@
-"""Getting bytes from servers: addresses, pace, HTTP and the browser."""

@@ -1,0 +1,1 @@
+"""What is fetched next, and writing the results back."""

@@ -1,0 +1,132 @@
+"""Claiming URLs from the frontier. A claim dies with its worker's connection."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import Connection, text
+
+from crawler.items import Job
+from indexer.admin.rescope import count_stored, over_budget
+from indexer.base.reasons import State
+from indexer.ledger.control import WORKER_LOCK
+from indexer.ledger.scope import Scope, Site
+from indexer.store.copy import as_json
+
+# The lock of a worker can be had only if that worker is gone.
+_FREE = f"""(f.worker IS NULL OR f.worker <> :me
+             AND pg_try_advisory_xact_lock_shared({WORKER_LOCK}, f.worker))"""
+
+_HOSTS = text(f"""
+    WITH RECURSIVE hosts AS (
+        SELECT min(host) AS host FROM frontier
+        UNION ALL
+        SELECT (SELECT min(host) FROM frontier WHERE host > hosts.host) FROM hosts
+        WHERE host IS NOT NULL)
+    SELECT host, (SELECT coalesce(site_id, 0) FROM urls WHERE id = (
+        SELECT url_id FROM frontier f WHERE f.host = hosts.host AND {_FREE}
+        ORDER BY priority DESC, url_id LIMIT 1))
+    FROM hosts WHERE host IS NOT NULL
+      AND host NOT IN (SELECT host FROM troubles WHERE resume_at > now())""")
+
+_BEST = f"""
+    SELECT best.url_id FROM json_to_recordset(:wanted) AS w (host text, count int), LATERAL (
+        SELECT url_id FROM frontier f WHERE f.host = w.host AND {_FREE}
+        ORDER BY priority DESC, url_id LIMIT w.count FOR UPDATE SKIP LOCKED) best"""
+_NAMED = (
+    f"SELECT url_id FROM frontier f WHERE url_id = ANY (:ids) AND {_FREE} FOR UPDATE SKIP LOCKED"
+)
+
+# Validators are of use only while what they describe is kept.
+_CLAIM = """
+    WITH claimed AS (
+        UPDATE frontier SET worker = :me WHERE url_id = ANY (ARRAY({chosen})) RETURNING *)
+    SELECT u.site_id, u.id, u.url, c.host, c.priority, u.state, u.kind, coalesce(u.depth, 1),
+           u.found_by, u.referrer, u.anchor, u.trail, known.etag, known.last_modified,
+           known.body_digest, u.text_digest, u.revisit_seconds, u.failures, r.id IS NOT NULL
+    FROM claimed c JOIN urls u ON u.id = c.url_id
+    LEFT JOIN LATERAL (SELECT id FROM raw_pages WHERE url_id = u.id LIMIT 1) r ON true
+    LEFT JOIN LATERAL (SELECT u.etag, u.last_modified, u.body_digest
+                       WHERE r.id IS NOT NULL OR u.kind IN ('sitemap', 'feed')) known ON true
+    ORDER BY c.priority DESC, u.id"""
+_CLAIM_BEST = text(_CLAIM.format(chosen=_BEST))
+_CLAIM_NAMED = text(_CLAIM.format(chosen=_NAMED))
+
+
+class Claims:
+    def __init__(self, conn: Connection, worker: int) -> None:
+        self._conn = conn
+        self._worker = worker
+        self._unpaid: dict[int, int] = {}  # the site of each held job that may use up its budget
+
+    def hosts(self) -> dict[str, int | None]:
+        """Return the hosts with work that are not resting, each with the site of its best free URL.
+
+        The site is None if all of the host's work is claimed.
+        """
+        return dict(self._conn.execute(_HOSTS, {"me": self._worker}).all())
+
+    def peek(self, wanted: dict[str, int]) -> list[tuple[int, str, float]]:
+        """Return the best free URLs of each host, without claiming them."""
+        statement = text(f"""
+            SELECT url_id, url, priority FROM frontier JOIN urls ON id = url_id
+            WHERE url_id = ANY (ARRAY({_BEST}))""")
+        values = {"me": self._worker, "wanted": _as_rows(wanted)}
+        return list(self._conn.execute(statement, values))
+
+    def claim_best(self, wanted: dict[str, int]) -> list[Any]:
+        values = {"me": self._worker, "wanted": _as_rows(wanted)}
+        return list(self._conn.execute(_CLAIM_BEST, values))
+
+    def claim_named(self, ids: list[int]) -> list[Any]:
+        return list(self._conn.execute(_CLAIM_NAMED, {"me": self._worker, "ids": ids}))
+
+    def release(self, ids: list[int]) -> None:
+        statement = "UPDATE frontier SET worker = NULL WHERE url_id = ANY (:ids) AND worker = :me"
+        if ids:
+            self._conn.execute(text(statement), {"me": self._worker, "ids": ids})
+
+    def forget(self, ids: Iterable[int]) -> None:
+        for url_id in ids:
+            self._unpaid.pop(url_id, None)
+
+    def within_budget(self, scope: Scope, jobs: list[Job]) -> tuple[list[Job], list[Site]]:
+        """Give back the jobs that could overrun a budget. Return the rest, and the full sites."""
+        limited = {job.site.id: job.site for job in jobs if job.site.max_pages is not None}
+        if not limited:
+            return jobs, []
+        room = {
+            site.id: (site.max_pages or 0) - count_stored(self._conn, site.id)
+            for site in limited.values()
+        }
+        full = [scope.sites[site_id] for site_id, left in room.items() if left <= 0]
+        held = Counter(self._unpaid.values())
+        kept, surplus = [], []
+        for job in jobs:
+            site_id = job.site.id
+            if site_id not in room or job.state != State.QUEUED:
+                kept.append(job)
+            elif held[site_id] < room[site_id]:
+                held[site_id] += 1
+                self._unpaid[job.id] = site_id
+                kept.append(job)
+            else:
+                surplus.append(job.id)
+        self.release(surplus)
+        return kept, full
+
+    def close_budget(self, site: Site) -> None:
+        """Skip all that a full site has queued. Needs the writers' lock."""
+        self._conn.execute(
+            text("""
+                WITH skipped AS (
+                    UPDATE urls SET state = 'skipped', reason = :reason, detail = :detail,
+                                    next_fetch_at = NULL
+                    WHERE site_id = :site AND state = 'queued' RETURNING id)
+                DELETE FROM frontier WHERE url_id IN (SELECT id FROM skipped)"""),
+            {"site": site.id, **over_budget(site)._asdict()},
+        )
+
+
+def _as_rows(wanted: dict[str, int]) -> str:
+    return as_json({"host": host, "count": count} for host, count in wanted.items())

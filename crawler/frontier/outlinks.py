@@ -1,0 +1,194 @@
+"""Entering the addresses that a group of pages led to. Needs the writers' lock."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, text
+
+from crawler.items import Found, Outcome
+from indexer.base.reasons import Reason, State
+from indexer.base.urls import MAX_URL_CHARS
+from indexer.ledger.frontier import FIRST, Kind, Order
+from indexer.ledger.scope import Refusal, Scope, Site
+from indexer.ledger.takedowns import Takedowns
+from indexer.store.copy import as_json
+
+_AT_ONCE = 5000
+_KEPT_CHARS = MAX_URL_CHARS + 100  # PostgreSQL cannot index a much longer address
+# Refusals that hold for one way to an address, and may not for the next.
+_PASSING = (Reason.OUT_OF_SCOPE, Reason.NOFOLLOW, Reason.DEPTH, Reason.NOT_INCLUDED)
+
+_ROWS = """
+    SELECT * FROM json_to_recordset(:rows) AS r (
+        url text, site_id int, state text, reason text, detail text, depth int, kind text,
+        found_by text, referrer text, anchor text, trail text[], priority float8,
+        rereads bool)"""
+_KNOWN = text("""
+    SELECT u.url, u.state, u.reason, u.depth, u.fetched_at, u.kind
+    FROM json_array_elements_text(:urls) AS r (url) JOIN urls u USING (url)""")
+_INSERT = text(f"""
+    WITH r AS MATERIALIZED (
+        SELECT nextval('urls_id_seq') AS id, * FROM ({_ROWS}) r
+    ), entered AS (
+        INSERT INTO urls (id, url, site_id, state, reason, detail, depth, kind, found_by, referrer,
+                          anchor, trail)
+        SELECT id, url, site_id, state, reason, detail, depth, kind, found_by, referrer, anchor,
+               trail FROM r)
+    INSERT INTO frontier (url_id, host, priority)
+    SELECT id, split_part(url, '/', 3), priority FROM r WHERE state = 'queued'""")
+_REOPEN = text(f"""
+    WITH r AS ({_ROWS}), entered AS (
+        UPDATE urls u SET site_id = r.site_id, kind = r.kind, depth = least(u.depth, r.depth),
+            state = coalesce(r.state, u.state), reason = coalesce(r.reason, u.reason),
+            detail = CASE WHEN r.state IS NULL THEN u.detail END, trail = r.trail,
+            referrer = coalesce(r.referrer, u.referrer), anchor = coalesce(r.anchor, u.anchor),
+            found_by = coalesce(r.found_by, u.found_by),
+            etag = CASE WHEN r.rereads THEN NULL ELSE u.etag END,
+            last_modified = CASE WHEN r.rereads THEN NULL ELSE u.last_modified END,
+            body_digest = CASE WHEN r.rereads THEN NULL ELSE u.body_digest END
+        FROM r WHERE u.url = r.url RETURNING u.id, u.url, r.priority)
+    INSERT INTO frontier (url_id, host, priority)
+    SELECT id, split_part(url, '/', 3), priority FROM entered ON CONFLICT DO NOTHING""")
+_LOWER = text("""
+    UPDATE urls u SET depth = r.depth FROM json_to_recordset(:rows) AS r (url text, depth int)
+    WHERE u.url = r.url""")
+# Not a join: the planner takes the unclaimed rows to be few, and would pair each with every row.
+_RAISE = text("""
+    WITH raised AS MATERIALIZED (
+        SELECT array_agg(id) AS ids, jsonb_object_agg(id, priority) AS priorities
+        FROM json_to_recordset(:rows) AS r (url text, priority float8) JOIN urls USING (url))
+    UPDATE frontier f SET priority = (
+        SELECT CASE WHEN :adds THEN f.priority + given ELSE greatest(f.priority, given) END
+        FROM raised, CAST(priorities -> f.url_id::text AS float8) AS given)
+    WHERE url_id = ANY (CAST((SELECT ids FROM raised) AS int[])) AND worker IS NULL""")
+
+
+class _Lead(NamedTuple):
+    found: Found
+    site: Site | None
+    depth: int
+    referrer: str
+    refusal: Refusal | None
+
+
+class Discoveries:
+    """One group's new addresses. Ids follow the order of links, which breadth-first relies on."""
+
+    def __init__(self, scope: Scope, takedowns: Takedowns, order: Order, max_depth: int) -> None:
+        self._scope = scope
+        self._takedowns = takedowns
+        self._order = order
+        self._max_depth = max_depth
+        self._raised: dict[str, float] = {}
+
+    def enter(self, conn: Connection, outcomes: list[Outcome], depths: dict[int, int]) -> int:
+        """Return how many addresses joined the frontier."""
+        queued = 0
+        leads = self._leads(outcomes, depths)
+        while some := list(islice(leads, _AT_ONCE)):
+            queued += self._enter(conn, some)
+        for outcome in outcomes:
+            for url, priority in outcome.raised.items():
+                self._raise(url, priority)
+        if self._raised:
+            rows = as_json({"url": url, "priority": p} for url, p in self._raised.items())
+            conn.execute(_RAISE, {"rows": rows, "adds": self._order is Order.BEST})
+        return queued
+
+    def _leads(self, outcomes: list[Outcome], depths: dict[int, int]) -> Iterator[_Lead]:
+        for outcome in outcomes:
+            job = outcome.job
+            for found in outcome.found:
+                # The sites may have changed since the link was admitted.
+                site = None
+                if found.site_id is not None:
+                    site = self._scope.site_of(found.url) or self._scope.sites.get(found.site_id)
+                    if site is None:
+                        continue
+                depth = min(job.depth, depths.get(job.id) or job.depth) + found.steps
+                referrer = found.referrer or job.url
+                yield _Lead(found, site, depth, referrer, self._refusal(found, site, depth))
+
+    def _refusal(self, found: Found, site: Site | None, depth: int) -> Refusal | None:
+        if self._takedowns.covers(found.url):
+            return Refusal(Reason.TAKEN_DOWN)
+        if len(found.url) > MAX_URL_CHARS:
+            return Refusal(Reason.URL_LENGTH, f"{MAX_URL_CHARS} characters")
+        if 0 < self._max_depth < depth and not found.refusal:
+            return Refusal(Reason.DEPTH, f"DEPTH_LIMIT {self._max_depth}")
+        by_rule = site.refusal(found.url, depth, is_page=found.kind == Kind.PAGE) if site else None
+        return found.refusal or by_rule
+
+    def _enter(self, conn: Connection, leads: list[_Lead]) -> int:
+        best: dict[str, _Lead] = {}
+        for lead in leads:
+            url = lead.found.url[:_KEPT_CHARS]
+            first = best.setdefault(url, lead)
+            if (bool(lead.refusal), lead.depth) < (bool(first.refusal), first.depth):
+                best[url] = lead
+        reopened, lowered = [], []
+        for row in conn.execute(_KNOWN, {"urls": as_json(best)}):
+            lead = best.pop(row.url)
+            if reopening := self._reopening(row, lead):
+                reopened.append(reopening)
+                continue
+            if row.depth is not None and lead.depth < row.depth and not lead.refusal:
+                lowered.append({"url": row.url, "depth": lead.depth})
+            if row.state == State.QUEUED and not lead.refusal:
+                self._raise(row.url, lead.found.priority)
+        if best:
+            conn.execute(_INSERT, {"rows": as_json(_row(*pair) for pair in best.items())})
+        if reopened:
+            conn.execute(_REOPEN, {"rows": as_json(reopened)})
+        if lowered:
+            conn.execute(_LOWER, {"rows": as_json(lowered)})
+        return sum(not lead.refusal for lead in best.values()) + len(reopened)
+
+    def _reopening(self, row: Row[Any], lead: _Lead) -> dict[str, Any] | None:
+        """Return the new row of a known address, if this lead makes it due."""
+        if lead.refusal or lead.site is None or row.reason == Reason.TAKEN_DOWN:
+            return None
+        if row.state == State.SKIPPED and row.reason in _PASSING and row.fetched_at is None:
+            return _row(row.url, lead)
+        again = _row(row.url, lead) | {"state": None, "reason": None, "kind": row.kind}
+        # A shorter way to a page may bring its links within the depth limit.
+        is_limited = self._max_depth or lead.site.max_depth is not None
+        if row.depth is None or (
+            is_limited and lead.depth < row.depth and row.state == State.INDEXED
+        ):
+            return again | {"rereads": True}
+        changed_at = lead.found.changed_at
+        is_held_back = row.reason in (Reason.BUDGET, Reason.RETRY_AFTER)
+        if changed_at and row.fetched_at and changed_at > row.fetched_at and not is_held_back:
+            return again | dict.fromkeys(["referrer", "anchor", "found_by"])
+        return None
+
+    def _raise(self, url: str, priority: float) -> None:
+        if self._order is Order.BEST:
+            priority += self._raised.get(url, 0)
+        self._raised[url] = max(priority, self._raised.get(url, priority))
+
+
+def _priority(lead: _Lead) -> float:
+    return FIRST if lead.depth == 0 else lead.found.priority
+
+
+def _row(url: str, lead: _Lead) -> dict[str, Any]:
+    found = lead.found
+    reason, detail = lead.refusal or (Reason.WAITING, None)
+    return {
+        "url": url,
+        "site_id": lead.site.id if lead.site else None,
+        "state": State.SKIPPED if lead.refusal else State.QUEUED,
+        "reason": reason,
+        "detail": detail,
+        # Depth 0 marks a start page.
+        "depth": max(lead.depth, 1) if lead.refusal else lead.depth,
+        "kind": found.kind,
+        "found_by": found.found_by,
+        "referrer": lead.referrer,
+        "anchor": found.anchor,
+        "trail": found.trail,
+        "priority": _priority(lead),
+    }

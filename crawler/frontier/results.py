@@ -1,0 +1,137 @@
+"""Writing outcomes into the ledger. Everything here needs the writers' lock."""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, delete, text
+
+from crawler.frontier.recrawl import has_changed, next_interval, seconds_to_next_visit
+from crawler.items import Ending, Outcome
+from indexer.admin.rescope import count_stored, erase_pages, over_budget
+from indexer.base.reasons import Reason, State
+from indexer.extract.model.packed import Parcel
+from indexer.ledger.scope import Scope
+from indexer.store.copy import as_json
+from indexer.store.raw_pages import Fetched, store_pages
+from indexer.store.schema.crawl import urls
+
+Offer = tuple[int, int, Parcel]
+"""A URL's id, its raw page's id and the reading, for the indexer."""
+
+_LEAVE_FRONTIER = text("""
+    WITH done AS (
+        DELETE FROM frontier WHERE url_id = ANY (CAST(:done AS int[])) AND worker = :me
+        RETURNING url_id
+    ), staying AS (
+        UPDATE frontier SET worker = NULL
+        WHERE url_id = ANY (CAST(:staying AS int[])) AND worker = :me RETURNING url_id)
+    SELECT id, depth FROM urls
+    WHERE id = ANY (ARRAY(SELECT url_id FROM done UNION ALL SELECT url_id FROM staying))""")
+
+# A null leaves the column as it is. `detail` and `redirect_to` go with `state`.
+_UPDATE = text("""
+    WITH r AS (
+        SELECT * FROM json_to_recordset(:rows) AS r (
+            id int, state text, reason text, detail text, redirect_to text, kind text,
+            http_status int, at timestamptz, next_fetch_at timestamptz, revisit_seconds int,
+            failures int, answered bool, etag text, last_modified text, body_digest bigint,
+            text_digest bigint, result text, size int, took_ms int)
+    ), logged AS (
+        INSERT INTO fetches (url_id, at, http_status, result, failed, size, took_ms)
+        SELECT id, at, http_status, result, failures > 0, size, took_ms FROM r WHERE at IS NOT NULL)
+    UPDATE urls u SET
+        state = coalesce(r.state, u.state), reason = coalesce(r.reason, u.reason),
+        detail = CASE WHEN r.state IS NULL THEN u.detail ELSE r.detail END,
+        redirect_to = CASE WHEN r.state IS NULL THEN u.redirect_to ELSE r.redirect_to END,
+        kind = coalesce(r.kind, u.kind), fetched_at = coalesce(r.at, u.fetched_at),
+        http_status = CASE WHEN r.at IS NULL THEN u.http_status ELSE r.http_status END,
+        next_fetch_at = r.next_fetch_at, failures = r.failures,
+        revisit_seconds = coalesce(r.revisit_seconds, u.revisit_seconds),
+        etag = CASE WHEN r.answered THEN r.etag ELSE u.etag END,
+        last_modified = CASE WHEN r.answered THEN r.last_modified ELSE u.last_modified END,
+        body_digest = CASE WHEN r.answered THEN r.body_digest ELSE u.body_digest END,
+        text_digest = coalesce(r.text_digest, u.text_digest)
+    FROM r WHERE u.id = r.id""")
+
+
+def leave_frontier(conn: Connection, worker: int, outcomes: list[Outcome]) -> dict[int, int]:
+    """Return the depth of each URL whose claim has held.
+
+    A URL that was removed, barred or taken down while it was being fetched has lost its claim.
+    """
+    done, staying = list[int](), list[int]()
+    for outcome in outcomes:
+        stays = outcome.ending == Ending.RELEASED or outcome.host_is_down
+        (staying if stays else done).append(outcome.job.id)
+    values = {"me": worker, "done": _array(done), "staying": _array(staying)}
+    return dict(conn.execute(_LEAVE_FRONTIER, values).all())
+
+
+def record(conn: Connection, scope: Scope, outcomes: list[Outcome]) -> list[Offer]:
+    """Store and erase pages, and write each URL's row and its visit."""
+    _keep_to_budgets(conn, scope, outcomes)
+    pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body]
+    raw_ids = store_pages(conn, pages) if pages else {}
+    if gone := [o.job.id for o in outcomes if o.ending == Ending.NO_PAGE and o.job.is_stored]:
+        erase_pages(conn, gone)
+    if wrong := [o.job.id for o in outcomes if o.ending == Ending.ERASED]:
+        conn.execute(delete(urls).where(urls.c.id.in_(wrong)))
+    rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Ending.ERASED]
+    conn.execute(_UPDATE, {"rows": as_json(rows)})
+    return [
+        (o.job.id, raw_ids[o.job.id], o.reading)
+        for o in outcomes
+        if o.reading and o.job.id in raw_ids
+    ]
+
+
+def _keep_to_budgets(conn: Connection, scope: Scope, outcomes: list[Outcome]) -> None:
+    """Workers cannot see each other's pages under way, so the last check is here."""
+    stored: dict[int, int] = {}
+    for outcome in outcomes:
+        site = scope.sites.get(outcome.job.site.id)
+        if site and site.max_pages and outcome.body and not outcome.job.is_stored:
+            stored[site.id] = (stored.get(site.id) or count_stored(conn, site.id)) + 1
+            if stored[site.id] > site.max_pages:
+                outcome.end(State.SKIPPED, *over_budget(site))
+
+
+def _row(outcome: Outcome, is_new_version: bool) -> dict[str, Any]:
+    job = outcome.job
+    has_failed = outcome.ending == Ending.FAILED
+    state, reason = outcome.state, outcome.reason
+    if is_new_version:
+        state, reason = State.INDEXED, Reason.STORED
+    elif has_failed and job.state not in (State.QUEUED, State.FAILED):
+        state = reason = None
+    if outcome.reason:
+        result = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
+    else:
+        result = "unchanged" if not has_changed(outcome) else "changed" if job.is_stored else "new"
+    wait = timedelta(seconds=seconds_to_next_visit(outcome))
+    is_final = outcome.reason in (Reason.TAKEN_DOWN, Reason.BUDGET)
+    return {
+        "id": job.id,
+        "state": state,
+        "reason": reason,
+        "detail": outcome.detail,
+        "redirect_to": outcome.redirect_to if state == State.REDIRECTED else None,
+        "kind": outcome.kind,
+        "http_status": outcome.http_status,
+        "at": outcome.at if outcome.was_tried else None,
+        "next_fetch_at": None if is_final else outcome.at + wait,
+        "revisit_seconds": next_interval(outcome) if outcome.was_tried and not has_failed else None,
+        "failures": min(job.failures + 1, 1000) if has_failed else 0,
+        "answered": not has_failed and outcome.http_status != 304,
+        "etag": outcome.etag,
+        "last_modified": outcome.last_modified,
+        "body_digest": outcome.body_digest,
+        "text_digest": outcome.text_digest,
+        "result": result,
+        "size": outcome.size,
+        "took_ms": outcome.took_ms,
+    }
+
+
+def _array(ids: list[int]) -> str:
+    return "{" + ",".join(map(str, ids)) + "}"

@@ -1,0 +1,251 @@
+"""The clerk: one connection that records outcomes and claims new jobs, a group at a time."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from scrapy.settings import Settings
+from sqlalchemy import Connection, select, text
+
+from crawler.frontier.claims import Claims
+from crawler.frontier.host_health import note_troubles
+from crawler.frontier.maintenance import Chores, begin_run, lift_depth_limit
+from crawler.frontier.outlinks import Discoveries
+from crawler.frontier.prefetch import Demand
+from crawler.frontier.results import Offer, leave_frontier, record
+from crawler.items import Ending, Job, Outcome
+from indexer.admin import sites
+from indexer.admin.rescope import skip
+from indexer.base.reasons import Reason, State
+from indexer.extract.model.document import Template
+from indexer.indexing.batch.template_store import load_templates, scope_of
+from indexer.indexing.process_client import BackgroundIndexer
+from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
+from indexer.ledger.frontier import Order
+from indexer.ledger.scope import Refusal, Scope
+from indexer.ledger.site_weights import weigh_sites
+from indexer.ledger.takedowns import Takedowns
+from indexer.store.database import open_database
+from indexer.store.locks import lock_writers
+from indexer.store.schema.crawl import crawl_control
+
+if TYPE_CHECKING:
+    from crawler.distributed.politeness import RedisPace
+    from crawler.distributed.queue import SharedWindow
+
+# The tables grow from nothing faster than their statistics, and every join here is by key.
+# A commit lost in a crash takes its links with it, so the pages are only fetched again.
+_TURNED_OFF = (
+    "enable_hashjoin",
+    "enable_mergejoin",
+    "enable_seqscan",
+    "enable_bitmapscan",
+    "synchronous_commit",
+)
+_WITNESSES = 3
+
+
+class News(NamedTuple):
+    jobs: list[Job]
+    has_work: bool  # the frontier has something for some worker
+    waiting: int
+    is_stopped: bool = False
+    is_stale: bool = False  # ask again at once
+
+
+class Clerk:
+    """Other threads may read `scope`, `takedowns` and `templates`, and nothing else."""
+
+    conn: Connection
+
+    def __init__(self, order: Order, settings: Settings, indexer: BackgroundIndexer) -> None:
+        self.scope = Scope([])
+        self.takedowns = Takedowns(frozenset(), (), frozenset())
+        self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
+        self.starts: list[str] = []
+        self.shared_pace: RedisPace | None = None
+        self._shared_window: SharedWindow | None = None
+        self._order = order
+        self._indexer = indexer
+        self._settings = settings
+        self._worker = secrets.randbits(31)
+        self._cleanup = ExitStack()
+        self._revision = ""
+        self._has_turn = self._any_flagged = False
+        self._served: dict[str, float] = {}
+
+    def open(self, seeds: Sequence[str], recrawl: bool, forever: bool) -> None:
+        if self._settings["REDIS_URL"]:
+            from crawler.distributed.redis import connect_redis
+
+            redis = connect_redis(self._settings)
+        database = self._cleanup.enter_context(open_database())
+        self._indexer.connect(database.url, is_crawling=True)
+        self._cleanup.callback(self._indexer.abort)
+        conn = self.conn = self._cleanup.enter_context(database.engine.connect())
+        self._forever = forever
+        self._claims = Claims(conn, self._worker)
+        self._chores = Chores(conn)
+        with conn.begin():
+            for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
+                conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
+            self.starts = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
+            lift_depth_limit(conn, self._settings.getint("DEPTH_LIMIT"))
+            control = conn.execute(select(crawl_control, text("now()"))).one()
+        with conn.begin():
+            conn.exec_driver_sql("; ".join(f"SET {name} = off" for name in _TURNED_OFF))
+        self._stops, self.began_at = control.stops, control[-1]
+        if self._settings["REDIS_URL"]:
+            from crawler.distributed.politeness import RedisPace
+            from crawler.distributed.queue import SharedWindow
+
+            self._shared_window = SharedWindow(redis, control.token, self._claims)
+            self.shared_pace = RedisPace(redis)
+            self._cleanup.callback(self.shared_pace.close)
+
+    def exchange(self, outcomes: list[Outcome], demand: Demand | None) -> News:
+        """Record what was done, then claim what is wanted."""
+        # One transaction does both, unless Redis would then name rows that others cannot yet see.
+        if outcomes and (demand is None or self._shared_window):
+            with self._writing():
+                offers = self._record(outcomes)
+            self._indexer.offer(offers)
+            outcomes = []
+        if demand is None:
+            return News([], True, self._chores.waiting)
+        self._chores.do_due()
+        with self.conn.begin():
+            if outcomes:
+                lock_writers(self.conn)
+            is_stopped = self._refresh()
+            offers = self._record(outcomes) if outcomes else []
+            hosts = {} if is_stopped else self._claims.hosts()
+            is_busy = any(load.held for load in demand.hosts.values())
+            jobs, barred = (
+                self._claim(demand, hosts) if self._take_turn(hosts, is_busy) else ([], {})
+            )
+            jobs, full = self._claims.within_budget(self.scope, jobs)
+            if jobs:
+                self.templates |= load_templates(
+                    self.conn, {scope_of(j.site.id, j.url) for j in jobs}
+                )
+        self._indexer.offer(offers)
+        if barred or full:
+            with self._writing():
+                skip(self.conn, barred)
+                for site in full:
+                    self._claims.close_budget(self.scope.sites.get(site.id, site))
+        return News(jobs, bool(hosts), self._chores.waiting, is_stopped, bool(barred or full))
+
+    def widen(self, site_id: int, url: str) -> None:
+        with self._writing():
+            if site := self.scope.sites.get(site_id):
+                sites.widen_site(self.conn, site, url)
+                self._refresh()
+
+    def settle_privacy(self, site_id: int, private: bool) -> None:
+        with self._writing():
+            if (site := self.scope.sites.get(site_id)) and site.private is None:
+                sites.settle_privacy(self.conn, site_id, private)
+                self._refresh()
+
+    def witnesses(self, job: Job) -> list[str]:
+        """Return other indexed pages of a job's host, the nearest to the start first."""
+        statement = text("""
+            SELECT url FROM urls WHERE site_id = :site AND state = 'indexed' AND id <> :id
+            AND depth IS NOT NULL AND split_part(url, '/', 3) = :host
+            ORDER BY depth = 0 DESC, random() LIMIT :count""")
+        values = {"site": job.site.id, "id": job.id, "host": job.host, "count": _WITNESSES}
+        with self.conn.begin():
+            return list(self.conn.scalars(statement, values))
+
+    def settle(self) -> None:
+        """Wait until all that is stored is searchable and ranked."""
+        self._indexer.settle()
+
+    def finish(self) -> None:
+        with self.conn.begin():
+            self._take_turn({}, is_busy=False)
+            self.conn.exec_driver_sql("; ".join(f"RESET {name}" for name in _TURNED_OFF))
+        self._indexer.finish()
+        with self._writing():
+            weigh_sites(self.conn)
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.conn.begin():
+            lock_writers(self.conn)
+            self._refresh()
+            yield
+
+    def _refresh(self) -> bool:
+        """Follow what the operator has changed. Return whether this crawl is to stop."""
+        revision, stops, paused, self._any_flagged = self.conn.exec_driver_sql(
+            """SELECT (revision, (SELECT (count(*), max(added_at)) FROM takedowns))::text,
+                      stops, paused, EXISTS (SELECT FROM troubles) FROM crawl_control"""
+        ).one()
+        if revision != self._revision:
+            self._revision = revision
+            self.scope, self.takedowns = Scope.load(self.conn), Takedowns.load(self.conn)
+        return bool(paused if self._forever else stops != self._stops)
+
+    def _record(self, outcomes: list[Outcome]) -> list[Offer]:
+        """Needs the writers' lock. Return what the indexer is to have after the commit."""
+        depths = leave_frontier(self.conn, self._worker, outcomes)
+        self._claims.forget(outcome.job.id for outcome in outcomes)
+        valid = [o for o in outcomes if o.job.id in depths and o.ending != Ending.RELEASED]
+        for outcome in valid:
+            if self.takedowns.covers(outcome.job.url):
+                outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
+        offers = record(self.conn, self.scope, valid)
+        max_depth = self._settings.getint("DEPTH_LIMIT")
+        discoveries = Discoveries(self.scope, self.takedowns, self._order, max_depth)
+        # Even a page that lost its claim counts here, as its links are now taken as seen.
+        queued = discoveries.enter(self.conn, outcomes, depths)
+        with_site = [o for o in valid if o.job.site.id in self.scope.sites]
+        note_troubles(self.conn, with_site, any_flagged=self._any_flagged)
+        self._chores.waiting = max(self._chores.waiting + queued - len(valid), 0)
+        return offers
+
+    def _take_turn(self, hosts: dict[str, int | None], is_busy: bool) -> bool:
+        """Without Redis, workers cannot share a server's pace, so only one at a time fetches."""
+        is_wanted = bool(hosts) or is_busy
+        if is_wanted != self._has_turn:
+            action = "try_advisory_lock" if is_wanted else "advisory_unlock"
+            mode = "_shared" if self._shared_window else ""
+            is_done = self.conn.scalar(text(f"SELECT pg_{action}{mode}({TURN_LOCK}, 0)"))
+            self._has_turn = is_wanted and bool(is_done)
+        return self._has_turn
+
+    def _claim(
+        self, demand: Demand, hosts: dict[str, int | None]
+    ) -> tuple[list[Job], dict[int, Refusal]]:
+        known = self.scope.sites
+        weights = {
+            host: known[site_id].weight if site_id in known else 1
+            for host, site_id in hosts.items()
+            if site_id is not None
+        }
+        # A host that joins late starts level with the others, not far behind them.
+        floor = min((self._served[host] for host in hosts if host in self._served), default=0)
+        self._served = {host: self._served.get(host, floor) for host in hosts}
+        wanted = demand.share_out(weights, self._served)
+        if not wanted:
+            return [], {}
+        rows = (self._shared_window or self._claims).claim_best(wanted)
+        if any(row.site_id not in known for row in rows):
+            self._refresh()  # its site was added a moment ago
+        jobs, barred = [], {}
+        for site_id, url_id, url, *rest in rows:
+            if self.takedowns.covers(url):
+                barred[url_id] = Refusal(Reason.TAKEN_DOWN)
+            elif site := self.scope.sites.get(site_id):
+                jobs.append(job := Job(site, url_id, url, *rest))
+                self._served[job.host] += 1 / weights[job.host]
+            else:
+                barred[url_id] = Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
+        return jobs, barred

@@ -1,1 +1,0 @@
-"""What an answer means for its URL, and where it leads."""

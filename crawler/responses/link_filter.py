@@ -1,0 +1,80 @@
+"""Whether an address that a page leads to may be queued, and for which site."""
+
+import re
+
+from crawler.context import Crawl
+from crawler.items import Found, Job
+from indexer.base.reasons import Reason
+from indexer.base.urls import authority_of
+from indexer.extract.model.document import LinkKind
+from indexer.extract.model.packed import LinkRow
+from indexer.ledger.frontier import Kind
+from indexer.ledger.scope import Refusal
+
+_MAX_LEFT_OUT = 1000
+_DOCUMENT = r"\.(?:pdf|docx?|wps|xlsx?|pptx?|txt|rtf)"
+_ATTACHMENT_URL = re.compile(
+    rf"{_DOCUMENT}(?:$|[?&])|(?:down(?:load)?|attach|upload|file|fujian)[^/?]*(?:\?|/[\w-]+$)",
+    re.IGNORECASE,
+)
+_ATTACHMENT_ANCHOR = re.compile(rf"{_DOCUMENT}\b|^\W*附件", re.IGNORECASE)
+_NOT_TEXT = re.compile(
+    r"[^?]*/[^?/]*\.(jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34g]|m4[av]|avi|mov|wm[av]|flv|mkv|wav"
+    r"|rmvb|webm|swf|zip|rar|7z|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
+    re.IGNORECASE,
+)
+_KINDS: dict[int, Kind] = {LinkKind.FEED: Kind.FEED, LinkKind.EMBED: Kind.ATTACHMENT}
+_FOUND_BY: dict[int, str] = {
+    LinkKind.ANCHOR: "link",
+    LinkKind.FRAME: "frame",
+    LinkKind.EMBED: "embed",
+    LinkKind.PAGER: "pager",
+    LinkKind.FEED: "link",
+}
+
+
+def admit_link(crawl: Crawl, job: Job, link: LinkRow) -> Found | None:
+    url, anchor, _, nofollow, link_kind, _ = link
+    kind = _KINDS.get(link_kind, Kind.PAGE)
+    found = admit(crawl, job, Found(url, None, kind, _FOUND_BY[link_kind], anchor))
+    if found and nofollow and not found.refusal:
+        found.refusal = Refusal(Reason.NOFOLLOW)
+    return found
+
+
+def admit(crawl: Crawl, job: Job, found: Found) -> Found | None:
+    """Give an address its site, or a refusal. Return None for one not worth a row in the ledger.
+
+    A site's own rules are applied later, when the address is recorded.
+    """
+    scope, url = crawl.scope, found.url
+    host = authority_of(url)
+    site = scope.site_of(url)
+    if site and found.kind == Kind.ATTACHMENT:
+        found.kind = Kind.PAGE
+    elif site is None and host == job.host:
+        if found.kind == Kind.PAGE and is_attachment(url, found.anchor):
+            found.kind = Kind.ATTACHMENT
+        if found.kind != Kind.PAGE:
+            site = job.site
+    elif site is None and found.kind == Kind.SITEMAP and scope.has_host(host):
+        site = job.site
+    if site is None:
+        if not scope.has_host(host):
+            if not scope.is_sibling(url):
+                return None
+            if host in crawl.left_out or len(crawl.left_out) < _MAX_LEFT_OUT:
+                crawl.left_out[host] += 1
+        found.kind, found.refusal = Kind.PAGE, Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
+        return found
+    if site.private and not scope.sites.get(job.site.id, job.site).private:
+        return None
+    found.site_id = site.id
+    if extension := _NOT_TEXT.match(url, len("https://")):
+        found.refusal = Refusal(Reason.UNSUPPORTED, extension[1].lower())
+    return found
+
+
+def is_attachment(url: str, anchor: str) -> bool:
+    path = url.partition(authority_of(url))[2]
+    return bool(_ATTACHMENT_URL.search(path) or _ATTACHMENT_ANCHOR.search(anchor))

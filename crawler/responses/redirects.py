@@ -1,0 +1,103 @@
+"""Redirects. Each step is a row in the ledger, so its target passes every rule like a link."""
+
+import re
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.context import Crawl
+from crawler.downloader.core import fetch_aside
+from crawler.downloader.http import location_of
+from crawler.errors import BarredError
+from crawler.items import Found, Job, Outcome
+from crawler.responses.link_filter import admit, is_attachment
+from indexer.base.reasons import Reason, State
+from indexer.base.urls import authority_of, host_of, normalise, registrable_domain
+from indexer.ledger.frontier import Kind
+
+_MAX_DETOUR = 5
+_LOGIN = re.compile(
+    r"://(?:login|sso|passport|authserver)\."
+    r"|[^/]/(?:(?:wp-|user_?|to_?)?log[io]n|sign[_-]?in|sso|authserver|oauth2?)(?:\.\w+)?(?:[/;]|$)",
+    re.IGNORECASE,
+)
+
+
+def is_login(url: str) -> bool:
+    return bool(_LOGIN.search(url.partition("?")[0]))
+
+
+def may_detour(crawl: Crawl, job: Job, url: str) -> bool:
+    """Tell whether a job may fetch an address on its own account."""
+    if url == job.url:
+        return True
+    site = crawl.scope.site_of(url)
+    is_own = site is not None and site.id == job.site.id and authority_of(url) == job.host
+    is_barred = site is None or site.refusal(url, None, is_page=False)
+    return is_own and not is_barred and not crawl.clerk.takedowns.covers(url)
+
+
+class Redirects:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._max_steps = crawler.settings.getint("REDIRECT_MAX_TIMES")
+
+    async def come_back(self, crawl: Crawl, job: Job, first: Response) -> Response:
+        """Follow a detour that sets a cookie and returns. Else give back the first response."""
+        target = normalise(location_of(first) or "")
+        if not (job.is_stored or target == job.url or "Set-Cookie" in first.headers):
+            return first
+        response = first
+        headers = {"Referer": job.referrer} if job.referrer else {}
+        for _ in range(_MAX_DETOUR):
+            location = location_of(response)
+            if location is None:
+                return response if normalise(response.url) == job.url else first
+            url = normalise(location)
+            if not url or not may_detour(crawl, job, url):
+                break
+            # A session id in the address is kept for this one request.
+            spelt = location.partition("#")[0]
+            spelt = spelt if spelt.startswith(url[: url.index("/", 8) + 1]) else url
+            try:
+                response = await fetch_aside(self._crawler, spelt, job.site, headers=headers)
+            except BarredError:
+                break
+        return first
+
+    async def record(self, crawl: Crawl, outcome: Outcome, location: str) -> Outcome:
+        job = outcome.job
+        target = outcome.redirect_to = normalise(location)
+        if target is None:
+            return outcome.end(State.FAILED, Reason.BAD_ANSWER, "a redirect that is not to http(s)")
+        is_first_start = job.found_by == "seed" and job.revisit_seconds is None
+        if is_login(target) and not is_login(job.url):
+            if is_first_start:
+                return outcome.fail(Reason.LOGIN, target)
+            return outcome.end(State.SKIPPED, Reason.LOGIN, target)
+        # A target that has sent us here may have done so to set a cookie: it gets a second visit.
+        is_return = target in job.trail
+        if target == job.url or job.trail.count(target) > 1:
+            return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, target)
+        if len(job.trail) >= self._max_steps:
+            return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, f"{self._max_steps} redirects")
+        if is_first_start and crawl.scope.site_of(target) is None:
+            if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
+                return outcome.fail(Reason.OTHER_DOMAIN, target)
+            if not job.site.refusal(target, 0):
+                await crawl.ask(crawl.clerk.widen, job.site.id, target)
+        is_file = job.kind == Kind.PAGE and is_attachment(job.url, job.anchor)
+        found = Found(
+            target,
+            None,
+            Kind.ATTACHMENT if is_file else job.kind,
+            job.found_by if is_first_start or job.found_by == "guess" else "redirect",
+            job.anchor,
+            steps=0,
+            priority=job.priority,
+            referrer=job.referrer or job.url,
+            trail=[*job.trail, job.url],
+            changed_at=outcome.at if is_return else None,
+        )
+        outcome.found.extend(filter(None, [admit(crawl, job, found)]))
+        return outcome.end(State.REDIRECTED, Reason.REDIRECT, target)

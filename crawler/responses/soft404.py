@@ -1,0 +1,150 @@
+"""Soft 404s, and sites that give the same refusal for every page."""
+
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.context import Crawl
+from crawler.downloader.core import fetch_aside
+from crawler.downloader.http import location_of
+from crawler.errors import BarredError, FetchError
+from crawler.items import Job
+from crawler.responses.redirects import may_detour
+from crawler.responses.text_digest import steady_text
+from crawler.ttl_cache import Memo
+from indexer.base.urls import folder_of, normalise
+from indexer.extract.model.packed import Parcel
+
+LOCKED = (401, 403, 407, 451)
+_PROBE_SECONDS = 86_400
+_VERDICT_SECONDS = 10
+_SHORT_CHARS = 300
+_ERROR_TITLE = re.compile(
+    r"\W*(?:(?:http |error |错误)?404\W*)?(?:(?:page |file )?not found"
+    r"|(?:您?访问的|该)?(?:页面|网页|文章|内容|信息)(?:不存在|未找到|找不到了?)(?:或已被?删除)?"
+    r"|找不到(?:页面|网页))\W*(?:[-_|].*)?",
+    re.IGNORECASE,
+)
+_ERROR_URL = re.compile(r"404|error|not_?-?found", re.IGNORECASE)
+_HOME_FILE = re.compile(r"(?:index|default|main)\.\w+")
+_TOKEN = re.compile(r"[A-Za-z-]*\d[\dA-Za-z-]*")
+
+
+class _ErrorPage(NamedTuple):
+    text: str
+    varies: bool  # it holds a number that is new each time
+
+
+class ErrorPages:
+    def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Parcel]]) -> None:
+        self._crawler = crawler
+        self._read = read
+        self._error_pages = Memo[_ErrorPage | None](lambda _: _PROBE_SECONDS)
+        self._verdicts = Memo[bool](lambda _: _VERDICT_SECONDS)
+
+    async def is_soft_404(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
+        """Tell whether a page is what its site shows for an address that does not exist."""
+        if job.depth == 0 or reading.file_type not in ("html", "txt") or reading.problem:
+            return False
+        if _ERROR_TITLE.fullmatch(reading.title) and len(steady_text(reading)) < _SHORT_CHARS:
+            return True
+        folder = _site_folder(job)
+        if job.url == folder or _HOME_FILE.fullmatch(job.url.removeprefix(folder)):
+            return False
+        error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, job, folder))
+        return error_page is not None and _is_same(error_page, job.url, reading)
+
+    async def refuses_everything(self, crawl: Crawl, job: Job) -> bool:
+        """Tell whether other stored pages are locked too. Then it is we who are turned away."""
+
+        async def is_locked(response: Response) -> bool:
+            return response.status in LOCKED
+
+        return await self._holds_for_others(crawl, job, "locked", is_locked, fewest=1)
+
+    async def is_closed(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
+        """Tell whether other stored pages show this error page too, as during maintenance."""
+        error_page = _ErrorPage(_TOKEN.sub("", _without_address(reading, job.url)), varies=True)
+
+        async def shows_it(response: Response) -> bool:
+            return _is_same(error_page, response.url, await self._read(response))
+
+        # One is not enough: the home page may be what is shown for a missing one.
+        return await self._holds_for_others(crawl, job, "closed", shows_it, fewest=2)
+
+    async def _holds_for_others(
+        self,
+        crawl: Crawl,
+        job: Job,
+        question: str,
+        test: Callable[[Response], Awaitable[bool]],
+        fewest: int,
+    ) -> bool:
+        async def ask() -> bool:
+            witnesses = await crawl.ask(crawl.clerk.witnesses, job)
+            for url in witnesses if len(witnesses) >= fewest else ():
+                try:
+                    if not await test(await fetch_aside(self._crawler, url, job.site)):
+                        return False
+                except BarredError:
+                    return False
+            return len(witnesses) >= fewest
+
+        return await self._verdicts.get((job.host, question), ask)
+
+    async def _probe(self, crawl: Crawl, job: Job, folder: str) -> _ErrorPage | None:
+        first = await self._missing_page(crawl, job, folder)
+        second = await self._missing_page(crawl, job, folder) if first else None
+        if not first or not second:
+            return None
+        if first == second:
+            return _ErrorPage(first, varies=False)
+        steady = _TOKEN.sub("", first)
+        return _ErrorPage(steady, varies=True) if steady == _TOKEN.sub("", second) else None
+
+    async def _missing_page(self, crawl: Crawl, job: Job, folder: str) -> str | None:
+        url = f"{folder}zhusou-404-check-{secrets.token_hex(6)}.html"
+        if not may_detour(crawl, job, url):
+            return None
+        try:
+            response = await fetch_aside(self._crawler, url, job.site, dont_retry=True)
+            target = normalise(location_of(response) or "")
+            is_error = target and _ERROR_URL.search(target.partition("?")[0].removeprefix(folder))
+            if target and is_error and may_detour(crawl, job, target):
+                response = await fetch_aside(self._crawler, target, job.site, dont_retry=True)
+        except FetchError:
+            return None
+        if response.status != 200:
+            return None
+        reading = await self._read(response)
+        return None if reading.problem else _without_address(reading, response.url)
+
+
+def _site_folder(job: Job) -> str:
+    """Return the address of the folder of a job's site that the job lies in."""
+    scheme, _, rest = job.url.partition("://")
+    prefixes = (prefix for prefix in job.site.scopes if rest.startswith(prefix))
+    return f"{scheme}://{min(prefixes, key=len, default=job.host + '/')}"
+
+
+def _without_address(reading: Parcel, url: str) -> str:
+    """Error pages often repeat the address that was asked for."""
+    text = steady_text(reading)
+    path = url[url.index("/", len("https://")) :]
+    name = url.removeprefix(folder_of(url))
+    for part in (url, path, path.partition("?")[0], path[1:], name):
+        if len(part) > 1:
+            text = text.replace(part, "").replace(unquote(part), "")
+    return text
+
+
+def _is_same(error_page: _ErrorPage, url: str, reading: Parcel) -> bool:
+    texts = {steady_text(reading), _without_address(reading, url)}
+    return any(
+        (_TOKEN.sub("", text) if error_page.varies else text) == error_page.text for text in texts
+    )

@@ -1,1 +1,0 @@
-"""What workers share through Redis. All of it can be lost: the ledger rebuilds it."""

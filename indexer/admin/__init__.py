@@ -1,0 +1,1 @@
+"""Operations that the terminal, the console and the crawler share."""

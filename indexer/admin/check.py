@@ -1,0 +1,129 @@
+"""Verify the index against the stored pages."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+from sqlalchemy import Connection
+
+from indexer.analysis.fields import Place
+from indexer.analysis.keys import LIKENESS_KEYS, PLACE_BITS, WORD_KEYS, word_key
+from indexer.base.arrays import Array, scramble
+from indexer.extract.pool import Readers
+from indexer.index.merger import key_ranges
+from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.segments import TABLE_OF_KIND, Outdated, read_range
+from indexer.indexing.batch.pending import Draft, read_all
+from indexer.indexing.run import Progress
+from indexer.store.copy import consistent_read, numbers, read_columns, run
+from indexer.store.database import Database
+from indexer.store.raw_pages import digest_of, load_pages
+
+_PAGES_AT_ONCE = 200
+
+_DISAGREEMENTS = {
+    "is listed as indexed but has no page": """
+        SELECT url FROM urls u WHERE state = 'indexed'
+        AND NOT EXISTS (SELECT FROM page_entries WHERE url_id = u.id)
+        AND NOT EXISTS (SELECT FROM backlog WHERE url_id = u.id)""",
+    "is searchable but has no stored page": """
+        SELECT url FROM page_entries p
+        WHERE NOT EXISTS (SELECT FROM raw_pages WHERE url_id = p.url_id)""",
+    "is a copy of no page": """
+        SELECT url FROM copies c JOIN urls ON id = url_id
+        WHERE NOT EXISTS (SELECT FROM page_entries WHERE digest = c.digest)
+        AND NOT EXISTS (SELECT FROM backlog WHERE url_id = c.url_id)""",
+}
+
+
+class Report(NamedTuple):
+    pages: int
+    waiting: int  # stored and not yet indexed, which is no fault
+    faults: list[str]
+
+
+class _Totals(NamedTuple):
+    """What the postings hold for each slot."""
+
+    units: Array  # of content
+    words: Array  # the sum of the hashes of its distinct words
+
+
+def _check_entries(conn: Connection, snapshot: Snapshot) -> Iterator[str]:
+    live, kinds = snapshot.column("entry")[snapshot.is_live], snapshot.column("kind")
+    for kind, table in TABLE_OF_KIND.items():
+        [listed] = read_columns(conn, f"SELECT entry FROM {table} ORDER BY 1", "i4")
+        if not np.array_equal(listed, np.sort(live[kinds[snapshot.is_live] == kind])):
+            yield f"the segments' live entries are not those that {table} lists"
+
+
+def _add_up(conn: Connection, snapshot: Snapshot, totals: _Totals) -> Iterator[str]:
+    for segment, base in zip(snapshot.segments, snapshot.bases, strict=True):
+        try:
+            for low, high in key_ranges([segment]):
+                [lists] = read_range(conn, [segment], low, min(high, LIKENESS_KEYS))
+                if low < WORD_KEYS:
+                    is_content = lists.marks & PLACE_BITS <= Place.H3
+                    slots = snapshot.slots_at(lists.values[is_content] + base)
+                    totals.units[:] += np.bincount(slots[slots != NO_SLOT], minlength=snapshot.size)
+                else:
+                    slots = snapshot.slots_of_entries(lists.values)
+                    hashes = scramble(lists.keys).repeat(lists.counts)
+                    np.add.at(totals.words, slots[slots != NO_SLOT], hashes[slots != NO_SLOT])
+        except (Outdated, ValueError, IndexError):
+            yield f"segment {segment.id} is damaged"
+
+
+def _check_pages(
+    conn: Connection, snapshot: Snapshot, totals: _Totals, progress: Progress
+) -> Iterator[str]:
+    lengths, page_ids = snapshot.by_slot("length"), np.sort(snapshot.page_ids)
+    with Readers() as readers:
+        for start in range(0, len(page_ids), _PAGES_AT_ONCE):
+            rows = run(
+                conn,
+                """SELECT url_id, p.url, p.digest, r.digest, words FROM page_entries p
+                   JOIN raw_pages r USING (url_id) LEFT JOIN page_words USING (url_id)
+                   WHERE url_id = ANY(%(ids)s) AND url_id NOT IN (SELECT url_id FROM backlog)""",
+                ids=numbers(page_ids[start : start + _PAGES_AT_ONCE].tolist()),
+            )
+            try:
+                stored = load_pages(conn, [row[0] for row in rows])
+            except zstandard.ZstdError:
+                yield f"a stored page at or soon after {rows[0][1]} cannot be decompressed"
+                continue
+            raw_digests = {page.url_id: digest_of(page.body) for page in stored}
+            readings = read_all(stored, readers)
+            for url_id, url, digest, raw_digest, words in rows:
+                [slot] = snapshot.slots_of_pages([url_id])
+                keys = np.array([word_key(term) for term in set((words or "").split())], np.int64)
+                if raw_digests[url_id] != raw_digest:
+                    yield f"{url} has stored bytes that differ from those fetched"
+                elif Draft(url_id, 0, url, 0, 0, raw_digest, readings[url_id]).digest != digest:
+                    yield f"{url} is indexed with other text than its stored page has"
+                elif (totals.units[slot], totals.words[slot]) != (
+                    lengths[slot],
+                    scramble(keys).sum(),
+                ):
+                    yield f"{url} has postings that do not match its words"
+            progress(len(rows))
+
+
+def check_index(database: Database, progress: Progress = lambda pages: None) -> Report:
+    """Read every posting and every stored page, as of one moment, and compare them."""
+    with consistent_read(database.engine) as conn:
+        snapshot = Snapshot(conn)
+        totals = _Totals(np.zeros(snapshot.size, np.int64), np.zeros(snapshot.size, np.uint64))
+        faults = [
+            *(
+                f"{url} {fault}"
+                for fault, sql in _DISAGREEMENTS.items()
+                for (url,) in run(conn, sql)
+            ),
+            *_check_entries(conn, snapshot),
+            *_add_up(conn, snapshot, totals),
+            *_check_pages(conn, snapshot, totals, progress),
+        ]
+        [(waiting,)] = run(conn, "SELECT count(*) FROM backlog")
+    return Report(snapshot.size, waiting, faults)

@@ -1,0 +1,144 @@
+"""How the crawl stands, as plain data."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, text
+
+from indexer.admin.advice import advise, may_lack_index
+from indexer.base.reasons import Reason, State
+from indexer.base.urls import authority_of
+from indexer.ledger.control import crawl_state
+
+
+@dataclass
+class ReasonCount:
+    state: str
+    reason: str
+    count: int
+
+
+@dataclass
+class Trouble:
+    host: str
+    reason: str
+    since: datetime
+
+
+@dataclass
+class Counts:
+    """Counts of addresses. Sitemaps and feeds are no pages, and are left out of the rate."""
+
+    urls: int = 0
+    states: dict[str, int] = field(default_factory=lambda: dict.fromkeys(map(str, State), 0))
+    reasons: list[ReasonCount] = field(default_factory=list)  # the commonest first
+    inclusion_rate: float | None = None  # indexed ÷ known pages, copies and redirects aside
+
+
+@dataclass(kw_only=True)
+class SiteStatus(Counts):
+    id: int
+    url: str
+    weight: float
+    internal: bool
+    last_fetch_at: datetime | None
+    flagged: bool = False
+    troubles: list[Trouble] = field(default_factory=list)
+    advice: str | None = None  # set if its crawl has ended with no searchable page
+
+
+@dataclass(kw_only=True)
+class Status(Counts):
+    pages: int  # searchable
+    queue: int  # to be fetched now: new, or due again
+    backlog: int  # stored, and waiting to be indexed
+    submissions: int
+    next_fetch_at: datetime | None
+    crawling: bool
+    sizes: dict[str, int]  # bytes on disk: database, raw_pages, index
+    sites: list[SiteStatus]
+
+
+def load_status(conn: Connection) -> Status:
+    totals = conn.execute(
+        text("""
+            SELECT (SELECT count(*) FROM page_entries) AS pages,
+                   (SELECT count(*) FROM frontier) AS queue,
+                   (SELECT count(*) FROM backlog) AS backlog,
+                   (SELECT count(*) FROM submissions) AS submissions,
+                   (SELECT min(next_fetch_at) FROM urls) AS next_fetch_at""")
+    ).one()
+    sizes = conn.execute(
+        text("""
+            SELECT pg_database_size(current_database()) AS database,
+                   pg_total_relation_size('raw_pages') AS raw_pages,
+                   pg_total_relation_size('segments') + pg_total_relation_size('segment_blocks')
+                   + pg_total_relation_size('page_words') AS index""")
+    ).one()
+    sites = {
+        row.id: SiteStatus(**row._mapping, last_fetch_at=None)
+        for row in conn.execute(text("SELECT id, url, weight, internal FROM sites ORDER BY id"))
+    }
+    troubles = text("SELECT site_id, host, reason, since FROM troubles ORDER BY host")
+    for site_id, *trouble in conn.execute(troubles):
+        if site := sites.get(site_id):
+            site.flagged = True
+            site.troubles.append(Trouble(*trouble))
+    status = Status(
+        **totals._mapping,
+        crawling=crawl_state(conn).running,
+        sizes=sizes._asdict(),
+        sites=list(sites.values()),
+    )
+    _count(conn, status)
+    for site in status.sites:
+        if not any(site.states[state] for state in (State.INDEXED, State.DUPLICATE, State.QUEUED)):
+            _flag_empty(conn, site)
+    return status
+
+
+def _flag_empty(conn: Connection, site: SiteStatus) -> None:
+    start = conn.execute(
+        text("""SELECT u.url, u.http_status, s.render, s.added_at
+                FROM sites s JOIN urls u ON u.site_id = s.id AND u.depth = 0
+                WHERE s.id = :site ORDER BY u.id DESC LIMIT 1"""),
+        {"site": site.id},
+    ).first()
+    if start is None:
+        return  # narrower sites hold its start pages
+    site.advice = advise(
+        site.url,
+        [each.reason for each in site.reasons],
+        is_rendered=start.render,
+        lacks_index=may_lack_index(start.url, start.http_status),
+    )
+    if not site.flagged:
+        site.flagged = True
+        site.troubles.append(Trouble(authority_of(start.url), Reason.NO_PAGES, start.added_at))
+
+
+def _count(conn: Connection, status: Status) -> None:
+    groups = conn.execute(
+        text("""
+            SELECT site_id, state, reason, count(*) AS addresses, max(fetched_at) AS latest,
+                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL
+                                    AND state NOT IN ('duplicate', 'redirected')) AS pages
+            FROM urls GROUP BY 1, 2, 3""")
+    ).all()
+    by_site = defaultdict[int, list[Row[Any]]](list)
+    for group in groups:
+        by_site[group.site_id].append(group)
+    for counts in (status, *status.sites):
+        own = by_site[counts.id] if isinstance(counts, SiteStatus) else groups
+        reasons = Counter[tuple[str, str]]()
+        for group in own:
+            counts.urls += group.addresses
+            counts.states[group.state] += group.addresses
+            reasons[group.state, group.reason] += group.addresses
+        counts.reasons = [ReasonCount(*key, count) for key, count in reasons.most_common()]
+        if pages := sum(group.pages for group in own):
+            counts.inclusion_rate = sum(g.pages for g in own if g.state == State.INDEXED) / pages
+        if isinstance(counts, SiteStatus):
+            counts.last_fetch_at = max((g.latest for g in own if g.latest), default=None)

@@ -1,0 +1,199 @@
+"""Turn many texts at once into positioned units and words.
+
+All the texts of a batch are laid end to end in one line of positions. Punctuation takes no
+position but parts Han pairs; white space between Han characters parts nothing; a gap follows each
+passage, so that no phrase crosses it; and each text starts at a multiple of ALIGNMENT.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.fields import BOLD, Passage
+from indexer.analysis.folding import (
+    HAN_RANGES,
+    SILENT,
+    alike_points,
+    code_points,
+    fold_points,
+    text_of,
+)
+from indexer.analysis.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
+from indexer.analysis.token_table import NO_TERM, SPACE, Vocabulary
+from indexer.analysis.tokenizer import JOINING, LATIN_WORD, PLAIN_RUN
+from indexer.base.arrays import Array, ranges, starts_of, with_zero
+
+ALIGNMENT_BITS = 4
+ALIGNMENT = 1 << ALIGNMENT_BITS
+PASSAGE_GAP = 4
+
+_SPACE, _OTHER, _HAN, _PLAIN, _JOINING, _SILENT = range(6)
+
+
+class Units(NamedTuple):
+    """One element for each unit, in order of position."""
+
+    keys: Array
+    positions: Array
+    marks: Array
+
+
+class Words(NamedTuple):
+    """One element for each word that is not a stop word, in order of position."""
+
+    terms: Array  # numbers in the vocabulary
+    positions: Array
+    formats: Array
+
+
+class Analysis(NamedTuple):
+    han: Units
+    latin: Units
+    words: Words
+    starts: Array  # the first position of each text, and then the end of the last
+    line_starts: Array  # the first position of each passage and of each line in one
+
+
+@cache
+def _kind_by_code_point() -> Array:
+    kinds = np.full(0x110000, _OTHER, np.uint8)
+    kinds[[ord(" "), ord("\n")]] = _SPACE
+    for run in PLAIN_RUN.finditer(text_of(np.arange(0x10000, dtype=np.uint32))):
+        kinds[run.start() : run.end()] = _PLAIN
+    kinds[code_points(JOINING)] = _JOINING
+    kinds[ord(SILENT)] = _SILENT
+    for low, high in HAN_RANGES:
+        kinds[low : high + 1] = _HAN
+    return kinds
+
+
+def _edges(spans: Sequence[Sequence[tuple[int, int]]], offsets: Array) -> Array:
+    """Return the start and end of every span, given each passage's spans and its offset."""
+    counts = np.fromiter(map(len, spans), np.intp, len(spans))
+    edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.intp)
+    edges += offsets.repeat(2 * counts)
+    return edges
+
+
+class _Characters:
+    """The folded characters of all passages, each passage followed by a NUL."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        texts, places, bolds, anchors = zip(*passages, strict=True)
+        self.points = fold_points(code_points("\0".join(texts) + "\0"))
+        self.kinds = _kind_by_code_point().take(self.points)
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
+        self.passage_ends = lengths.cumsum() - 1
+        self.formats = np.frombuffer(bytes(places), np.uint8).repeat(lengths)
+        bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
+        self.formats[ranges(bold[0::2], bold[1::2] - bold[0::2])] |= BOLD
+        self.follows_hint = np.zeros(len(self.points), bool)
+        self.follows_hint[1:] = self.kinds[:-1] == _SPACE
+        self.follows_hint[bold] = self.follows_hint[linked] = True
+
+
+def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, Array, Array]:
+    """Return each Han character's offset and whether the next joins it, and each word's first
+    character and token."""
+    solid = ((text.kinds != _SPACE) & (text.kinds != _SILENT)).nonzero()[0]
+    is_han = text.kinds[solid] == _HAN
+    at = is_han.nonzero()[0]
+    offsets, is_joined = solid[at], is_han[at + 1]
+
+    # A hint cuts a run unless that would leave a character alone, as in 通 知 or 简<b>章</b>.
+    is_last = ~is_joined
+    may_end = np.ones(len(offsets) + 2, bool)
+    may_end[1:-2] = is_last[:-1] | text.follows_hint[offsets[1:]]
+    is_last |= may_end[1:-1] & ~may_end[:-2] & ~may_end[2:]
+
+    runs = np.insert(text.points[offsets], is_last.nonzero()[0] + 1, ord(" "))
+    tokens = vocabulary.number_words(vocabulary.cutter.cut(text_of(runs)))
+    tokens = tokens[tokens != SPACE]
+    return offsets, is_joined, starts_of(np.array(vocabulary.lengths)[tokens]), tokens
+
+
+def _run_texts(points: Array, starts: Array, lengths: Array) -> tuple[str, Array]:
+    """Return these runs, each followed by a space, and the offset of each character of that."""
+    offsets = ranges(starts, lengths + 1)
+    kept = points.take(offsets)
+    kept[(lengths + 1).cumsum() - 1] = ord(" ")
+    return text_of(kept), offsets
+
+
+def _find_latin(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array]:
+    """Return each Latin word's offset and token.
+
+    Most are plain runs of letters and digits, and the regular expression is spared those.
+    """
+    edges = np.diff(text.kinds >= _PLAIN, prepend=False).nonzero()[0]
+    starts, lengths = edges[0::2], edges[1::2] - edges[0::2]
+    is_plain = np.ones(len(starts), bool)
+    is_plain[starts.searchsorted((text.kinds > _PLAIN).nonzero()[0], "right") - 1] = False
+    plain = _run_texts(text.points, starts[is_plain], lengths[is_plain])[0].split(" ")[:-1]
+
+    others, other_offsets = _run_texts(text.points, starts[~is_plain], lengths[~is_plain])
+    pieces = LATIN_WORD.split(others)
+    piece_ends = np.fromiter(map(len, pieces), np.intp, len(pieces)).cumsum()
+    offsets = np.concatenate([starts[is_plain], other_offsets[piece_ends[:-1:2]]])
+    plain += pieces[1::2]
+    order = offsets.argsort(kind="stable")
+    return offsets[order], vocabulary.number_latin(plain)[order]
+
+
+def _han_units(
+    points: Array, is_joined: Array, firsts: Array, positions: Array, formats: Array
+) -> Units:
+    matched = alike_points(points).astype(np.int64)
+    following = np.zeros_like(matched)
+    following[:-1] = matched[1:]
+    following *= is_joined
+    is_edge = np.zeros(len(points) + 2, np.uint8)
+    is_edge[firsts] = is_edge[-2:] = 1
+    edges = is_edge[:-2] * EDGE_BEFORE | is_edge[1:-1] * EDGE_AFTER | is_edge[2:] * EDGE_AFTER_NEXT
+    return Units(pair_key(matched, following), positions, formats | edges)
+
+
+def _latin_units(vocabulary: Vocabulary, tokens: Array, positions: Array, formats: Array) -> Units:
+    counts = np.array(vocabulary.unit_counts)[tokens]
+    units = ranges(np.array(vocabulary.first_units)[tokens], counts)
+    is_free = np.array(vocabulary.unit_is_glued)[units] == 0
+    marks = formats.repeat(counts) | EDGE_BEFORE | is_free.view(np.uint8) * EDGE_AFTER
+    keys = np.array(vocabulary.unit_keys)[units]
+    return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
+
+
+def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analysis:
+    """Analyse texts, each of one passage or more."""
+    text = _Characters([passage for passages in texts for passage in passages])
+    han_offsets, is_joined, firsts, han_tokens = _cut_han(text, vocabulary)
+    latin_offsets, latin_tokens = _find_latin(text, vocabulary)
+
+    widths = (text.kinds == _HAN).astype(np.uint32)  # positions that each character takes
+    widths[latin_offsets] = np.array(vocabulary.unit_counts)[latin_tokens]
+    widths[text.passage_ends] = PASSAGE_GAP
+    text_ends = text.passage_ends[np.cumsum([len(passages) for passages in texts]) - 1]
+    spans = np.add.reduceat(widths, with_zero(text_ends[:-1] + 1)).astype(np.int64)
+    widths[text_ends] += (-spans % ALIGNMENT).astype(np.uint32)
+    position_after = widths.cumsum(dtype=np.uint32)
+    position_at = position_after - widths
+
+    term_at = np.full(len(widths), NO_TERM, np.int32)
+    term_numbers = np.array(vocabulary.term_numbers)
+    term_at[han_offsets[firsts]] = term_numbers[han_tokens]
+    term_at[latin_offsets] = term_numbers[latin_tokens]
+    word_offsets = (term_at != NO_TERM).nonzero()[0]
+    line_ends = ((text.points == 0) | (text.points == ord("\n"))).nonzero()[0]
+
+    def at(offsets: Array) -> tuple[Array, Array]:
+        return position_at[offsets], text.formats[offsets]
+
+    return Analysis(
+        _han_units(text.points[han_offsets], is_joined, firsts, *at(han_offsets)),
+        _latin_units(vocabulary, latin_tokens, *at(latin_offsets)),
+        Words(term_at[word_offsets], *at(word_offsets)),
+        with_zero(position_after[text_ends]),
+        with_zero(position_after[line_ends]),
+    )

@@ -1,0 +1,1 @@
+"""Telling a page's content from its boilerplate."""

@@ -1,0 +1,80 @@
+"""What a page asks of a crawler: robots rules, its canonical address, and where it forwards to."""
+
+import re
+from collections.abc import Iterable
+
+from turbohtml import Document
+
+from indexer.extract.html.links import LinkFinder
+from indexer.extract.model.document import LinkKind, Reading, Style
+
+AGENT = "zhusou"
+
+_RULES_WITH_VALUES = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
+_AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
+_REFRESH = re.compile(
+    r"""\s*(\d{1,9})[\d.]*[;,\s]+(?:url\s*=\s*)?["']?([^"'\s;][^"']*)""", re.IGNORECASE
+)
+_SCRIPT_REDIRECT = re.compile(
+    r"""\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(["'])([^"'\n]+)\1(?!\s*\+)"""
+)
+_FORWARDING_WORDS = re.compile(
+    r"跳[转轉]|[转轉]向|(?:正在|自动|即将|秒[后後])[进進]入|稍[候后後等]|redirect|moved|loading|\bwait\b",
+    re.IGNORECASE,
+)
+_PROMPT_SECONDS = 5
+_STUB_BYTES = 300  # "this page has moved; click here if nothing happens", with room to spare
+_STUB_SCRIPT_CHARS = 2000
+
+
+def obey_robots(reading: Reading, rules: str) -> None:
+    words = set(re.split(r"[\s,;]+", re.sub(r":\s*\S+", "", rules.lower())))
+    reading.noindex |= bool(words & {"noindex", "none"})
+    reading.nofollow |= bool(words & {"nofollow", "none"})
+    reading.noarchive |= bool(words & {"noarchive", "nocache"})
+
+
+def obey_robots_headers(reading: Reading, headers: str) -> None:
+    """Apply X-Robots-Tag lines. An `agent:` prefix holds until the next one or the line's end."""
+    for line in headers.lower().splitlines():
+        agent = AGENT
+        for rule in line.split(","):
+            prefix = _AGENT_PREFIX.match(rule)
+            if prefix and prefix[1] not in _RULES_WITH_VALUES:
+                agent, rule = prefix[1], rule[prefix.end() :]
+            if agent == AGENT:
+                obey_robots(reading, rule)
+
+
+def canonical(document: Document, finder: LinkFinder) -> str | None:
+    tags = document.select("link[rel~=canonical i][href]")
+    return _only(finder.resolve(tag.attr("href") or "") for tag in tags)
+
+
+def follow_forwarding(reading: Reading, document: Document, finder: LinkFinder, code: str) -> None:
+    """Set `refresh` on a page that only forwards. One with text of its own just gains a link."""
+    is_stub = len(reading.blocks) < 50
+    visible = "".join(b.text for b in reading.blocks if b.style <= Style.H3) if is_stub else ""
+    is_stub = is_stub and len(visible.encode()) <= _STUB_BYTES
+    says_so = is_stub and (not visible or bool(_FORWARDING_WORDS.search(visible)))
+    for tag in document.select("meta[http-equiv=refresh i][content]"):
+        if tag.closest("noscript") is None and (found := _REFRESH.match(tag.attr("content") or "")):
+            if says_so or (is_stub and int(found[1]) <= _PROMPT_SECONDS):
+                reading.refresh = finder.resolve(found[2])
+            else:
+                finder.add(found[2], LinkKind.ANCHOR)
+            return
+    if says_so:
+        if (body := document.select_one("body[onload]")) is not None:
+            code += f"\n{body.attr('onload')}"
+        hrefs = [href for _, href in _SCRIPT_REDIRECT.findall(code)]
+        if len(code) <= _STUB_SCRIPT_CHARS:  # a long script does more than forward
+            reading.refresh = _only(map(finder.resolve, hrefs))
+        if reading.refresh is None:  # it chooses, say, between a phone's site and a desktop's
+            for href in hrefs:
+                finder.add(href, LinkKind.ANCHOR)
+
+
+def _only(urls: Iterable[str | None]) -> str | None:
+    distinct = set(urls) - {None}
+    return distinct.pop() if len(distinct) == 1 else None

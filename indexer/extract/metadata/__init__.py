@@ -1,0 +1,1 @@
+"""A document's title, date and language."""

@@ -1,0 +1,1 @@
+"""The parsed document, open and packed."""

@@ -1,0 +1,111 @@
+"""What reading a fetched body gives: text blocks, links and fields."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from indexer.base.reasons import Reason
+
+RECORD_TYPE = "application/vnd.zhusou.page+json"
+"""The content type of an imported `{"title", "text", "published"}` record."""
+
+make_row: Any = tuple.__new__
+"""`make_row(Block, fields)` takes a third of the time of `Block(*fields)`. It needs every field."""
+
+Span = tuple[int, int]
+"""Start and end offsets into a block's text."""
+
+Region = tuple[int, int, int]
+"""An element that holds blocks: its first block, one past its last, and its `marks` bits."""
+
+
+class Label(IntEnum):
+    CONTENT = 0
+    DOUBTFUL = 1
+    BOILERPLATE = 2
+
+
+class Style(IntEnum):
+    """What the markup makes of a block. The last three are indexed but are not visible text."""
+
+    BODY = 0
+    H1 = 1
+    H2 = 2
+    H3 = 3  # and smaller headings, a table's caption, a term that has an id
+    DESCRIPTION = 4
+    KEYWORDS = 5
+    ALT = 6
+
+
+class Genre(IntEnum):
+    """What a page's metadata and address say that it is."""
+
+    OTHER = 0
+    ARTICLE = 1
+    THREAD = 2  # a forum's topic, or a question and its answers
+
+
+class LinkKind(IntEnum):
+    ANCHOR = 0
+    FRAME = 1
+    EMBED = 2  # a document named by an attribute or a script string
+    PAGER = 3  # a list's further page, which a script would have written
+    FEED = 4
+
+
+class Body(NamedTuple):
+    """A response as it was fetched or imported."""
+
+    url: str
+    content: bytes
+    content_type: str = ""
+    disposition: str = ""  # the Content-Disposition header
+    robots: str = ""  # the X-Robots-Tag headers, one to a line
+    anchor: str = ""  # text of the link that led here: a title for a document that has none
+
+
+class Template(NamedTuple):
+    """The blocks that repeat across a site."""
+
+    salt: int = 0  # tells its boilerplate from another site's
+    packed: bytes = b""  # their hashes
+
+
+class Block(NamedTuple):
+    """A run of text that no word or phrase crosses: a paragraph, a heading, a cell.
+
+    The text is never empty and holds no NUL or lone surrogate. A newline in it is a soft break.
+    """
+
+    text: str
+    style: Style = Style.BODY
+    bold: tuple[Span, ...] = ()
+    anchors: tuple[Span, ...] = ()
+
+
+class Link(NamedTuple):
+    url: str  # absolute, normalised, http(s)
+    anchor: str = ""
+    context: str = ""  # a few words on either side, from the same block
+    nofollow: bool = False
+    kind: LinkKind = LinkKind.ANCHOR
+    block: int = -1  # index of the block that holds it, if any
+
+
+@dataclass(slots=True)
+class Reading:
+    title: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    published: date | None = None
+    language: str = ""  # "zh", "en" or another ISO 639-1 code; empty when unsure
+    file_type: str = "html"
+    canonical: str | None = None
+    refresh: str | None = None  # where a page that is only a meta refresh leads
+    noindex: bool = False
+    nofollow: bool = False
+    noarchive: bool = False
+    problem: Reason | None = None  # why the text is missing or is not the page's own
+    regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
+    genre: Genre = Genre.OTHER

@@ -1,0 +1,116 @@
+"""A reading, packed to pass between processes and to wait in a queue.
+
+A page is hundreds of small objects. Packed, it is a few strings of bytes, which cost next to
+nothing to send, and each of its users unpacks only the part that it needs.
+"""
+
+import marshal
+from datetime import date
+from itertools import compress, repeat
+from typing import Any, NamedTuple, Self
+
+from indexer.base.reasons import Reason
+from indexer.extract.model.document import Block, Genre, Link, Reading, Region, Style, make_row
+
+LinkRow = tuple[str, str, str, int, int, int]
+"""The fields of a `Link`, with plain numbers for `nofollow` and `kind`."""
+
+_STYLES = tuple(Style)
+_IS_VISIBLE = bytes(style <= Style.H3 for style in range(256))
+_NO_BLOCKS = ((),) * len(Block._fields)
+PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
+
+
+class Parcel(NamedTuple):
+    """It has a reading's plain fields under their own names. No text holds a NUL."""
+
+    title: str
+    published: date | None
+    language: str
+    file_type: str
+    canonical: str | None
+    refresh: str | None
+    noindex: bool
+    nofollow: bool
+    noarchive: bool
+    problem: Reason | None
+    genre: Genre
+    has_layout: bool  # it is a web page, in which some text may be other than content
+    characters: int
+    texts: bytes  # the blocks' texts in UTF-8, parted by NULs
+    styles: bytes  # one for each block
+    layout: bytes
+    link_columns: bytes
+    labelled: bytes = b""  # see `indexer.extract.content.labelled`
+
+    @classmethod
+    def of(cls, reading: Reading) -> Self:
+        texts, styles, bold, anchors = (
+            zip(*reading.blocks, strict=True) if reading.blocks else _NO_BLOCKS
+        )
+        text = "\0".join(texts)
+        return cls(
+            reading.title,
+            reading.published,
+            reading.language,
+            reading.file_type,
+            reading.canonical,
+            reading.refresh,
+            reading.noindex,
+            reading.nofollow,
+            reading.noarchive,
+            reading.problem,
+            reading.genre,
+            bool(reading.regions),
+            len(text),
+            text.encode(),
+            bytes(styles),
+            marshal.dumps((bold, anchors, reading.regions), PLAIN_MARSHAL),
+            _pack_links(reading.links) if reading.links else b"",
+        )
+
+    def without_contents(self) -> "Parcel":
+        return Parcel.of(self._reading([], []))
+
+    def open(self) -> Reading:
+        """Return the reading, but for its links."""
+        bold, anchors, regions = marshal.loads(self.layout)
+        texts = self.texts.decode().split("\0") if self.styles else ()
+        rows = zip(texts, map(_STYLES.__getitem__, self.styles), bold, anchors, strict=True)
+        return self._reading(list(map(make_row, repeat(Block), rows)), regions)
+
+    def block_texts(self) -> list[bytes]:
+        return self.texts.split(b"\0") if self.styles else []
+
+    def lines(self) -> bytes:
+        """Return all the text, a block to a line."""
+        return self.texts.replace(b"\0", b"\n")
+
+    def visible_text(self) -> bytes:
+        """Return what a browser shows, a block to a line."""
+        is_visible = self.styles.translate(_IS_VISIBLE)
+        if 0 not in is_visible:
+            return self.lines()
+        return b"\n".join(compress(self.block_texts(), is_visible))
+
+    def links(self) -> list[LinkRow]:
+        if not self.link_columns:
+            return []
+        urls, anchors, contexts, *numbers = marshal.loads(self.link_columns)
+        texts = urls.split("\0"), anchors.split("\0"), contexts.split("\0")
+        return list(zip(*texts, *numbers, strict=True))
+
+    def _reading(self, blocks: list[Block], regions: list[Region]) -> Reading:
+        plain: tuple[Any, ...] = self[1:_GENRE]
+        reading = Reading(self.title, blocks, [], *plain)
+        reading.regions, reading.genre = regions, self.genre
+        return reading
+
+
+_GENRE = Parcel._fields.index("genre")
+
+
+def _pack_links(links: list[Link]) -> bytes:
+    urls, anchors, contexts, nofollows, kinds, blocks = zip(*links, strict=True)
+    texts = "\0".join(urls), "\0".join(anchors), "\0".join(contexts)
+    return marshal.dumps((*texts, bytes(nofollows), bytes(kinds), blocks), PLAIN_MARSHAL)

@@ -1,0 +1,180 @@
+"""Reads a fetched body of any kind, known by its bytes first and its headers second."""
+
+import json
+import logging
+import re
+from pathlib import PurePosixPath
+
+import orjson
+from w3lib.encoding import html_to_unicode
+
+from indexer.base.reasons import Reason
+from indexer.extract.html.directives import obey_robots_headers
+from indexer.extract.html.gates import is_garbled
+from indexer.extract.html.parser import read_page
+from indexer.extract.metadata.dates import parse_date, published
+from indexer.extract.metadata.language import language_of
+from indexer.extract.metadata.titles import file_name, title_for
+from indexer.extract.model.document import RECORD_TYPE, Body, Reading
+from indexer.extract.model.text import cut_to_limits, one_line, paragraphs
+
+logger = logging.getLogger(__name__)
+
+_OLE = b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_PDF_START = re.compile(rb"[^<]{0,1000}?%PDF-\d\.\d\s*[%\d]")
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*){0,5}"
+    rb"<(?:!doctype html|html|head|body|title|meta|script|h1|div|table|p)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x1a]")
+_DOCUMENT_TYPES = {
+    "application/pdf": "pdf",
+    "application/msword": "doc",
+    "application/vnd.ms-excel": "xls",
+    "application/vnd.ms-powerpoint": "ppt",
+    "application/vnd.ms-works": "wps",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
+}
+_CODE_EXTENSIONS = ("css", "js", "json", "map", "svg", "xml")
+
+
+def read(body: Body) -> Reading:
+    """Return what a body holds. Bad input never raises: it sets `problem`."""
+    try:
+        reading = _read_record(body) if body.content_type == RECORD_TYPE else _read_file(body)
+    except MemoryError:
+        return unread(body, Reason.READ_MEMORY)
+    except RecursionError:
+        return unread(body, Reason.TOO_DEEP)
+    except Exception:
+        logger.debug("Could not read %s", body.url, exc_info=True)
+        return unread(body, Reason.BROKEN)
+    cut_to_limits(reading)
+    obey_robots_headers(reading, body.robots)
+    return reading
+
+
+def unread(body: Body, problem: Reason) -> Reading:
+    """Return what is known of a body without opening it."""
+    reading = Reading(file_type=_claimed_type(body) or "html", problem=problem)
+    reading.title = title_for(body, reading)
+    obey_robots_headers(reading, body.robots)
+    return reading
+
+
+def decode(body: Body) -> str:
+    """Return the text of an HTML or plain-text body."""
+    return _decode(body)[1]
+
+
+def _decode(body: Body) -> tuple[str, str]:
+    return html_to_unicode(body.content_type, body.content, url=body.url)
+
+
+def _read_record(body: Body) -> Reading:
+    try:
+        record = orjson.loads(body.content)
+    except orjson.JSONDecodeError:  # it refuses lone surrogates, which only need dropping
+        record = json.loads(body.content)
+    blocks = paragraphs(record.get("text") or "")
+    reading = Reading(one_line(record.get("title") or ""), blocks)
+    if not blocks and not reading.title:
+        reading.problem = Reason.NO_TEXT
+    reading.language = language_of(reading.title, blocks[:8])
+    reading.title = reading.title or title_for(body, reading)
+    ends = blocks if len(blocks) <= 6 else blocks[:3] + blocks[-3:]
+    reading.published = parse_date(str(record.get("published") or "")) or published(body.url, ends)
+    return reading
+
+
+def _read_file(body: Body) -> Reading:
+    file_type = _file_type(body)
+    if file_type is None:
+        return unread(body, Reason.UNSUPPORTED)
+    if file_type in ("html", "txt"):
+        reading = _read_text(body, file_type)
+    else:
+        from indexer.extract.office import read_office, read_pdf
+
+        reading = read_pdf(body.content) if file_type == "pdf" else read_office(body.content)
+    reading.file_type = file_type
+    if file_type != "html":
+        reading.language = language_of(reading.title, reading.blocks)
+        reading.published = published(body.url, reading.blocks)
+    is_legible = reading.problem != Reason.GARBLED
+    reading.title = title_for(body, reading if is_legible else Reading(file_type=file_type))
+    return reading
+
+
+def _read_text(body: Body, file_type: str) -> Reading:
+    encoding, text = _decode(body)
+    if file_type == "html":
+        reading = read_page(body.url, text, encoding)
+    else:
+        blocks = paragraphs(text)
+        reading = Reading(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
+    if is_garbled(reading.blocks, encoding):
+        reading.problem = Reason.GARBLED
+    return reading
+
+
+def _file_type(body: Body) -> str | None:
+    """Return the type to read a body as, or None for one that is not read."""
+    head = body.content[:1024]
+    media_type = _media_type(body)
+    if head.startswith(b"%PDF-") or (b"%PDF-" in head and _PDF_START.match(head)):
+        return "pdf"
+    if head.startswith((_OLE, _ZIP, b"{\\rtf")):
+        return _office_type(body)
+    is_binary = len(_CONTROL_BYTES.findall(head)) > 20 or head.startswith((b"\x89PNG", b"GIF8"))
+    if not is_binary or head.startswith(_UTF16_MARKS):
+        if media_type in ("text/html", "application/xhtml+xml"):
+            return "html"
+        extension = _extension(body)
+        if _HTML_START.match(head) and (media_type, extension) != ("text/plain", "txt"):
+            return "html"
+        is_vague = not media_type or "stream" in media_type or "download" in media_type
+        if media_type == "text/plain" or (is_vague and extension == "txt"):
+            return _claimed_document(body) or (None if extension in _CODE_EXTENSIONS else "txt")
+        if not media_type and extension in ("", "htm", "html"):
+            return "html"
+    return _claimed_document(body)
+
+
+def _office_type(body: Body) -> str | None:
+    from indexer.extract.office import office_format
+
+    found, claimed = office_format(body.content), _claimed_document(body)
+    if found in ("doc", "docx") and _extension(body) == "wps":
+        return "wps"
+    if found == "xlsx" and body.content.startswith(_OLE):
+        return "xls"
+    # An encrypted or cut-off file has lost what tells its kind.
+    return found or claimed
+
+
+def _claimed_document(body: Body) -> str | None:
+    claimed = _claimed_type(body)
+    return claimed if claimed in _DOCUMENT_TYPES.values() else None
+
+
+def _claimed_type(body: Body) -> str:
+    extension, media_type = _extension(body), _media_type(body)
+    if "html" in media_type:
+        return "html"
+    if extension in _DOCUMENT_TYPES.values():
+        return extension
+    return _DOCUMENT_TYPES.get(media_type, extension if extension.isalnum() else "")
+
+
+def _media_type(body: Body) -> str:
+    return body.content_type.partition(";")[0].strip().lower()
+
+
+def _extension(body: Body) -> str:
+    return PurePosixPath(file_name(body)).suffix[1:9].lower()

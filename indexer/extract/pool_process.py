@@ -1,0 +1,43 @@
+"""The process that reads bodies for `Readers`: pickles in and out, on the socket at its stdin."""
+
+import gc
+import math
+import os
+import pickle
+import resource
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from indexer.base.processes import end_with_parent
+from indexer.extract.content.labelled import parcel_with_labels
+from indexer.extract.parse import read
+
+_NICENESS = 5  # readers are many, and must not starve the one process that indexes their pages
+
+
+def serve(parent: int, seconds: float, memory_bytes: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent(parent, signal.SIGKILL)
+    with suppress(ValueError):  # the limit that was inherited is lower still
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.nice(_NICENESS)
+    # A page makes thousands of tuples and no cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    channel = socket.socket(fileno=sys.stdin.fileno())
+    requests = channel.makefile("rb")
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pages = pickle.load(requests)
+            # The parent keeps the time limit. This ends a stuck worker whose parent is gone.
+            signal.alarm(math.ceil(seconds) + 5)
+            parcels = [parcel_with_labels(read(body), template) for body, template in pages]
+            signal.alarm(0)
+            channel.sendall(pickle.dumps(parcels, pickle.HIGHEST_PROTOCOL))
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))

@@ -1,0 +1,1 @@
+"""The write path: how a stored page becomes searchable, and stops being so."""

@@ -1,0 +1,1 @@
+"""The pages that wait to be indexed."""

@@ -1,0 +1,1 @@
+"""Finding each site's template, and the one page on which its text matches."""

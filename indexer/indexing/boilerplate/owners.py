@@ -1,0 +1,97 @@
+"""Elect, for each block of boilerplate, the one page on which it matches."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.base.arrays import unpack_hashes
+from indexer.indexing.batch.pending import Draft
+from indexer.store.copy import copy_rows, numbers, read_bytes, run
+from indexer.store.raw_pages import add_to_backlog
+from indexer.store.schema.index import boilerplate
+
+
+class Seat(NamedTuple):
+    url_id: int
+    depth: int
+    shared: bool
+
+
+def elect(conn: Connection, drafts: Sequence[Draft]) -> dict[int, set[int]]:
+    """Give each block to the page nearest the home page. Return the blocks that each now holds.
+
+    A page that loses a block goes back to the backlog. The caller holds the writers' lock.
+    """
+    keys = {draft.url_id: set(draft.labelled.boilerplate) for draft in drafts}
+    rows = run(
+        conn,
+        "SELECT * FROM boilerplate WHERE block = ANY(%(keys)s) OR url_id = ANY(%(ids)s)",
+        keys=numbers(set().union(*keys.values())),
+        ids=numbers(keys),
+    )
+    before = {key: Seat(*seat) for key, *seat in rows}
+    seats = {key: seat for key, seat in before.items() if key in keys.get(seat.url_id, (key,))}
+    vacated = before.keys() - seats.keys()
+    decided: set[int] = set()  # shared, and held no farther from home than any page to come
+    for draft in sorted(drafts, key=lambda draft: (draft.depth, len(draft.url))):
+        for key in keys[draft.url_id] - decided:
+            seat = seats.get(key)
+            if seat is None:
+                seats[key] = Seat(draft.url_id, draft.depth, key in vacated)
+            elif draft.depth < seat.depth:
+                seats[key] = Seat(draft.url_id, draft.depth, True)
+            elif seat.shared:
+                decided.add(key)
+            elif seat.url_id != draft.url_id:
+                seats[key] = seat._replace(shared=True)
+    held: dict[int, set[int]] = {}
+    for key, seat in seats.items():
+        held.setdefault(seat.url_id, set()).add(key)
+
+    changed = {key: seat for key, seat in seats.items() if before.get(key) != seat}
+    replaced = changed.keys() & before.keys()
+    statement = "DELETE FROM boilerplate WHERE block = ANY(%(keys)s)"
+    run(conn, statement, keys=numbers(vacated | replaced))
+    copy_rows(conn, boilerplate, boilerplate.c.keys(), [(k, *seat) for k, seat in changed.items()])
+    losers = {before[key].url_id for key in replaced if before[key].url_id != seats[key].url_id}
+    add_to_backlog(conn, losers - keys.keys())
+    orphans = [key for key in vacated if before[key].shared]
+    _call_heirs(conn, orphans, {draft.scope for draft in drafts}, keys.keys())
+    return held
+
+
+def release(conn: Connection, url_ids: Collection[int], scopes: Iterable[str] = ()) -> None:
+    """Forget these pages' blocks, and pass on those that they held, in their sites or these."""
+    statement = "DELETE FROM page_blocks WHERE url_id = ANY(%(ids)s) RETURNING scope"
+    scopes = {*scopes, *(scope for (scope,) in run(conn, statement, ids=numbers(url_ids)))}
+    statement = "DELETE FROM boilerplate WHERE url_id = ANY(%(ids)s) RETURNING block, shared"
+    orphans = [key for key, shared in run(conn, statement, ids=numbers(url_ids)) if shared]
+    _call_heirs(conn, orphans, scopes, url_ids)
+
+
+def _call_heirs(
+    conn: Connection, orphans: Sequence[int], scopes: Collection[str], leaving: Collection[int]
+) -> None:
+    """Seat the nearest other page that has each block, and have it indexed again."""
+    if not orphans:
+        return
+    rows = read_bytes(
+        conn,
+        """SELECT url_id, depth, boilerplate FROM page_blocks
+           WHERE scope = ANY(%(scopes)s) AND url_id <> ALL(%(ids)s) ORDER BY depth, url_id""",
+        scopes=list(scopes),
+        ids=numbers(leaving),
+    )
+    keys, counts = unpack_hashes(row[2] for row in rows)
+    at = np.isin(keys, orphans).nonzero()[0]
+    found, firsts = np.unique(keys[at], return_index=True)
+    heirs = [rows[n] for n in counts.cumsum().searchsorted(at[firsts], "right")]
+    seats = [
+        (key, int.from_bytes(url_id), int.from_bytes(depth), True)
+        for key, (url_id, depth, _) in zip(found.tolist(), heirs, strict=True)
+    ]
+    run(conn, "DELETE FROM boilerplate WHERE block = ANY(%(keys)s)", keys=numbers(found))
+    copy_rows(conn, boilerplate, boilerplate.c.keys(), seats)
+    add_to_backlog(conn, {seat[1] for seat in seats})

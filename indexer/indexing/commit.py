@@ -1,0 +1,188 @@
+"""Publish a batch of pages in one transaction: their rows, their segment and their states."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.analysis.id_numbers import count_id_numbers
+from indexer.base.arrays import Array
+from indexer.base.hashing import pack_hashes
+from indexer.base.reasons import Reason, State
+from indexer.extract.model.packed_links import PackedLinks
+from indexer.index.segments import (
+    ENTRY,
+    Kind,
+    SegmentWriter,
+    kill_entries,
+    new_entry_ids,
+    next_generation,
+)
+from indexer.indexing.batch.pending import Draft
+from indexer.indexing.boilerplate.owners import release
+from indexer.indexing.dedup.exact import Address, address_of, choose_keepers
+from indexer.indexing.deletes import (
+    drop_pages,
+    forget_pages,
+    forget_word_counts,
+    note_changes,
+    promote_copies,
+    retire_versions,
+)
+from indexer.indexing.segment_builder import Build
+from indexer.ledger.visibility import Privacy
+from indexer.store.copy import copy_rows, delete_rows, numbers, replace_rows, run
+from indexer.store.locks import lock_writers
+from indexer.store.schema.index import copies, page_blocks, page_entries, page_links, page_words
+
+Verdict = tuple[State, Reason]
+
+
+def publish(
+    conn: Connection, drafts: Sequence[Draft], built: Build | None, privacy: Privacy
+) -> None:
+    """Publish the drafts whose tickets still hold. `built` covers those that are not barred."""
+    admitted = [draft for draft in drafts if not draft.barred]
+    links = {draft.url_id: draft.labelled.links for draft in drafts if draft.labelled.links}
+    id_numbers = [count_id_numbers(f"{d.labelled.title}\n{d.labelled.text}") for d in admitted]
+    writer = SegmentWriter(conn)
+    if built:
+        writer.add(built.postings)
+
+    lock_writers(conn)
+    due = _redeem_tickets(conn, drafts)
+    generation = next_generation(conn)
+    former = retire_versions(conn, due)
+    addresses = {d.url_id: address_of(d, privacy) for d in admitted if d.url_id in due}
+    keepers, others = choose_keepers(conn, list(addresses.values()))
+    demoted = [other.url_id for other in others if other.url_id not in due]
+    retire_versions(conn, demoted)
+    kept = {keeper.url_id for keeper in keepers.values()} & due
+
+    if built:
+        is_kept = np.array([draft.url_id in kept for draft in admitted])
+        rows = is_kept.nonzero()[0].tolist()
+        pages = (
+            _page_row(admitted[n], entry, generation, addresses[admitted[n].url_id], id_numbers[n])
+            for n, entry in zip(rows, built.entries["entry"][rows].tolist(), strict=True)
+        )
+        _write_pages(conn, admitted, built, rows, list(pages))
+        kill_entries(conn, built.entries["entry"][~is_kept])
+        entries = np.concatenate([built.entries, _write_copies(conn, others)])
+        writer.finish(entries, [d.url for d in admitted] + [other.url for other in others])
+
+    if leaving := (due - kept) | set(demoted):
+        forget_pages(conn, leaving, generation, {d.scope for d in drafts if d.url_id in leaving})
+    promote_copies(conn, former.values())
+    links_differ = _write_links(conn, due, links)
+    note_changes(conn, len(due), links=links_differ or kept != former.keys() or bool(others))
+    verdicts = {draft.url_id: draft.verdict() for draft in drafts if draft.url_id in due}
+    verdicts |= {other.url_id: (State.DUPLICATE, Reason.EQUAL) for other in others}
+    _write_verdicts(conn, verdicts)
+    _point_copies_at(conn, keepers.keys())
+    drop_pages(conn, due & {d.url_id for d in drafts if d.barred is Reason.TAKEN_DOWN})
+
+
+def _redeem_tickets(conn: Connection, drafts: Sequence[Draft]) -> set[int]:
+    """Return the pages that nobody has changed, dropped or indexed since they were read."""
+    rows = run(
+        conn,
+        """DELETE FROM backlog b USING unnest(%(ids)s::int[], %(tickets)s::bigint[]) t (id, ticket)
+           WHERE b.url_id = t.id AND b.ticket = t.ticket RETURNING url_id""",
+        ids=numbers(draft.url_id for draft in drafts),
+        tickets=numbers(draft.ticket for draft in drafts),
+    )
+    return {url_id for (url_id,) in rows}
+
+
+_PAGE_COLUMNS = """url_id entry generation digest standing published language file_type noarchive
+id_numbers url title text fingerprint topic""".split()  # noqa: SIM905
+
+
+def _page_row(
+    draft: Draft, entry: int, generation: int, address: Address, id_numbers: int
+) -> tuple[object, ...]:
+    reading = draft.reading
+    fields = reading.published, reading.language, reading.file_type, reading.noarchive
+    numbered = draft.url_id, entry, generation, draft.digest, address.standing
+    return *numbered, *fields, id_numbers, draft.url, draft.labelled.title, draft.labelled.text
+
+
+def _write_pages(
+    conn: Connection,
+    drafts: Sequence[Draft],
+    built: Build,
+    rows: Sequence[int],
+    pages: Sequence[tuple[object, ...]],
+) -> None:
+    summaries = [built.summaries[n] for n in rows]
+    whole = (
+        (*page, summary.fingerprint, summary.topic)
+        for page, summary in zip(pages, summaries, strict=True)
+    )
+    copy_rows(conn, page_entries, _PAGE_COLUMNS, whole)
+    words = (
+        (drafts[n].url_id, *built.sketches[n], summary.places, summary.words)
+        for n, summary in zip(rows, summaries, strict=True)
+    )
+    copy_rows(conn, page_words, page_words.c.keys(), words)
+    forget_word_counts(conn, [drafts[n].url_id for n in rows])
+    release(conn, [drafts[n].url_id for n in rows if not drafts[n].reading.has_layout])
+    replace_rows(
+        conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].reading.has_layout]
+    )
+
+
+def _blocks_row(draft: Draft) -> tuple[object, ...]:
+    labelled = draft.labelled
+    packed = labelled.block_hashes, pack_hashes(labelled.boilerplate)
+    return draft.url_id, draft.scope, draft.depth, labelled.template, *packed
+
+
+def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
+    """Record equal copies, and return their entries."""
+    entries = np.zeros(len(addresses), ENTRY)
+    entries["kind"] = Kind.COPY
+    entries["entry"] = new_entry_ids(conn, len(addresses))
+    for name in ("url_id", "site_id", "digest"):
+        entries[name] = [getattr(address, name) for address in addresses]
+    columns = copies.c.keys()
+    copy_rows(conn, copies, columns, entries[columns].tolist())
+    return entries
+
+
+def _write_links(conn: Connection, due: set[int], links: dict[int, PackedLinks]) -> bool:
+    """Store the links of these pages, and return whether they differ from those stored."""
+    statement = "SELECT url_id, digest FROM page_links WHERE url_id = ANY(%(ids)s)"
+    before = dict(run(conn, statement, ids=numbers(due)))
+    after = {url_id: row for url_id, row in links.items() if url_id in due}
+    delete_rows(conn, page_links, before.keys() - after.keys())
+    replace_rows(conn, page_links, [(url_id, *row) for url_id, row in after.items()])
+    return before != {url_id: digest for url_id, (digest, *_) in after.items()}
+
+
+def _write_verdicts(conn: Connection, verdicts: dict[int, Verdict]) -> None:
+    groups: dict[Verdict, list[int]] = {}
+    for url_id, verdict in verdicts.items():
+        groups.setdefault(verdict, []).append(url_id)
+    for (state, reason), url_ids in groups.items():
+        run(
+            conn,
+            """UPDATE urls SET state = %(state)s, reason = %(reason)s, detail = NULL
+               WHERE id = ANY(%(ids)s)
+               AND (state, reason, detail) IS DISTINCT FROM (%(state)s, %(reason)s, NULL)""",
+            state=state.value,
+            reason=reason.value,
+            ids=numbers(url_ids),
+        )
+
+
+def _point_copies_at(conn: Connection, digests: Iterable[int]) -> None:
+    """Name, in the detail of each copy of these texts, the address that holds the page."""
+    run(
+        conn,
+        """UPDATE urls u SET detail = p.url FROM copies c JOIN page_entries p USING (digest)
+           WHERE u.id = c.url_id AND c.digest = ANY(%(digests)s) AND u.state = 'duplicate'
+             AND u.detail IS DISTINCT FROM p.url""",
+        digests=numbers(digests),
+    )

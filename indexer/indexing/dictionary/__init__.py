@@ -1,0 +1,1 @@
+"""Word lists that are learnt from the index."""

@@ -1,0 +1,100 @@
+"""Work off the backlog until everything stored is searchable and ranked."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
+from itertools import chain, cycle, islice
+
+import numpy as np
+from sqlalchemy import Connection, Engine
+
+from indexer.index.reader import Snapshot
+from indexer.index.segments import TABLE_OF_KIND, kill_entries
+from indexer.indexing.batch.backlog import backlog_batches
+from indexer.indexing.boilerplate.detection import apply_templates
+from indexer.indexing.dedup.exact import reconsider_keepers
+from indexer.indexing.maintenance import keep_up
+from indexer.indexing.process_client import BackgroundIndexer
+from indexer.indexing.writer import Indexer
+from indexer.store.copy import read_columns, run
+from indexer.store.database import Database
+from indexer.store.locks import lock_merges, lock_writers
+from indexer.store.raw_pages import add_to_backlog
+
+MAX_PROCESSES = 3
+"""Each takes about 400 MB, and more would mostly wait for the writers' lock."""
+
+Progress = Callable[[int], None]
+"""Told how many more pages have been handed to an indexer."""
+
+
+def settle(engine: Engine, indexer: Indexer, *, thorough: bool = False) -> None:
+    """Index the backlog, and what that sends back to it, and then see to the rest."""
+    with engine.begin() as conn:
+        lock_writers(conn)
+        reconsider_keepers(conn)
+    while True:
+        for batch in backlog_batches(engine):
+            indexer.index(dict.fromkeys(batch))
+        with engine.begin() as conn:
+            lock_writers(conn)
+            apply_templates(conn)
+            [(is_waiting,)] = run(conn, "SELECT EXISTS (SELECT FROM backlog)")
+        if not is_waiting:
+            break
+    keep_up(engine, thorough=thorough)
+
+
+def index_batches(
+    database: Database, batches: Iterable[list[int]], progress: Progress | None = None
+) -> None:
+    """Hand batches of the backlog to several processes. A single batch is left to `settle`."""
+    batches = iter(batches)
+    first_two = list(islice(batches, 2))
+    if len(first_two) < 2:
+        return
+    with ExitStack() as stack:
+        count = min(os.cpu_count() or 1, MAX_PROCESSES)
+        workers = [BackgroundIndexer() for _ in range(count)]
+        for worker in workers:
+            stack.callback(worker.abort)
+            worker.connect(database.url, is_crawling=False)
+        for worker, batch in zip(cycle(workers), chain(first_two, batches)):
+            worker.offer_stored(batch)
+            if progress:
+                progress(len(batch))
+        for worker in workers:
+            worker.flush()
+
+
+def catch_up(
+    database: Database, progress: Progress | None = None, *, thorough: bool = False
+) -> None:
+    """Make all that is stored searchable. With `thorough`, also erase every trace of the rest."""
+    index_batches(database, backlog_batches(database.engine), progress)
+    with closing(Indexer(database.engine)) as indexer:
+        settle(database.engine, indexer, thorough=thorough)
+
+
+def _kill_stray_entries(conn: Connection) -> None:
+    """Retire live entries that no row points to, as damage to the tables would leave."""
+    snapshot = Snapshot(conn)
+    query = " UNION ALL ".join(f"SELECT entry FROM {table}" for table in TABLE_OF_KIND.values())
+    [listed] = read_columns(conn, query, "i4")
+    kill_entries(conn, np.setdiff1d(snapshot.column("entry")[snapshot.is_live], listed).tolist())
+
+
+def request_reindex(database: Database) -> int:
+    """Put every stored page in the backlog, and return their number. Searches see no gap."""
+    with database.engine.begin() as conn:
+        lock_merges(conn, wait=True)
+        lock_writers(conn)
+        _kill_stray_entries(conn)
+        stored = [url_id for (url_id,) in run(conn, "SELECT url_id FROM raw_pages")]
+        add_to_backlog(conn, stored)
+        run(
+            conn,
+            """UPDATE page_anchors SET digest = 0;
+               UPDATE index_state SET ranked_revision = -1, lexicon_epoch = lexicon_epoch + 1""",
+        )
+    return len(stored)

@@ -1,0 +1,155 @@
+"""The one path from the backlog into the index, for crawls, imports and rebuilds alike."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from psycopg2.errors import DataError, ProgramLimitExceeded
+from sqlalchemy import Connection, Engine
+
+from indexer.analysis.token_table import Vocabulary
+from indexer.analysis.tokenizer import cutter_for
+from indexer.base.arrays import Array
+from indexer.base.reasons import Reason
+from indexer.extract.model.document import Reading
+from indexer.extract.model.packed import Parcel
+from indexer.extract.pool import Readers
+from indexer.index.segments import new_entry_ids
+from indexer.indexing.batch.pending import Draft, path_depth, read_all
+from indexer.indexing.boilerplate.labelling import label_drafts
+from indexer.indexing.commit import publish
+from indexer.indexing.segment_builder import build
+from indexer.ledger.takedowns import Takedowns
+from indexer.ledger.visibility import Privacy
+from indexer.store.copy import consistent_read, numbers, run
+from indexer.store.raw_pages import load_pages
+from indexer.store.settings import load_settings
+
+logger = logging.getLogger(__name__)
+
+BATCH_CHARACTERS = 2_500_000
+"""Analysis takes about 100 bytes of memory for each."""
+
+_INTERNAL_DEPTH = 1000  # so that boilerplate goes to a public page if any has it
+_MAX_TOKENS = 400_000
+_FAULTS_OF_A_PAGE = (
+    ArithmeticError,
+    LookupError,
+    RecursionError,
+    ValueError,
+    DataError,
+    ProgramLimitExceeded,
+)
+
+Offers = Mapping[int, tuple[int, Parcel] | None]
+"""Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
+
+
+class Indexer:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._readers = Readers(1)
+        self._vocabulary: Vocabulary | None = None
+        self._lexicon_epoch = -1
+        self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
+
+    def close(self) -> None:
+        self._readers.close()
+
+    def index(self, offers: Offers) -> None:
+        """Index those of the pages that are still in the backlog."""
+        for drafts in _batches(self._draft(offers)):
+            self._index_or_halve(drafts)
+
+    def _index_or_halve(self, drafts: Sequence[Draft]) -> None:
+        """Keep a page that cannot be analysed from holding up the backlog for ever."""
+        try:
+            self._index(drafts)
+        except _FAULTS_OF_A_PAGE:
+            self._vocabulary = None
+            if len(drafts) > 1:
+                self._index_or_halve(drafts[: len(drafts) // 2])
+                self._index_or_halve(drafts[len(drafts) // 2 :])
+                return
+            logger.exception("Could not index %s", drafts[0].url)
+            drafts[0].barred, drafts[0].reading = Reason.BROKEN, Parcel.of(Reading())
+            self._index(drafts)
+
+    def _draft(self, offers: Offers) -> list[Draft]:
+        with consistent_read(self._engine) as conn:
+            rows = run(
+                conn,
+                """SELECT r.id, b.url_id, ticket, u.url, coalesce(site_id, 0), depth, r.digest
+                   FROM backlog b JOIN urls u ON u.id = b.url_id JOIN raw_pages r USING (url_id)
+                   WHERE b.url_id = ANY(%(ids)s) AND u.id = ANY(%(ids)s) ORDER BY b.url_id""",
+                ids=numbers(offers),
+            )
+            readings = {}
+            for raw_id, url_id, *_ in rows:
+                if (offer := offers[url_id]) and offer[0] == raw_id:
+                    readings[url_id] = offer[1]
+            unread = load_pages(conn, [row[1] for row in rows if row[1] not in readings])
+        readings |= read_all(unread, self._readers)
+        return [
+            Draft(id_, ticket, url, site, _depth(url, depth), digest, readings[id_])
+            for _, id_, ticket, url, site, depth, digest in rows
+        ]
+
+    def _index(self, drafts: Sequence[Draft]) -> None:
+        with self._engine.connect() as conn:
+            settings = load_settings(conn)
+            takedowns, privacy = Takedowns.load(conn), Privacy.load(conn, settings)
+            for draft in drafts:
+                if draft.digest in takedowns.digests or takedowns.covers(draft.url):
+                    draft.barred = Reason.TAKEN_DOWN
+                elif privacy.hides(draft.url, draft.site_id):
+                    draft.depth += _INTERNAL_DEPTH
+            admitted = [draft for draft in drafts if not draft.barred]
+            entry_ids = np.array(new_entry_ids(conn, len(admitted)))
+
+        cutter, vocabulary = cutter_for(settings), self._vocabulary
+        if vocabulary is None or vocabulary.cutter is not cutter or len(vocabulary) > _MAX_TOKENS:
+            self._vocabulary = vocabulary = Vocabulary(cutter)
+            self._lexicon_epoch = -1
+        label_drafts(self._engine, drafts)
+        built = build(admitted, entry_ids, vocabulary) if admitted else None
+        try:
+            with self._engine.begin() as conn:
+                publish(conn, drafts, built, privacy)
+                if built:
+                    self._list_words(conn, vocabulary, built.terms)
+        except BaseException:
+            self._lexicon_epoch = -1
+            raise
+
+    def _list_words(self, conn: Connection, vocabulary: Vocabulary, terms: Array) -> None:
+        [(epoch,)] = run(conn, "SELECT lexicon_epoch FROM index_state")
+        is_listed = np.zeros(len(vocabulary.terms), bool)
+        if epoch == self._lexicon_epoch:
+            is_listed[: len(self._is_listed)] = self._is_listed
+        new = terms[~is_listed[terms]].tolist()
+        run(
+            conn,
+            """INSERT INTO lexicon SELECT term, nullif(spelling, term)
+               FROM unnest(string_to_array(%(terms)s, ' '), string_to_array(%(spellings)s, ' '))
+                   AS word (term, spelling)
+               ON CONFLICT DO NOTHING""",
+            terms=" ".join([vocabulary.terms[n] for n in new]),
+            spellings=" ".join([vocabulary.spellings[n] for n in new]),
+        )
+        is_listed[new] = True
+        self._is_listed, self._lexicon_epoch = is_listed, epoch
+
+
+def _depth(url: str, depth: int | None) -> int:
+    return path_depth(url) if depth is None else depth
+
+
+def _batches(drafts: Sequence[Draft]) -> Iterator[Sequence[Draft]]:
+    first = characters = 0
+    for n, draft in enumerate(drafts, 1):
+        characters += draft.reading.characters
+        # A small remainder joins the last batch rather than make a segment of its own.
+        if n == len(drafts) or (characters > BATCH_CHARACTERS and n < 0.8 * len(drafts)):
+            yield drafts[first:n]
+            first, characters = n, 0

@@ -1,0 +1,67 @@
+"""A parsed query: terms, exclusions and filters."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from indexer.analysis.folding import INVISIBLE, fold, fold_for_matching
+from indexer.analysis.tokenizer import HAN_RUN, LATIN_WORD, latin_units
+
+Pattern = tuple[str, ...]
+"""Han runs and Latin units that stand in a row, with at most punctuation between them."""
+
+HAN_OR_LATIN = re.compile(f"({HAN_RUN.pattern})|{LATIN_WORD.pattern}")
+
+
+class Term(NamedTuple):
+    """What a page must hold. It is met by any of its patterns."""
+
+    patterns: tuple[Pattern, ...]
+    synonyms: tuple[Pattern, ...] = ()
+    in_title: tuple[Pattern, ...] = ()  # those of the patterns that count only there
+    own_text: bool = False  # anchors do not meet it
+
+
+class Wanted(NamedTuple):
+    term: Term
+    text: str  # as typed, folded
+    word: str  # as the index lists it
+    offset: int  # units before it in the query, stop words included
+    is_word: bool = False  # and not a phrase or an operand
+    binds: bool = False  # partial matches must hold it too
+
+
+class Filter(NamedTuple):
+    operator: str
+    value: str  # a date is its ordinal
+    negated: bool
+    text: str
+
+
+@dataclass
+class Query:
+    wanted: list[Wanted] = field(default_factory=list)
+    excluded: list[Wanted] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    idiom: Wanted | None = None
+    """An English word with its stop words, such as `for loop`, which a page is better for."""
+
+
+def query_key(query: str) -> str:
+    """Return the spelling under which a query is logged, clicked and pinned."""
+    return " ".join(fold(INVISIBLE.sub("", query)).replace("\0", " ").split())
+
+
+def pattern_of(folded: str) -> Pattern:
+    pieces: list[str] = []
+    for han, latin in HAN_OR_LATIN.findall(folded):
+        pieces += [fold_for_matching(han)] if han else latin_units(latin)
+    return tuple(pieces)
+
+
+def is_han(piece: str) -> bool:
+    return HAN_RUN.match(piece) is not None
+
+
+def unit_count(pattern: Pattern) -> int:
+    return sum([len(piece) if is_han(piece) else 1 for piece in pattern])

@@ -1,0 +1,1 @@
+"""A searcher's view of one generation of the index."""

@@ -1,0 +1,100 @@
+"""Pick pages by their addresses and those of their equal copies."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.base.arrays import Array, locate
+from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.segments import Segment, load_urls
+from indexer.ledger.visibility import Privacy, is_private_host
+from indexer.search.reader.cache import Cache
+
+
+class Addresses:
+    """Masks here have one element for each entry of the snapshot, unless they say otherwise."""
+
+    def __init__(
+        self, snapshot: Snapshot, privacy: Privacy, cache: Cache, conn: Callable[[], Connection]
+    ) -> None:
+        self._snapshot, self._privacy, self._cache, self._conn = snapshot, privacy, cache, conn
+
+    @cached_property
+    def hosts(self) -> tuple[list[str], Array]:
+        """Every host, and each entry's index into them."""
+        numbers: dict[str, int] = {}
+        parts = [np.zeros(0, np.int32)]
+        for segment in self._snapshot.segments:
+            own = [numbers.setdefault(host, len(numbers)) for host in segment.hosts]
+            parts.append(np.array(own, np.int32)[segment.entries["host"]])
+        return list(numbers), np.concatenate(parts)
+
+    @cached_property
+    def is_internal(self) -> Array:
+        site_ids = self._snapshot.column("site_id")
+        mask = np.isin(site_ids, list(self._privacy.site_ids))
+        hosts = (host for segment in self._snapshot.segments for host in segment.hosts if host)
+        if any(map(is_private_host, hosts)):
+            names, numbers = self.hosts
+            is_private = np.array([bool(name) and is_private_host(name) for name in names])
+            mask |= is_private[numbers] & (site_ids == 0)
+        for prefix in self._privacy.prefixes:
+            mask |= self.containing(f"\nhttp{prefix}") | self.containing(f"\nhttps{prefix}")
+        return mask
+
+    def on_host(self, wanted: str) -> Array:
+        """Match a host and its subdomains, on any port unless one is named."""
+        names, numbers = self.hosts
+        endings = (f".{wanted}",)
+        matches = [
+            f".{name}".endswith(endings) or f".{name.rpartition(':')[0]}".endswith(endings)
+            for name in names
+        ]
+        mask: Array = np.array(matches, bool)[numbers]
+        return mask
+
+    def containing(self, needle: str) -> Array:
+        """Match lower-case text in an address. A leading newline stands for its start."""
+        masks = [self._containing(segment, needle) for segment in self._snapshot.segments]
+        return np.concatenate([np.zeros(0, bool), *masks])
+
+    def _containing(self, segment: Segment, needle: str) -> Array:
+        def lines() -> tuple[bytes, Array]:
+            text = b"\n" + load_urls(self._conn(), segment)
+            return text, (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
+
+        def search() -> Array:
+            text, line_starts = self._cache.fetch(("urls", segment.id), lines)
+            wanted = needle.encode()
+            lengths = np.fromiter(map(len, text.split(wanted)), np.int64)
+            offsets = (lengths[:-1] + len(wanted)).cumsum() - len(wanted)
+            mask = np.zeros(len(segment.entries), bool)
+            mask[line_starts.searchsorted(offsets, "right") - 1] = True
+            return mask
+
+        return self._cache.fetch(("in urls", segment.id, needle), search)
+
+    @cached_property
+    def _slots_of_copies(self) -> Array:
+        """For each of the snapshot's copies, the page that it equals."""
+        snapshot = self._snapshot
+        digests = snapshot.column("digest")
+        wanted, held = digests[snapshot.copy_rows], digests[snapshot.page_rows]
+        may_be_wanted = np.zeros(1 << 20, bool)  # spares sorting every page's digest
+        may_be_wanted[wanted % len(may_be_wanted)] = True
+        slots = may_be_wanted[held % len(may_be_wanted)].nonzero()[0]
+        slots = slots[held[slots].argsort()]
+        at, is_found = locate(held[slots], wanted)
+        return np.where(is_found, slots[at] if len(slots) else at, NO_SLOT)
+
+    def pages(self, mask: Array, *, insider: bool) -> Array:
+        """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""
+        by_slot: Array = mask[self._snapshot.page_rows]
+        copies = self._snapshot.copy_rows
+        is_match = mask[copies] if insider else mask[copies] & ~self.is_internal[copies]
+        if is_match.any():
+            slots = self._slots_of_copies[is_match]
+            by_slot[slots[slots != NO_SLOT]] = True
+        return by_slot

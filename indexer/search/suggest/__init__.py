@@ -1,0 +1,1 @@
+"""Completions, corrections and related searches."""

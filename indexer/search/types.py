@@ -1,0 +1,126 @@
+"""What a search asks, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, NamedTuple
+
+from indexer.base.errors import ZhusouError
+
+MAX_QUERY_BYTES = 4000  # once URL-encoded
+MAX_SIZE = 100
+MAX_RANKED = 1000
+SORTS = ("relevance", "date")
+
+
+class BadQuery(ZhusouError):
+    """The request is outside the stated limits."""
+
+
+class Unavailable(ZhusouError):
+    """The index cannot be read just now."""
+
+
+class Weights(NamedTuple):
+    term: float
+    link: float
+    user: float
+
+
+class Request(NamedTuple):
+    query: str
+    page: int = 1
+    size: int = 10
+    sort: str = "relevance"
+    explain: bool = False
+    insider: bool = False  # may see internal pages
+    facets: bool = False  # count the matches by site and file type
+    weights: Weights | None = None  # in place of the rank.* settings
+
+
+class PageLink(NamedTuple):
+    id: int
+    url: str
+    title: str
+
+
+@dataclass(slots=True)
+class Result:
+    """One page. Resident ID numbers are already masked in the title and the snippet."""
+
+    id: int
+    url: str
+    title: str
+    mark_title: Callable[[], str]  # left for later, as the API does not show it
+    snippet: str  # escaped HTML in which only <mark> is a tag
+    score: float
+    published: date | None
+    file_type: str
+    has_snapshot: bool
+    pinned: bool = False
+    similar: list[PageLink] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)  # the terms that a partial match lacks
+    explain: dict[str, Any] | None = None
+    """`term`, `link` and `user`, which add up to the score, and `details`.
+
+    Each detail has a `part` (one of those three), a `signal`, the `value` that it adds to the
+    score, and for some signals a `term` and the figures behind the value.
+    """
+
+    @property
+    def marked_title(self) -> str:
+        return self.mark_title()
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {
+            "id": self.id,
+            "url": self.url,
+            "title": self.title,
+            "score": self.score,
+            "published": self.published.isoformat() if self.published else None,
+            "file_type": self.file_type,
+            "snippet": self.snippet,
+            "similar": [
+                {"id": id_, "url": url, "title": title} for id_, url, title in self.similar
+            ],
+        }
+        if not (self.pinned or self.missing or self.explain):
+            return fields
+        optional = {"pinned": self.pinned, "missing": self.missing, "explain": self.explain}
+        return fields | {name: value for name, value in optional.items() if value}
+
+
+@dataclass(slots=True)
+class Answer:
+    query: str
+    terms: list[str]
+    total: int = 0  # pages that hold every term
+    listed: int = 0  # results over all pages, after the cap and folding
+    results: list[Result] = field(default_factory=list)
+    partial: list[Result] = field(default_factory=list)
+    correction: str | None = None
+    facets: dict[str, dict[str, int]] | None = None  # "site" and "filetype", largest first
+    took_ms: float = 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {
+            "query": self.query,
+            "terms": self.terms,
+            "total": self.total,
+            "took_ms": self.took_ms,
+            "results": [result.as_json() for result in self.results],
+            "partial": [result.as_json() for result in self.partial],
+            "correction": self.correction,
+        }
+        return fields if self.facets is None else fields | {"facets": self.facets}
+
+
+class Diagnosis(NamedTuple):
+    """Why one page does or does not match a query."""
+
+    indexed: bool
+    missing: list[str]  # terms and phrases that the page lacks
+    barred_by: list[str]  # exclusions and filters that rule it out
+    rank: int | None  # from 1; None if it does not match or is past the cap
+    folded_under: PageLink | None
+    result: Result | None  # with its explanation, if it matches

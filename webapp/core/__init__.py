@@ -1,0 +1,1 @@
+"""What a web process keeps, and who is asking."""

@@ -1,0 +1,51 @@
+"""Error pages, each with its cause."""
+
+from flask import Flask, render_template
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException
+
+from indexer.search.types import BadQuery
+from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, log_failure
+
+
+def init_app(app: Flask) -> None:
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(BadQuery, _bad_query)
+    for failure in DATABASE_FAILURES:
+        app.register_error_handler(failure, _unavailable)
+
+
+def _page(status: int, title: str, advice: str, cause: str = "") -> str:
+    return render_template("error.html", status=status, title=title, advice=advice, cause=cause)
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    status, cause = error.code or 500, ""
+    if isinstance(error, CSRFError):
+        title = gettext("This form has expired")
+        advice = gettext("Nothing was changed. Go back, reload the page and try again.")
+    elif status == 404:
+        title = gettext("There is nothing here")
+        advice = gettext("The page may have been removed, or the address may be mistyped.")
+    elif status >= 500:
+        title = gettext("Something went wrong")
+        advice = gettext("The fault is ours, and the server's log has its cause.")
+    else:
+        title = gettext("This request cannot be answered")
+        advice, cause = gettext("Check it and try again."), error.description or ""
+    return _page(status, title, advice, cause), status, error.get_headers()
+
+
+def _bad_query(error: BadQuery) -> ResponseReturnValue:
+    title = gettext("This request cannot be answered")
+    advice = gettext("It is too long, or a part of it is not understood.")
+    return _page(400, title, advice, str(error)), 400
+
+
+def _unavailable(error: Exception) -> ResponseReturnValue:
+    log_failure(error)
+    title = gettext("Search is unavailable for a moment")
+    advice = gettext("The database is not answering. Please try again shortly.")
+    return _page(503, title, advice), 503, [RETRY_AFTER]

@@ -1,0 +1,86 @@
+"""The functions and filters that templates use."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from flask import Flask, request, url_for
+from flask_babel import gettext
+from werkzeug.sansio.utils import host_is_trusted
+
+from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.base.hashing import hash_text
+from indexer.base.urls import readable
+from webapp.core.failures import DATABASE_FAILURES
+from webapp.core.services import current_visitor, services
+from webapp.ui import labels
+from webapp.ui.i18n import LANGUAGES, language
+
+STATIC = Path(__file__).parents[1] / "static"
+
+
+def init_app(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        asset=asset,
+        asset_text=asset_text,
+        here=here,
+        labels=labels,
+        language=language,
+        language_tags=LANGUAGES,
+        public_url=public_url,
+        site_name=site_name,
+    )
+    app.jinja_env.filters.update(
+        address=address, crumbs=crumbs, moment=moment, number="{:,}".format, label=labels.label
+    )
+
+
+@cache
+def asset_text(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def asset(name: str) -> str:
+    """A static file's address, which changes with its content and so may be cached for good."""
+    return url_for("static", filename=name, v=f"{hash_text(asset_text(name)):x}"[:8])
+
+
+def here(**changes: Any) -> str:
+    """A link to this page with some parameters changed; an empty one is left out."""
+    parameters = request.args.to_dict() | {"lang": None} | changes
+    return "?" + urlencode({name: value for name, value in parameters.items() if value})
+
+
+def public_url(path: str) -> str:
+    """The whole address of one of our paths, as visitors reach it."""
+    host = request.headers.get("X-Forwarded-Host", "").partition(",")[0].strip()
+    if not (current_visitor().via_known_proxy and host_is_trusted(host)):
+        host = request.host
+    return f"{request.scheme}://{host}{request.script_root}{path}"
+
+
+def site_name() -> str:
+    try:
+        name = services().searcher.settings["web.name"]
+    except DATABASE_FAILURES:
+        name = ""
+    return str(name or gettext("Zhusou"))
+
+
+def address(url: str) -> str:
+    return mask_id_numbers(readable(url))
+
+
+def crumbs(url: str) -> Sequence[str]:
+    """An address as its host and the steps of its path."""
+    _, host, path, query, _ = urlsplit(address(url))
+    return [host, *filter(None, (path + ("?" + query if query else "")).split("/"))]
+
+
+def moment(when: datetime | None) -> str:
+    """A time on the server's clock."""
+    return f"{when.astimezone():%Y-%m-%d %H:%M}" if when else "—"

@@ -1,0 +1,99 @@
+"""The JSON API, as plain WSGI: Flask's request cycle would cost more than most searches do."""
+
+import logging
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote_plus
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+import orjson
+
+from indexer.search.types import MAX_QUERY_BYTES, BadQuery, Request
+from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
+from webapp.core.parameters import Parameters
+from webapp.core.services import Services
+from webapp.core.visitors import Visitor
+from webapp.views.cors import Access, Origins
+
+Headers = list[tuple[str, str]]
+
+_METHODS = "GET, HEAD, OPTIONS"
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+_HEADERS = [
+    ("Content-Type", "application/json"),
+    ("Cache-Control", "private, no-cache"),  # the answer depends on who asks
+    ("X-Content-Type-Options", "nosniff"),
+    ("Vary", "Origin"),
+]
+
+logger = logging.getLogger(__name__)
+
+
+class Api:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._origins = Origins(services)
+        self._routes = {
+            "/api/search": self._search,
+            "/api/suggest": self._suggest,
+            "/api/openapi.json": self._describe,
+        }
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        headers = _HEADERS.copy()
+        try:
+            status, payload = self._answer(environ, headers)
+        except BadQuery as error:
+            status, payload = 400, {"error": str(error)}
+        except DATABASE_FAILURES as error:
+            log_failure(error)
+            status, payload = 503, {"error": UNAVAILABLE}
+            headers.append(RETRY_AFTER)
+        except Exception:
+            logger.exception("Error on %s", environ["PATH_INFO"])
+            status, payload = 500, {"error": "The server failed; its log has the cause."}
+        body = orjson.dumps(payload, option=orjson.OPT_SERIALIZE_NUMPY)
+        headers.append(("Content-Length", str(len(body))))
+        start_response(_STATUS_LINES[status], headers)
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
+
+    def _answer(self, environ: WSGIEnvironment, headers: Headers) -> tuple[int, Any]:
+        visitor = self._services.identify(environ)
+        if origin := environ.get("HTTP_ORIGIN"):
+            access = self._origins.access(origin)
+            if access is not Access.NONE:
+                headers.append(("Access-Control-Allow-Origin", origin))
+            if access is not Access.FULL:
+                visitor = visitor._replace(insider=False)
+        if (route := self._routes.get(environ["PATH_INFO"])) is None:
+            return 404, {"error": "There is no such endpoint; /api/openapi.json lists them."}
+        if (method := environ["REQUEST_METHOD"]) not in ("GET", "HEAD"):
+            headers.append(("Allow", _METHODS))
+            return (200, {}) if method == "OPTIONS" else (405, {"error": "Use GET."})
+        return 200, route(Parameters(environ), visitor)
+
+    def _search(self, given: Parameters, visitor: Visitor) -> Any:
+        query = given.get("q", "")
+        if not query.strip():
+            raise BadQuery("Give a query in the parameter q.")
+        asked = Request(
+            query,
+            page=given.number("page", 1),
+            size=given.number("size", 10),
+            sort=given.get("sort") or "relevance",
+            explain=given.flag("explain"),
+            insider=visitor.insider,
+            facets=given.flag("facets"),
+        )
+        return self._services.search(asked, query, visitor).as_json()
+
+    def _suggest(self, given: Parameters, visitor: Visitor) -> Any:
+        prefix = given.get("q", "")
+        if len(quote_plus(prefix)) > MAX_QUERY_BYTES:
+            raise BadQuery(f"A query may be {MAX_QUERY_BYTES:,} bytes once URL-encoded.")
+        found = self._services.searcher.suggest(prefix, visitor.insider) if prefix.strip() else []
+        return [prefix, found] if given.flag("opensearch") else {"suggestions": found}
+
+    def _describe(self, _given: Parameters, _visitor: Visitor) -> Any:
+        return orjson.loads(Path(__file__).with_name("openapi.json").read_bytes())

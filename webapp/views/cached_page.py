@@ -1,0 +1,69 @@
+"""The snapshot (快照): a stored page, shown so that it runs and loads nothing."""
+
+from flask import Blueprint, Response, abort, render_template, request
+from markupsafe import Markup
+from sqlalchemy import exists, select
+
+from indexer.base.reasons import Reason
+from indexer.extract.model.document import RECORD_TYPE
+from indexer.extract.parse import decode
+from indexer.store.raw_pages import load_page
+from indexer.store.schema.crawl import raw_pages, urls
+from indexer.store.schema.index import backlog, page_entries
+from webapp.core.services import current_visitor, services, transaction
+from webapp.views.sanitise import sanitise
+
+MAX_MARKUP_BYTES = 1024 * 1024  # a larger page gets the text view
+
+_POLICY = (
+    "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none';"
+    " style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+)
+_READ_WELL = (Reason.CONTENT, Reason.THIN)  # any other page's markup is not what was indexed
+
+pages = Blueprint("snapshot", __name__)
+
+
+@pages.get("/cache/<id:page_id>")
+def show(page_id: int) -> Response:
+    searcher, query = services().searcher, request.args.get("q", "")
+    if not searcher.is_visible(page_id, current_visitor().insider):
+        abort(404)
+    with transaction() as conn:
+        conn.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        page = conn.execute(
+            select(
+                page_entries,
+                *raw_pages.c["content_type", "size", "fetched_at"],
+                urls.c.reason,
+                # Newer bytes that wait to be read may turn out to be locked or noarchive.
+                exists().where(backlog.c.url_id == page_id).label("is_waiting"),
+            )
+            .join(raw_pages, raw_pages.c.url_id == page_entries.c.url_id)
+            .join(urls, urls.c.id == page_entries.c.url_id)
+            .where(page_entries.c.url_id == page_id, ~page_entries.c.noarchive)
+        ).first()
+        if page is None:
+            abort(404)
+        has_markup = (
+            page.file_type == "html"
+            and page.content_type != RECORD_TYPE
+            and page.size <= MAX_MARKUP_BYTES
+            and page.reason in _READ_WELL
+            and not page.is_waiting
+        )
+        stored = load_page(conn, page_id) if has_markup and not request.args.get("text") else None
+    if stored:
+        content = sanitise(decode(stored.body), page.url, lambda text: searcher.spans(text, query))
+    else:
+        content = searcher.mark(page.text, query)
+    html = render_template(
+        "snapshot.html",
+        page=page,
+        query=query,
+        title=Markup(searcher.mark(page.title, "")),
+        content=Markup(content),
+        has_markup=has_markup,
+        is_text=stored is None,
+    )
+    return Response(html, headers={"Content-Security-Policy": _POLICY, "X-Robots-Tag": "noindex"})

@@ -1,0 +1,50 @@
+"""Which other origins may read the API, and whether they may see internal pages."""
+
+import time
+from enum import IntEnum
+from urllib.parse import urlsplit
+
+from sqlalchemy import select
+
+from indexer.store.schema.crawl import sites
+from webapp.core.services import Services
+
+REREAD_SECONDS = 1
+
+
+class Access(IntEnum):
+    NONE = 0
+    PUBLIC = 1
+    """A public site's script must not read internal pages through an insider's browser."""
+    FULL = 2
+
+
+class Origins:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._hosts: dict[str, Access] = {}
+        self._reread_at = 0.0
+
+    def access(self, origin: str) -> Access:
+        scheme, _, host = origin.partition("://")
+        listed = self._services.searcher.settings["web.origins"]
+        least = Access.PUBLIC if "*" in listed else Access.NONE
+        if scheme not in ("http", "https"):
+            return least
+        if origin in listed:
+            return Access.FULL
+        labels = host.split(".")[-16:]
+        domains = ["*." + ".".join(labels[start:]) for start in range(len(labels))]
+        crawled = self._crawled_hosts()
+        return max(crawled.get(name, least) for name in [host, *domains])
+
+    def _crawled_hosts(self) -> dict[str, Access]:
+        if time.monotonic() > self._reread_at:
+            with self._services.database.engine.connect() as conn:
+                rows = conn.execute(select(sites.c.url, sites.c.internal).order_by("internal"))
+                self._hosts = {
+                    urlsplit(url).netloc or url: Access.FULL if internal else Access.PUBLIC
+                    for url, internal in rows
+                }
+            self._reread_at = time.monotonic() + REREAD_SECONDS
+        return self._hosts

@@ -1,0 +1,60 @@
+"""What site owners use: submitting a page, the search box for their site, OpenSearch."""
+
+from flask import Blueprint, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+
+from indexer.admin import submissions
+from indexer.admin.submissions import Answer
+from indexer.base.errors import ZhusouError
+from indexer.base.urls import parse_address
+from webapp.core.rate_limit import SUBMIT
+from webapp.core.services import current_visitor, transaction
+
+_WIDGET_HEADERS = {"Cache-Control": "private, max-age=3600", "Vary": "Accept-Language"}
+
+pages = Blueprint("owners", __name__)
+
+
+@pages.route("/submit", methods=["GET", "POST"])
+def submit() -> ResponseReturnValue:
+    if request.method != "POST":
+        return render_template("submit.html")
+    try:
+        url = parse_address(request.form.get("url", ""))
+    except ZhusouError:
+        return _refusal(gettext("That is not an http or https address.")), 400
+    visitor = current_visitor()
+    with transaction() as conn:
+        wait = SUBMIT.spend(conn, visitor.number)
+    if wait:
+        cause = gettext("Too many attempts. Try again in %(seconds)d seconds.", seconds=wait)
+        return _refusal(cause), 429, [("Retry-After", str(wait))]
+    with transaction() as conn:
+        try:
+            answer = submissions.submit(conn, url, insider=visitor.insider)
+        except ZhusouError as error:
+            return _refusal(str(error)), 400
+    if answer is Answer.REFUSED:
+        return _refusal(gettext("The operator has ruled this address out.")), 403
+    if answer is Answer.QUEUED:
+        outcome = gettext("Thank you. The page is queued for the crawler.")
+    else:
+        outcome = gettext("Thank you. The address is waiting for the operator's approval.")
+    return render_template("submit.html", outcome=outcome)
+
+
+@pages.get("/widget.js")
+def widget() -> Response:
+    script = render_template("widget.js")
+    return Response(script, mimetype="text/javascript", headers=_WIDGET_HEADERS)
+
+
+@pages.get("/opensearch.xml")
+def opensearch() -> Response:
+    description = render_template("opensearch.xml")
+    return Response(description, mimetype="application/opensearchdescription+xml")
+
+
+def _refusal(cause: str) -> str:
+    return render_template("submit.html", outcome=cause, failed=True)
