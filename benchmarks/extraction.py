@@ -16,15 +16,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from indexer.extract.content.classifier import content_text, label_blocks
-from indexer.extract.model.document import Body
-from indexer.extract.parse import read
+from indexer.extract.model.document import RawPage
+from indexer.extract.parse import parse
 
 GRAM = 4
 
 
 class Page(NamedTuple):
     group: str
-    body: Body
+    body: RawPage
     truth: str
 
 
@@ -41,7 +41,9 @@ def load(data: Path) -> list[Page]:
         with gzip.open(path) as lines:
             for row in map(json.loads, lines):
                 html = row["html"].encode(errors="replace")
-                body = Body(row["url"] or "http://example.com/", html, "text/html; charset=utf-8")
+                body = RawPage(
+                    row["url"] or "http://example.com/", html, "text/html; charset=utf-8"
+                )
                 pages.append(Page(group, body, row["text"]))
     return pages
 
@@ -58,9 +60,9 @@ def _grams(units: list[str]) -> Counter[tuple[str, ...]]:
     return Counter(tuple(units[i : i + GRAM]) for i in range(max(len(units) - GRAM + 1, 1)))
 
 
-def zhusou_text(body: Body) -> str:
-    reading = read(body)
-    return content_text(reading, label_blocks(reading))
+def zhusou_text(body: RawPage) -> str:
+    parsed = parse(body)
+    return content_text(parsed, label_blocks(parsed))
 
 
 def run(data: Path) -> None:
@@ -69,7 +71,7 @@ def run(data: Path) -> None:
     if not pages:
         sys.exit(f"No pages/*/pages.jsonl.gz in {data}")
     trafilatura = import_module("trafilatura")
-    extractors: dict[str, Callable[[Body], str]] = {
+    extractors: dict[str, Callable[[RawPage], str]] = {
         "Zhusou": zhusou_text,
         "trafilatura": lambda body: trafilatura.extract(body.content.decode()) or "",
     }

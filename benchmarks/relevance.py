@@ -18,7 +18,7 @@ from indexer.admin.importing import import_records
 from indexer.base.hashing import hash_text
 from indexer.search import formula
 from indexer.search.searcher import Searcher
-from indexer.search.types import Request
+from indexer.search.types import SearchRequest
 from indexer.store.database import Database, open_database
 
 SITE = "https://judged.example/"
@@ -75,7 +75,7 @@ def rankings(judged: JudgedSet, changes: Mapping[str, float]) -> dict[str, dict[
     searcher, found = Searcher(judged.database), {}
     with patch.dict(vars(formula), changes):
         for id_, query in judged.queries.items():
-            answer = searcher.search(Request(query))
+            answer = searcher.search(SearchRequest(query))
             pages = enumerate(answer.results + answer.partial)
             found[id_] = {page.url.removeprefix(SITE): 10.0 - place for place, page in pages}
     return found

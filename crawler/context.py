@@ -11,9 +11,9 @@ from typing import Self, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
-from crawler.frontier.session import Clerk
-from crawler.politeness import Pacer
-from crawler.processes import Helpers
+from crawler.frontier.session import FrontierSession
+from crawler.politeness import Throttle
+from crawler.processes import WorkerProcesses
 from indexer.base.errors import ZhusouError
 from indexer.ledger.frontier import Order
 from indexer.ledger.scope import Scope
@@ -36,7 +36,7 @@ _NUMBERS: dict[str, Callable[[str], float]] = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class CrawlOptions:
     """What the operator asked for."""
 
     seeds: tuple[str, ...] = ()
@@ -76,27 +76,27 @@ def check_numbers(settings: Settings) -> None:
             raise ZhusouError(f"{name} must be {kind}, 0 or more")
 
 
-class Crawl:
-    def __init__(self, crawler: Crawler, plan: Plan, helpers: Helpers) -> None:
+class CrawlContext:
+    def __init__(self, crawler: Crawler, plan: CrawlOptions, helpers: WorkerProcesses) -> None:
         self.plan = plan
-        self.pacer = Pacer(crawler)
-        self.clerk = Clerk(plan.order, crawler.settings, helpers.indexer)
+        self.throttle = Throttle(crawler)
+        self.session = FrontierSession(plan.order, crawler.settings, helpers.indexer)
         self.readers = helpers.readers
         self.failure: str | None = None
         self.waiting = 0  # addresses on the frontier, roughly
         self.results = Counter[str]()
         self.left_out = Counter[str]()  # links to each sibling host that no site covers
-        self._thread = ThreadPoolExecutor(1, "clerk")
+        self._thread = ThreadPoolExecutor(1, "frontier")
 
     @staticmethod
-    def of(crawler: Crawler) -> "Crawl":
-        crawl: Crawl = getattr(crawler.spider, "crawl")  # noqa: B009
+    def of(crawler: Crawler) -> "CrawlContext":
+        crawl: CrawlContext = getattr(crawler.spider, "crawl")  # noqa: B009
         return crawl
 
     @property
     def scope(self) -> Scope:
-        return self.clerk.scope
+        return self.session.scope
 
     async def ask(self, method: Callable[..., T], *arguments: object) -> T:
-        """Run one of the clerk's methods, on its thread."""
+        """Run one of the frontier session's methods, on its thread."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, method, *arguments)

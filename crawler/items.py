@@ -7,13 +7,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from indexer.base.reasons import Reason, State
-from indexer.extract.model.document import Body
-from indexer.extract.model.packed import LinkRow, Parcel
-from indexer.ledger.frontier import Kind
+from indexer.extract.model.document import RawPage
+from indexer.extract.model.packed import LinkRow, PackedDocument
+from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal, Site
 
 
-class Job(NamedTuple):
+class CrawlTask(NamedTuple):
     """A claimed URL, with what the ledger knows of it."""
 
     site: Site
@@ -38,12 +38,12 @@ class Job(NamedTuple):
 
 
 @dataclass(slots=True)
-class Found:
+class Outlink:
     """An address that a page, a redirect or a listing leads to."""
 
     url: str
     site_id: int | None
-    kind: str = Kind.PAGE
+    kind: str = UrlKind.PAGE
     found_by: str = "link"
     anchor: str = ""
     steps: int = 1  # added to its source's depth
@@ -54,7 +54,7 @@ class Found:
     changed_at: datetime | None = None  # a page fetched before this is due again
 
 
-class Ending(Enum):
+class Disposition(Enum):
     STORED = auto()  # here is the page
     UNCHANGED = auto()
     NO_PAGE = auto()  # evidence that there is nothing to index here
@@ -64,9 +64,9 @@ class Ending(Enum):
 
 
 @dataclass(slots=True)
-class Outcome:
-    job: Job
-    ending: Ending
+class FetchResult:
+    job: CrawlTask
+    ending: Disposition
     state: State | None = None
     reason: Reason | None = None
     detail: str | None = None
@@ -81,23 +81,28 @@ class Outcome:
     last_modified: str | None = None
     body_digest: int | None = None
     text_digest: int | None = None
-    body: Body | None = None
-    reading: Parcel | None = None
+    body: RawPage | None = None
+    parsed: PackedDocument | None = None
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
     links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`
-    found: list[Found] = field(default_factory=list)
+    found: list[Outlink] = field(default_factory=list)
     raised: dict[str, float] = field(default_factory=dict)  # priority for waiting addresses
 
-    def end(self, state: State, reason: Reason, detail: str | None = None) -> "Outcome":
+    def end(self, state: State, reason: Reason, detail: str | None = None) -> "FetchResult":
         """Record that there is no page here."""
-        self.ending, self.state, self.reason, self.detail = Ending.NO_PAGE, state, reason, detail
-        self.body = self.reading = None
+        self.ending, self.state, self.reason, self.detail = (
+            Disposition.NO_PAGE,
+            state,
+            reason,
+            detail,
+        )
+        self.body = self.parsed = None
         return self
 
-    def fail(self, reason: Reason, detail: str | None = None) -> "Outcome":
+    def fail(self, reason: Reason, detail: str | None = None) -> "FetchResult":
         """Record that the visit told nothing about the page."""
         is_postponed = reason in (Reason.RETRY_AFTER, Reason.ROBOTS_UNREADABLE)
         self.end(State.QUEUED if is_postponed else State.FAILED, reason, detail)
-        self.ending = Ending.FAILED
+        self.ending = Disposition.FAILED
         return self

@@ -4,11 +4,11 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler.items import Outcome
+from crawler.items import FetchResult
 from crawler.scheduler import LedgerScheduler
 
 
-class LedgerPipeline:
+class StoragePipeline:
     """Hands outcomes over to be committed in groups.
 
     One transaction stores a group's raw pages, states and new links. The indexing process then
@@ -22,7 +22,7 @@ class LedgerPipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: Outcome) -> Outcome:
+    def process_item(self, item: FetchResult) -> FetchResult:
         scheduler = self._crawler.engine.scheduler
         assert isinstance(scheduler, LedgerScheduler)
         scheduler.settle(item)

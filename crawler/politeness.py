@@ -30,11 +30,11 @@ class Server:
     is_public: bool = False
     active: int = 0
     next_start: float = 0
-    lanes: list["Lane"] = field(default_factory=list)
+    host_slots: list["HostSlot"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Lane:
+class HostSlot:
     """One host and port."""
 
     host: str
@@ -50,24 +50,24 @@ class Lane:
 class SharedPace(Protocol):
     """The turns of other workers."""
 
-    def enter(self, lane: Lane, limit: int, server_gap: float, host_gap: float) -> float:
+    def enter(self, host_slot: HostSlot, limit: int, server_gap: float, host_gap: float) -> float:
         """Take a turn and return 0, or return the seconds after which to ask again."""
 
-    def leave(self, lane: Lane) -> None: ...
+    def leave(self, host_slot: HostSlot) -> None: ...
 
-    def hold(self, lane: Lane, seconds: float) -> None: ...
+    def hold(self, host_slot: HostSlot, seconds: float) -> None: ...
 
 
-class Pacer:
+class Throttle:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self.shared: SharedPace | None = None
         self.error: ZhusouError | None = None
         self.is_closed = False
         self.deadlines: set[asyncio.Timeout] = set()  # of the requests under way
-        self._lanes: dict[str, Lane] = {}
+        self._host_slots: dict[str, HostSlot] = {}
         self._servers: dict[str, Server] = {}
-        self._waiting: dict[Lane, None] = {}  # in the order of their turns
+        self._waiting: dict[HostSlot, None] = {}  # in the order of their turns
         self._active = 0
         self._burden = 0
         self._timer: asyncio.TimerHandle | None = None
@@ -85,51 +85,51 @@ class Pacer:
         target = settings.getfloat("AUTOTHROTTLE_TARGET_CONCURRENCY")
         self._target = target if is_set and target > 0 else max(self.per_server / 2, 1)
 
-    def lane(self, host: str) -> Lane:
-        if host not in self._lanes:
-            self._lanes[host] = Lane(host, Server(host))
-        return self._lanes[host]
+    def host_slot(self, host: str) -> HostSlot:
+        if host not in self._host_slots:
+            self._host_slots[host] = HostSlot(host, Server(host))
+        return self._host_slots[host]
 
-    def place(self, lane: Lane, address: str, *, is_public: bool) -> None:
+    def place(self, host_slot: HostSlot, address: str, *, is_public: bool) -> None:
         """Put a host on the server that its name leads to."""
-        if lane.server.name != address and not lane.active:
-            lane.server = self._servers.setdefault(address, Server(address, is_public))
-        if lane not in lane.server.lanes:
-            lane.server.lanes.append(lane)
+        if host_slot.server.name != address and not host_slot.active:
+            host_slot.server = self._servers.setdefault(address, Server(address, is_public))
+        if host_slot not in host_slot.server.host_slots:
+            host_slot.server.host_slots.append(host_slot)
 
-    async def enter(self, lane: Lane, *, is_urgent: bool) -> None:
+    async def enter(self, host_slot: HostSlot, *, is_urgent: bool) -> None:
         """Wait for a turn. An urgent request is one that a page under way depends on."""
         if self.is_closed:
             raise ReleasedError
         turn = asyncio.get_running_loop().create_future()
-        (lane.line.appendleft if is_urgent else lane.line.append)((turn, is_urgent))
-        self._waiting[lane] = None
-        if is_urgent or len(lane.line) == 1:
+        (host_slot.line.appendleft if is_urgent else host_slot.line.append)((turn, is_urgent))
+        self._waiting[host_slot] = None
+        if is_urgent or len(host_slot.line) == 1:
             self._dispatch()
         try:
             await turn
         except asyncio.CancelledError:
             if turn.done() and not turn.cancelled() and not turn.exception():
-                self.leave(lane, None)
+                self.leave(host_slot, None)
             raise
 
-    def leave(self, lane: Lane, latency: float | None) -> None:
+    def leave(self, host_slot: HostSlot, latency: float | None) -> None:
         self._active -= 1
-        lane.active -= 1
-        lane.server.active -= 1
-        lane.last_end = time.monotonic()
+        host_slot.active -= 1
+        host_slot.server.active -= 1
+        host_slot.last_end = time.monotonic()
         if latency is not None:
-            lane.latency += (latency - lane.latency) / 4
+            host_slot.latency += (latency - host_slot.latency) / 4
         if self.shared:
-            self.shared.leave(lane)
+            self.shared.leave(host_slot)
         # Later, so that a Retry-After in this answer is seen before the next request starts.
         asyncio.get_running_loop().call_soon(self._dispatch)
 
-    def hold(self, lane: Lane, seconds: float) -> None:
+    def hold(self, host_slot: HostSlot, seconds: float) -> None:
         """Send nothing to a host for a while."""
-        lane.next_start = max(lane.next_start, time.monotonic() + seconds)
+        host_slot.next_start = max(host_slot.next_start, time.monotonic() + seconds)
         if self.shared and seconds > 0:
-            self.shared.hold(lane, seconds)
+            self.shared.hold(host_slot, seconds)
 
     @property
     def is_burdened(self) -> bool:
@@ -144,10 +144,10 @@ class Pacer:
 
     def release(self, host: str | None = None) -> None:
         """Give up the requests that wait for one host, or for any."""
-        for lane in list(self._waiting) if host is None else [self.lane(host)]:
-            self._waiting.pop(lane, None)
-            while lane.line:
-                turn, _ = lane.line.popleft()
+        for host_slot in list(self._waiting) if host is None else [self.host_slot(host)]:
+            self._waiting.pop(host_slot, None)
+            while host_slot.line:
+                turn, _ = host_slot.line.popleft()
                 if not turn.done():
                     turn.set_exception(ReleasedError())
 
@@ -170,62 +170,68 @@ class Pacer:
             self._timer.cancel()
             self._timer = None
         soonest = float("inf")
-        lanes = deque(self._waiting)
-        while lanes and self._active < self.connections:
-            lane = lanes.popleft()
-            wait = self._wait_for(lane)
+        host_slots = deque(self._waiting)
+        while host_slots and self._active < self.connections:
+            host_slot = host_slots.popleft()
+            wait = self._wait_for(host_slot)
             if wait > 0:
                 soonest = min(soonest, wait)
                 continue
-            self._start(lane)
-            del self._waiting[lane]
-            if lane.line:
-                self._waiting[lane] = None
-                lanes.append(lane)
+            self._start(host_slot)
+            del self._waiting[host_slot]
+            if host_slot.line:
+                self._waiting[host_slot] = None
+                host_slots.append(host_slot)
         if soonest < float("inf"):
             self._timer = asyncio.get_running_loop().call_later(soonest, self._dispatch)
 
-    def _wait_for(self, lane: Lane) -> float:
+    def _wait_for(self, host_slot: HostSlot) -> float:
         """Return the seconds until a host's next request may start; infinity if unknown."""
-        server, now = lane.server, time.monotonic()
-        if server.active >= self.per_server or (self.is_burdened and not lane.line[0][1]):
+        server, now = host_slot.server, time.monotonic()
+        if server.active >= self.per_server or (self.is_burdened and not host_slot.line[0][1]):
             return float("inf")
-        if lane.active and lane.active + 1 >= self.per_server and self._has_neighbour(lane, now):
+        if (
+            host_slot.active
+            and host_slot.active + 1 >= self.per_server
+            and self._has_neighbour(host_slot, now)
+        ):
             return SLOW_SECONDS / 4
-        wait = max(lane.next_start, server.next_start) - now
+        wait = max(host_slot.next_start, server.next_start) - now
         if wait > 0 or not self.shared:
             return wait
         try:
-            return self.shared.enter(lane, self.per_server, *self._gaps(lane))
+            return self.shared.enter(host_slot, self.per_server, *self._gaps(host_slot))
         except ZhusouError as error:
             self.error = error
             return float("inf")
 
-    def _has_neighbour(self, lane: Lane, now: float) -> bool:
+    def _has_neighbour(self, host_slot: HostSlot, now: float) -> bool:
         """The last connection to a server is kept for its other busy hosts."""
         return any(
-            other is not lane
+            other is not host_slot
             and other.next_start <= now
             and (other.line or now - other.last_end < SLOW_SECONDS / 4)
-            for other in lane.server.lanes
+            for other in host_slot.server.host_slots
         )
 
-    def _gaps(self, lane: Lane) -> tuple[float, float]:
+    def _gaps(self, host_slot: HostSlot) -> tuple[float, float]:
         """Return the least time to the next request: to the server, and to this host."""
-        is_public = self._adapts and lane.server.is_public
-        is_gentle = is_public or (self._adapts and lane.latency > SLOW_SECONDS)
+        is_public = self._adapts and host_slot.server.is_public
+        is_gentle = is_public or (self._adapts and host_slot.latency > SLOW_SECONDS)
         server_gap = max(self._delay, PUBLIC_GAP_SECONDS / self._target if is_public else 0)
-        return server_gap, max(lane.crawl_delay, lane.latency / self._target if is_gentle else 0)
+        return server_gap, max(
+            host_slot.crawl_delay, host_slot.latency / self._target if is_gentle else 0
+        )
 
-    def _start(self, lane: Lane) -> None:
-        turn, _ = lane.line.popleft()
+    def _start(self, host_slot: HostSlot) -> None:
+        turn, _ = host_slot.line.popleft()
         now = time.monotonic()
-        server_gap, host_gap = self._gaps(lane)
-        lane.server.next_start, lane.next_start = now + server_gap, now + host_gap
+        server_gap, host_gap = self._gaps(host_slot)
+        host_slot.server.next_start, host_slot.next_start = now + server_gap, now + host_gap
         self._active += 1
-        lane.active += 1
-        lane.server.active += 1
+        host_slot.active += 1
+        host_slot.server.active += 1
         if turn.cancelled():
-            self.leave(lane, None)
+            self.leave(host_slot, None)
         else:
             turn.set_result(None)

@@ -2,13 +2,13 @@
 
 import os
 
-from indexer.extract.pool import Readers
+from indexer.extract.pool import ParserPool
 from indexer.indexing.process_client import NICENESS, BackgroundIndexer
 
 
-class Helpers:
+class WorkerProcesses:
     def __init__(self) -> None:
         os.nice(NICENESS)  # which they inherit
-        self.readers = Readers()
+        self.readers = ParserPool()
         self.readers.start_one()
         self.indexer = BackgroundIndexer()

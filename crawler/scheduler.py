@@ -16,9 +16,9 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from crawler.context import Crawl
-from crawler.frontier.prefetch import Window
-from crawler.items import Ending, Job, Outcome
+from crawler.context import CrawlContext
+from crawler.frontier.prefetch import Prefetcher
+from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.base.errors import ZhusouError
 from indexer.store.database import failure_cause
 
@@ -34,14 +34,14 @@ _ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 class LedgerScheduler(BaseScheduler):
-    """Hands every claimed job to the engine at once. The downloader's pacer holds them back."""
+    """Hands every claimed job to the engine at once. The downloader's throttle holds them back."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._crawl = Crawl.of(crawler)
-        self._window = Window(self._crawl.pacer)
+        self._crawl = CrawlContext.of(crawler)
+        self._window = Prefetcher(self._crawl.throttle)
         self._requests: deque[Request] = deque()
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[FetchResult] = []
         self._wakeup = asyncio.Event()
         self._is_over = False
         self._task: asyncio.Task[None] | None = None
@@ -64,12 +64,12 @@ class LedgerScheduler(BaseScheduler):
     def next_request(self) -> Request | None:
         return self._requests.popleft() if self._requests else None
 
-    def settle(self, outcome: Outcome) -> None:
+    def settle(self, outcome: FetchResult) -> None:
         """Take a job's outcome. It is committed at once if its host needs more work."""
         self._outcomes.append(outcome)
         if outcome.host_is_down:
-            self._crawl.pacer.release(outcome.job.host)
-        if self._window.remove(outcome.job) or self._crawl.pacer.is_burdened:
+            self._crawl.throttle.release(outcome.job.host)
+        if self._window.remove(outcome.job) or self._crawl.throttle.is_burdened:
             self._wakeup.set()
 
     def close(self, reason: str) -> Deferred[None]:
@@ -86,8 +86,8 @@ class LedgerScheduler(BaseScheduler):
         crawl = self._crawl
         try:
             plan = crawl.plan
-            await crawl.ask(crawl.clerk.open, plan.seeds, plan.recrawl, plan.forever)
-            crawl.pacer.shared = crawl.clerk.shared_pace
+            await crawl.ask(crawl.session.open, plan.seeds, plan.recrawl, plan.forever)
+            crawl.throttle.shared = crawl.session.shared_pace
             reason = await self._trade_until_done()
         except Exception as error:
             reason = self._fail(error)
@@ -95,36 +95,38 @@ class LedgerScheduler(BaseScheduler):
             self._stop(reason)
 
     async def _trade_until_done(self) -> str | None:
-        crawl, pacer = self._crawl, self._crawl.pacer
+        crawl, throttle = self._crawl, self._crawl.throttle
         is_settled = False
         # A worker started beside the one that has the seed must not find nothing and leave.
-        patience = time.monotonic() + (JOIN_SECONDS if pacer.shared and not crawl.plan.seeds else 0)
+        patience = time.monotonic() + (
+            JOIN_SECONDS if throttle.shared and not crawl.plan.seeds else 0
+        )
         while not self._is_over:
             self._wakeup.clear()
-            pacer.notice_closing()
+            throttle.notice_closing()
             outcomes, self._outcomes = self._outcomes, []
-            demand = None if pacer.is_closed else self._window.demand()
+            demand = None if throttle.is_closed else self._window.demand()
             was_holding = self._window.held > 0
-            news = await crawl.ask(crawl.clerk.exchange, outcomes, demand)
+            news = await crawl.ask(crawl.session.exchange, outcomes, demand)
             self._count(outcomes)
             del outcomes
             crawl.waiting = news.waiting
-            if not pacer.is_closed:
+            if not throttle.is_closed:
                 self._take(news.jobs)
-            if pacer.error:
-                raise pacer.error
+            if throttle.error:
+                raise throttle.error
             if news.is_stopped:
                 if not crawl.plan.forever:
                     return "stopped"
-                pacer.release()
-            is_idle = not (news.has_work or was_holding or pacer.is_closed)
+                throttle.release()
+            is_idle = not (news.has_work or was_holding or throttle.is_closed)
             if not is_idle:
                 patience = 0
             elif not crawl.plan.forever:
                 if time.monotonic() >= patience:
                     return "finished"
             elif not is_settled:
-                await crawl.ask(crawl.clerk.settle)
+                await crawl.ask(crawl.session.settle)
                 await self._crawler.signals.send_catch_log_async(went_idle)
             is_settled = is_idle
             if not news.is_stale:
@@ -133,20 +135,23 @@ class LedgerScheduler(BaseScheduler):
                         await self._wakeup.wait()
         return None
 
-    def _take(self, jobs: list[Job]) -> None:
-        request_for: Callable[[Job], Request] = getattr(self._crawler.spider, "request_for")  # noqa: B009
+    def _take(self, jobs: list[CrawlTask]) -> None:
+        request_for: Callable[[CrawlTask], Request] = getattr(self._crawler.spider, "request_for")  # noqa: B009
         for job in jobs:
             self._window.add(job)
             self._requests.append(request_for(job))
         if jobs:
             self._crawler.engine.crawl(self._requests.pop())  # which wakes the engine
 
-    def _count(self, outcomes: list[Outcome]) -> None:
-        self._crawl.pacer.unburden(sum(outcome.size for outcome in outcomes))
+    def _count(self, outcomes: list[FetchResult]) -> None:
+        self._crawl.throttle.unburden(sum(outcome.size for outcome in outcomes))
         for outcome in outcomes:
             if outcome.reason:
                 self._crawler.stats.inc_value(f"ledger/{outcome.state}/{outcome.reason.name}")
-            if outcome.was_tried and outcome.ending not in (Ending.RELEASED, Ending.ERASED):
+            if outcome.was_tried and outcome.ending not in (
+                Disposition.RELEASED,
+                Disposition.ERASED,
+            ):
                 self._crawl.results[outcome.ending.name] += 1
 
     def _lose_outcome(self, failure: Failure, spider: Spider) -> None:
@@ -161,7 +166,7 @@ class LedgerScheduler(BaseScheduler):
         return "failed"
 
     def _stop(self, reason: str) -> None:
-        self._crawl.pacer.close()
+        self._crawl.throttle.close()
         self._closing = asyncio.create_task(self._crawler.engine.close_spider_async(reason=reason))
 
     async def _close(self, reason: str) -> None:
@@ -174,9 +179,9 @@ class LedgerScheduler(BaseScheduler):
             crawl.failure = "the crawl was stopped before it began"
         try:
             if not crawl.failure:
-                await crawl.ask(crawl.clerk.exchange, self._outcomes, None)
+                await crawl.ask(crawl.session.exchange, self._outcomes, None)
                 self._count(self._outcomes)
                 if not crawl.plan.forever:
-                    await crawl.ask(crawl.clerk.finish)
+                    await crawl.ask(crawl.session.finish)
         except Exception as error:
             self._fail(error)

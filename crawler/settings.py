@@ -41,11 +41,11 @@ SPIDER_MIDDLEWARES = {
     "crawler.middlewares.traps.TrapMiddleware": 400,
     "crawler.middlewares.dedup.DedupMiddleware": 500,
 }
-ITEM_PIPELINES = {"crawler.pipelines.LedgerPipeline": 900}
+ITEM_PIPELINES = {"crawler.pipelines.StoragePipeline": 900}
 EXTENSIONS_BASE = {
     "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
-    "crawler.extensions.progress.Report": 100,
+    "crawler.extensions.progress.Progress": 100,
 }
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class Memo(Generic[T]):
+class AsyncTtlCache(Generic[T]):
     """Shares one answer for each key, for as many seconds as `lifetime` gives that answer."""
 
     def __init__(self, lifetime: Callable[[T], float]) -> None:

@@ -2,7 +2,7 @@
 
 from indexer.admin.importing import import_records
 from indexer.search.searcher import Searcher
-from indexer.search.types import Request
+from indexer.search.types import SearchRequest
 from indexer.store.copy import run
 from indexer.store.settings import save_setting
 
@@ -56,7 +56,7 @@ class Corpus:
         ]
 
     def search(self, query, **options):
-        return self.searcher.search(Request(query, **{"size": 100, **options}))
+        return self.searcher.search(SearchRequest(query, **{"size": 100, **options}))
 
     def ranked(self, query, **options):
         return [name_of(result) for result in self.search(query, **options).results]

@@ -12,7 +12,7 @@ from benchmarks.queries import query_mix
 from indexer.search.match.conjunction import admissible, match
 from indexer.search.query.ast import Query
 from indexer.search.rank.scorer import Scorer
-from indexer.search.reader.manager import Watcher
+from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
 
 
@@ -28,7 +28,7 @@ def _top(view: View, query: Query) -> int:
 def run(bench: Bench) -> None:
     corpus, queries = passages(bench), query_mix(bench)
     with open_postgres(indexed(bench, corpus).folder) as database:
-        watcher = Watcher(database.engine, 1)
+        watcher = ViewManager(database.engine, 1)
         view = watcher.read(lambda view: view)
         ours = [view.parser.parse(query.text) for query in queries]
         engines = {"Zhusou": time_passes(partial(_top, view), ours)}

@@ -5,14 +5,14 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from crawler.context import Plan, check_numbers
+from crawler.context import CrawlOptions, check_numbers
 from indexer.base.errors import ZhusouError
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
-            Plan.parse(**opts.spargs)
+            CrawlOptions.parse(**opts.spargs)
             assert self.settings
             check_numbers(self.settings)
         except ZhusouError as error:

@@ -9,7 +9,7 @@ from threading import Event, Thread
 from redis import Redis, RedisError
 
 from crawler.distributed.redis import plain_errors
-from crawler.politeness import Lane
+from crawler.politeness import HostSlot
 
 LEASE_SECONDS = 3
 """A dead worker's turns at a server are free again after this long."""
@@ -52,9 +52,9 @@ class RedisPace:
         self._closed = Event()
         Thread(target=self._keep_leases, name="leases", daemon=True).start()
 
-    def enter(self, lane: Lane, limit: int, server_gap: float, host_gap: float) -> float:
-        key, lease = _leases_key(lane), next(self._names)
-        keys = [key, f"zhusou:pause:server:{lane.server.name}", _pause_key(lane)]
+    def enter(self, host_slot: HostSlot, limit: int, server_gap: float, host_gap: float) -> float:
+        key, lease = _leases_key(host_slot), next(self._names)
+        keys = [key, f"zhusou:pause:server:{host_slot.server.name}", _pause_key(host_slot)]
         arguments = (lease, _ms(LEASE_SECONDS), limit, _ms(server_gap), _ms(host_gap))
         with plain_errors():
             wait = int(self._enter(keys, arguments))
@@ -62,14 +62,14 @@ class RedisPace:
             self._leases.setdefault(key, []).append(lease)
         return _POLL_SECONDS if wait < 0 else wait / 1000
 
-    def leave(self, lane: Lane) -> None:
-        key = _leases_key(lane)
+    def leave(self, host_slot: HostSlot) -> None:
+        key = _leases_key(host_slot)
         with suppress(RedisError):
             self._redis.zrem(key, self._leases[key].pop())
 
-    def hold(self, lane: Lane, seconds: float) -> None:
+    def hold(self, host_slot: HostSlot, seconds: float) -> None:
         with suppress(RedisError):
-            self._hold([_pause_key(lane)], [_ms(seconds)])
+            self._hold([_pause_key(host_slot)], [_ms(seconds)])
 
     def close(self) -> None:
         self._closed.set()
@@ -82,12 +82,12 @@ class RedisPace:
                         self._renew([key], [lease, _ms(LEASE_SECONDS)])
 
 
-def _leases_key(lane: Lane) -> str:
-    return f"zhusou:leases:{lane.server.name}"
+def _leases_key(host_slot: HostSlot) -> str:
+    return f"zhusou:leases:{host_slot.server.name}"
 
 
-def _pause_key(lane: Lane) -> str:
-    return f"zhusou:pause:host:{lane.host}"
+def _pause_key(host_slot: HostSlot) -> str:
+    return f"zhusou:pause:host:{host_slot.host}"
 
 
 def _ms(seconds: float) -> int:

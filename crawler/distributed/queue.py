@@ -42,7 +42,7 @@ class WindowFilter(RFPDupeFilter):  # type: ignore[misc]
         self.server.srem(self.key, *ids)
 
 
-class SharedWindow:
+class SharedPrefetcher:
     def __init__(self, redis: Redis, token: str, claims: Claims) -> None:
         self._redis = redis
         self._prefix = f"zhusou:{token}"

@@ -16,14 +16,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
 from crawler.errors import FetchError, ReleasedError
-from crawler.items import Job
+from crawler.items import CrawlTask
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise
-from indexer.extract.model.document import Body
+from indexer.extract.model.document import RawPage
 from indexer.extract.parse import decode
 from indexer.ledger.rendering import NO_RENDER_EXTRA
 
@@ -48,7 +48,7 @@ _PASSED_HEADERS = ("accept", "content-type", "referer", "x-requested-with")
 
 
 class Browser:
-    def __init__(self, crawler: Crawler, crawl: Crawl) -> None:
+    def __init__(self, crawler: Crawler, crawl: CrawlContext) -> None:
         self._crawler = crawler
         self._crawl = crawl
         self._handler: asyncio.Task[Any] = asyncio.create_task(self._launch())
@@ -58,7 +58,7 @@ class Browser:
         languages = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Accept-Language", "")
         self._locale = re.split("[,;]", languages)[0].strip() or None
 
-    async def render(self, job: Job, body: Body) -> Body:
+    async def render(self, job: CrawlTask, body: RawPage) -> RawPage:
         """Return the page as its scripts leave it, with a meta refresh if they go elsewhere."""
         handler = await asyncio.shield(self._handler)
         from playwright.async_api import Error
@@ -79,7 +79,7 @@ class Browser:
         }
         async with self._tabs:
             try:
-                if self._crawl.pacer.is_closed:
+                if self._crawl.throttle.is_closed:
                     raise ReleasedError
                 async with asyncio.timeout(RENDER_SECONDS):
                     response: TextResponse = await handler.download_request(
@@ -99,7 +99,7 @@ class Browser:
             raise FetchError(Reason.TOO_LARGE, f"{limit:,} bytes")
         return body._replace(content=content, content_type=_HTML)
 
-    async def fetch(self, job: Job, url: str, kind: str, **options: Any) -> Response | None:
+    async def fetch(self, job: CrawlTask, url: str, kind: str, **options: Any) -> Response | None:
         """Fetch what a page asks for, if it may have it.
 
         A script may come from any public host. All else must come from the page's site or host.
@@ -109,7 +109,7 @@ class Browser:
                 return None
             site = self._crawl.scope.site_of(address)
             is_own = authority_of(address) == job.host or (site and site.id == job.site.id)
-            if (not is_own and kind != "script") or self._crawl.clerk.takedowns.covers(address):
+            if (not is_own and kind != "script") or self._crawl.session.takedowns.covers(address):
                 return None
             key = f"{job.site.id} {address}"
             response = self._scripts.get(key) or await fetch_aside(
@@ -150,7 +150,7 @@ class Browser:
 
 
 class _Tab:
-    def __init__(self, browser: Browser, job: Job, html: str) -> None:
+    def __init__(self, browser: Browser, job: CrawlTask, html: str) -> None:
         self.failure: IgnoreRequest | None = None  # a part of the page could not be had
         self.left_behind: str | None = None  # the page, if its scripts tried to go elsewhere
         self._destination: str | None = None

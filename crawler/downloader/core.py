@@ -10,9 +10,9 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.errors import BarredError, FetchError, ReleasedError
-from crawler.ttl_cache import Memo
+from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.networks import is_private, look_up
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, host_of
@@ -32,15 +32,15 @@ class PacedDownloader(Downloader):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._crawl = Crawl.of(crawler)
-        self._places = Memo[_Place](
+        self._crawl = CrawlContext.of(crawler)
+        self._places = AsyncTtlCache[_Place](
             lambda place: _ADDRESS_SECONDS if place.addresses else _NO_ADDRESS_SECONDS
         )
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._handler = self.handlers._get_handler("http")
 
     def needs_backout(self) -> bool:
-        return False  # the scheduler's window bounds the requests, and the pacer their bytes
+        return False  # the scheduler's window bounds the requests, and the throttle their bytes
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         return deferred_from_coro(self.download(request))
@@ -53,29 +53,29 @@ class PacedDownloader(Downloader):
         return result
 
     async def _transfer(self, request: Request) -> Response:
-        pacer, meta = self._crawl.pacer, request.meta
-        lane = pacer.lane(authority_of(request.url))
-        place = await self._locate(lane.host, request.url)
+        throttle, meta = self._crawl.throttle, request.meta
+        host_slot = throttle.host_slot(authority_of(request.url))
+        place = await self._locate(host_slot.host, request.url)
         await self._check(
-            meta["site"], place, lane.host, only_public=meta.get("only_public", False)
+            meta["site"], place, host_slot.host, only_public=meta.get("only_public", False)
         )
-        pacer.place(lane, place.addresses[0], is_public=not place.is_private)
-        await pacer.enter(lane, is_urgent="job" not in meta or "retries" in meta)
+        throttle.place(host_slot, place.addresses[0], is_public=not place.is_private)
+        await throttle.enter(host_slot, is_urgent="job" not in meta or "retries" in meta)
         meta["addresses"] = place.addresses
         meta["deadline"] = deadline = asyncio.timeout(self._timeout)
         try:
             async with deadline:
-                pacer.deadlines.add(deadline)
+                throttle.deadlines.add(deadline)
                 assert self._handler
                 return await self._handler.download_request(request)
         except TimeoutError:
-            if pacer.is_closed:
+            if throttle.is_closed:
                 raise ReleasedError from None
             meta.setdefault("download_latency", self._timeout)
             raise FetchError(Reason.TIMEOUT, f"{self._timeout:g} seconds") from None
         finally:
-            pacer.deadlines.discard(deadline)
-            pacer.leave(lane, meta.get("download_latency"))
+            throttle.deadlines.discard(deadline)
+            throttle.leave(host_slot, meta.get("download_latency"))
 
     async def _locate(self, host: str, url: str) -> _Place:
         place = await self._places.get(host, lambda: asyncio.to_thread(_place, host_of(url)))
@@ -86,7 +86,7 @@ class PacedDownloader(Downloader):
     async def _check(self, site: Site, place: _Place, host: str, *, only_public: bool) -> None:
         crawl = self._crawl
         if site.private is None:
-            await crawl.ask(crawl.clerk.settle_privacy, site.id, place.is_private)
+            await crawl.ask(crawl.session.settle_privacy, site.id, place.is_private)
             site = crawl.scope.sites.get(site.id, site)
         if place.is_private and (only_public or not site.private):
             raise BarredError(Reason.PRIVATE_ADDRESS, f"{host} is at {place.addresses[0]}")

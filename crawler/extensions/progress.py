@@ -11,8 +11,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 
-from crawler.context import Crawl
-from crawler.extensions.summary import Summary, sum_up
+from crawler.context import CrawlContext
+from crawler.extensions.summary import CrawlSummary, sum_up
 from crawler.scheduler import went_idle
 from indexer.admin.advice import rendering
 from indexer.base.reasons import Reason, State
@@ -30,12 +30,12 @@ class QuietLogFormatter(LogFormatter):
         return None
 
 
-class Report:
+class Progress:
     """The last component to close: it also lets go of the database."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._crawl = Crawl.of(crawler)
+        self._crawl = CrawlContext.of(crawler)
         self._began = time.monotonic()
         self._progress: asyncio.Task[None] | None = None
         self._has_reported = False
@@ -61,7 +61,7 @@ class Report:
             task = bar.add_task("Crawling")
             while True:
                 done = self._crawl.results.total()
-                stage = "Indexing" if self._crawl.pacer.is_closed else "Crawling"
+                stage = "Indexing" if self._crawl.throttle.is_closed else "Crawling"
                 total = done + self._crawl.waiting
                 bar.update(task, description=stage, completed=done, total=total, refresh=True)
                 await asyncio.sleep(_BAR_SECONDS)
@@ -93,13 +93,13 @@ class Report:
                 has_failed = self._tell(await self._sum_up(), reason)
             self._crawler.stats.set_value("finish_reason_error", has_failed)
         finally:
-            await crawl.ask(crawl.clerk.close)
+            await crawl.ask(crawl.session.close)
 
-    async def _sum_up(self) -> Summary:
-        clerk = self._crawl.clerk
-        return await self._crawl.ask(sum_up, clerk.conn, clerk.starts, clerk.began_at)
+    async def _sum_up(self) -> CrawlSummary:
+        frontier = self._crawl.session
+        return await self._crawl.ask(sum_up, frontier.conn, frontier.starts, frontier.began_at)
 
-    def _tell(self, summary: Summary, reason: str) -> bool:
+    def _tell(self, summary: CrawlSummary, reason: str) -> bool:
         """Print the summary, or the one line of a failure. Return whether it was that."""
         if summary.has_failed:
             others = len(summary.unreached) - 1
@@ -109,7 +109,7 @@ class Report:
             _say(line)
         return False
 
-    def _lines(self, summary: Summary, reason: str) -> Iterator[str]:
+    def _lines(self, summary: CrawlSummary, reason: str) -> Iterator[str]:
         status, results = summary.status, self._crawl.results
         if not status.sites:
             yield "There is nothing to crawl. Give a URL, or use `zhusou site add`."

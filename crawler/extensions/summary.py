@@ -20,13 +20,13 @@ _STILL_REACHED = (
 )
 
 
-class Summary(NamedTuple):
+class CrawlSummary(NamedTuple):
     status: Status
     unreached: list[str]  # a line for each start URL
     has_failed: bool
 
 
-def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> Summary:
+def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> CrawlSummary:
     """A crawl fails if it reaches none of its seeds; with none given, if nothing answers it."""
     with conn.begin():
         if not starts:
@@ -37,7 +37,7 @@ def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> Summary:
             starts = list(conn.scalars(statement, {"began": began_at}))
         causes = {url: _why_unreached(conn, url) for url in starts}
         unreached = [f"cannot crawl {readable(url)}: {why}" for url, why in causes.items() if why]
-        return Summary(load_status(conn), unreached, 0 < len(unreached) == len(causes))
+        return CrawlSummary(load_status(conn), unreached, 0 < len(unreached) == len(causes))
 
 
 def _why_unreached(conn: Connection, start: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, text
 
-from crawler.items import Job
+from crawler.items import CrawlTask
 from indexer.admin.rescope import count_stored, over_budget
 from indexer.base.reasons import State
 from indexer.ledger.control import WORKER_LOCK
@@ -90,7 +90,9 @@ class Claims:
         for url_id in ids:
             self._unpaid.pop(url_id, None)
 
-    def within_budget(self, scope: Scope, jobs: list[Job]) -> tuple[list[Job], list[Site]]:
+    def within_budget(
+        self, scope: Scope, jobs: list[CrawlTask]
+    ) -> tuple[list[CrawlTask], list[Site]]:
         """Give back the jobs that could overrun a budget. Return the rest, and the full sites."""
         limited = {job.site.id: job.site for job in jobs if job.site.max_pages is not None}
         if not limited:

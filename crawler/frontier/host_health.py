@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, text
 
 from crawler.frontier.recrawl import HOUR
-from crawler.items import Ending, Outcome
+from crawler.items import Disposition, FetchResult
 from indexer.base.reasons import Reason
 from indexer.store.copy import as_json
 
@@ -24,10 +24,10 @@ _CLEAR = text("""
     WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)""")
 
 
-def note_troubles(conn: Connection, outcomes: list[Outcome], *, any_flagged: bool) -> None:
+def note_troubles(conn: Connection, outcomes: list[FetchResult], *, any_flagged: bool) -> None:
     """Flag a host that is down or whose start page fails; clear the flag once it serves a page."""
     working: set[tuple[int, str]] = set()
-    troubled: dict[tuple[int, str], Outcome] = {}
+    troubled: dict[tuple[int, str], FetchResult] = {}
     for outcome in outcomes:
         job = outcome.job
         key = job.site.id, job.host
@@ -36,9 +36,9 @@ def note_troubles(conn: Connection, outcomes: list[Outcome], *, any_flagged: boo
         is_refused &= job.is_stored or len(job.site.starts) == 1
         if outcome.host_is_down:
             troubled[key] = outcome
-        elif job.depth == 0 and (outcome.ending == Ending.FAILED or is_refused):
+        elif job.depth == 0 and (outcome.ending == Disposition.FAILED or is_refused):
             troubled.setdefault(key, outcome)
-        elif outcome.ending in (Ending.STORED, Ending.UNCHANGED) or outcome.redirect_to:
+        elif outcome.ending in (Disposition.STORED, Disposition.UNCHANGED) or outcome.redirect_to:
             working.add(key)
     for (site_id, host), outcome in troubled.items():
         reason = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason

@@ -14,7 +14,7 @@ from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import crawl_control
 
 FETCH_LOG_DAYS = 30
-_TIME_SHARE = 50  # a chore takes at most one part in this many of the clerk's time
+_TIME_SHARE = 50  # a task takes at most one part in this many of the frontier session's time
 
 
 def begin_run(
@@ -48,14 +48,14 @@ def lift_depth_limit(conn: Connection, limit: int) -> None:
     )
 
 
-class Chores:
+class FrontierMaintenance:
     def __init__(self, conn: Connection) -> None:
         self.waiting = 0
         """Addresses on the frontier, for the progress bar."""
         self._conn = conn
         now = time.monotonic()
         # Each chore's shortest interval in seconds, and when it is next due.
-        self._chores: dict[Callable[[], None], tuple[float, float]] = {
+        self._maintenance: dict[Callable[[], None], tuple[float, float]] = {
             self._queue_due: (1, now),
             self._count: (10, now),
             lambda: weigh_sites(conn): (30, now + 30),
@@ -63,14 +63,17 @@ class Chores:
         }
 
     def do_due(self) -> None:
-        for chore, (interval, due) in self._chores.items():
+        for chore, (interval, due) in self._maintenance.items():
             if time.monotonic() >= due:
                 with self._conn.begin():
                     lock_writers(self._conn)
                     began = time.monotonic()
                     chore()
                 ended = time.monotonic()
-                self._chores[chore] = interval, ended + max(interval, (ended - began) * _TIME_SHARE)
+                self._maintenance[chore] = (
+                    interval,
+                    ended + max(interval, (ended - began) * _TIME_SHARE),
+                )
 
     def _queue_due(self) -> None:
         self.waiting += make_due(self._conn, "u.next_fetch_at <= now()").rowcount

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, text
 
-from crawler.items import Found, Outcome
+from crawler.items import FetchResult, Outlink
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import MAX_URL_CHARS
-from indexer.ledger.frontier import FIRST, Kind, Order
+from indexer.ledger.frontier import FIRST, Order, UrlKind
 from indexer.ledger.scope import Refusal, Scope, Site
 from indexer.ledger.takedowns import Takedowns
 from indexer.store.copy import as_json
@@ -65,14 +65,14 @@ _RAISE = text("""
 
 
 class _Lead(NamedTuple):
-    found: Found
+    found: Outlink
     site: Site | None
     depth: int
     referrer: str
     refusal: Refusal | None
 
 
-class Discoveries:
+class OutlinkWriter:
     """One group's new addresses. Ids follow the order of links, which breadth-first relies on."""
 
     def __init__(self, scope: Scope, takedowns: Takedowns, order: Order, max_depth: int) -> None:
@@ -82,7 +82,7 @@ class Discoveries:
         self._max_depth = max_depth
         self._raised: dict[str, float] = {}
 
-    def enter(self, conn: Connection, outcomes: list[Outcome], depths: dict[int, int]) -> int:
+    def enter(self, conn: Connection, outcomes: list[FetchResult], depths: dict[int, int]) -> int:
         """Return how many addresses joined the frontier."""
         queued = 0
         leads = self._leads(outcomes, depths)
@@ -96,7 +96,7 @@ class Discoveries:
             conn.execute(_RAISE, {"rows": rows, "adds": self._order is Order.BEST})
         return queued
 
-    def _leads(self, outcomes: list[Outcome], depths: dict[int, int]) -> Iterator[_Lead]:
+    def _leads(self, outcomes: list[FetchResult], depths: dict[int, int]) -> Iterator[_Lead]:
         for outcome in outcomes:
             job = outcome.job
             for found in outcome.found:
@@ -110,14 +110,16 @@ class Discoveries:
                 referrer = found.referrer or job.url
                 yield _Lead(found, site, depth, referrer, self._refusal(found, site, depth))
 
-    def _refusal(self, found: Found, site: Site | None, depth: int) -> Refusal | None:
+    def _refusal(self, found: Outlink, site: Site | None, depth: int) -> Refusal | None:
         if self._takedowns.covers(found.url):
             return Refusal(Reason.TAKEN_DOWN)
         if len(found.url) > MAX_URL_CHARS:
             return Refusal(Reason.URL_LENGTH, f"{MAX_URL_CHARS} characters")
         if 0 < self._max_depth < depth and not found.refusal:
             return Refusal(Reason.DEPTH, f"DEPTH_LIMIT {self._max_depth}")
-        by_rule = site.refusal(found.url, depth, is_page=found.kind == Kind.PAGE) if site else None
+        by_rule = (
+            site.refusal(found.url, depth, is_page=found.kind == UrlKind.PAGE) if site else None
+        )
         return found.refusal or by_rule
 
     def _enter(self, conn: Connection, leads: list[_Lead]) -> int:

@@ -9,8 +9,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crawler.items import Job
-from crawler.politeness import Pacer
+from crawler.items import CrawlTask
+from crawler.politeness import Throttle
 
 MAX_AHEAD = 256
 """URLs that one host may have claimed beyond those being fetched."""
@@ -35,7 +35,7 @@ class HostLoad(NamedTuple):
 
 
 class Demand(NamedTuple):
-    """A worker's load at one moment. It crosses to the clerk's thread, so it is a copy."""
+    """A worker's load at one moment. It crosses to another thread, so it is a copy."""
 
     hosts: dict[str, HostLoad]
     connections: int
@@ -72,19 +72,19 @@ class Demand(NamedTuple):
         return +wanted
 
 
-class Window:
+class Prefetcher:
     """Counts the jobs that this worker holds."""
 
-    def __init__(self, pacer: Pacer) -> None:
+    def __init__(self, throttle: Throttle) -> None:
         self.held = 0
-        self._pacer = pacer
+        self._throttle = throttle
         self._tallies: dict[str, _Tally] = {}
 
-    def add(self, job: Job) -> None:
+    def add(self, job: CrawlTask) -> None:
         self.held += 1
         self._tallies.setdefault(job.host, _Tally()).held += 1
 
-    def remove(self, job: Job) -> bool:
+    def remove(self, job: CrawlTask) -> bool:
         """Count a job as done. Return whether its host is running short."""
         tally = self._tallies[job.host]
         self.held -= 1
@@ -92,20 +92,22 @@ class Window:
         tally.done += 1
         ahead = self._ahead(tally)
         tally.recent += 1
-        return tally.held < self._pacer.per_server + ahead // 2
+        return tally.held < self._throttle.per_server + ahead // 2
 
     def demand(self) -> Demand:
         now = time.monotonic()
         hosts = {}
         for host, tally in self._tallies.items():
-            lane = self._pacer.lane(host)
-            is_delayed = lane.next_start > now
-            hosts[host] = HostLoad(tally.held, self._ahead(tally), lane.server.name, is_delayed)
-        return Demand(hosts, self._pacer.connections, self._pacer.per_server)
+            host_slot = self._throttle.host_slot(host)
+            is_delayed = host_slot.next_start > now
+            hosts[host] = HostLoad(
+                tally.held, self._ahead(tally), host_slot.server.name, is_delayed
+            )
+        return Demand(hosts, self._throttle.connections, self._throttle.per_server)
 
     def _ahead(self, tally: _Tally) -> int:
         # With one connection, each choice waits for the links of the page before.
-        if self._pacer.per_server == 1:
+        if self._throttle.per_server == 1:
             return 0
         now = time.monotonic()
         tally.recent /= 1 + (now - tally.at) / _AHEAD_SECONDS

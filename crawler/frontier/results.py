@@ -6,16 +6,16 @@ from typing import Any
 from sqlalchemy import Connection, delete, text
 
 from crawler.frontier.recrawl import has_changed, next_interval, seconds_to_next_visit
-from crawler.items import Ending, Outcome
+from crawler.items import Disposition, FetchResult
 from indexer.admin.rescope import count_stored, erase_pages, over_budget
 from indexer.base.reasons import Reason, State
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.packed import PackedDocument
 from indexer.ledger.scope import Scope
 from indexer.store.copy import as_json
 from indexer.store.raw_pages import Fetched, store_pages
 from indexer.store.schema.crawl import urls
 
-Offer = tuple[int, int, Parcel]
+Offer = tuple[int, int, PackedDocument]
 """A URL's id, its raw page's id and the reading, for the indexer."""
 
 _LEAVE_FRONTIER = text("""
@@ -54,38 +54,38 @@ _UPDATE = text("""
     FROM r WHERE u.id = r.id""")
 
 
-def leave_frontier(conn: Connection, worker: int, outcomes: list[Outcome]) -> dict[int, int]:
+def leave_frontier(conn: Connection, worker: int, outcomes: list[FetchResult]) -> dict[int, int]:
     """Return the depth of each URL whose claim has held.
 
     A URL that was removed, barred or taken down while it was being fetched has lost its claim.
     """
     done, staying = list[int](), list[int]()
     for outcome in outcomes:
-        stays = outcome.ending == Ending.RELEASED or outcome.host_is_down
+        stays = outcome.ending == Disposition.RELEASED or outcome.host_is_down
         (staying if stays else done).append(outcome.job.id)
     values = {"me": worker, "done": _array(done), "staying": _array(staying)}
     return dict(conn.execute(_LEAVE_FRONTIER, values).all())
 
 
-def record(conn: Connection, scope: Scope, outcomes: list[Outcome]) -> list[Offer]:
+def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[Offer]:
     """Store and erase pages, and write each URL's row and its visit."""
     _keep_to_budgets(conn, scope, outcomes)
     pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body]
     raw_ids = store_pages(conn, pages) if pages else {}
-    if gone := [o.job.id for o in outcomes if o.ending == Ending.NO_PAGE and o.job.is_stored]:
+    if gone := [o.job.id for o in outcomes if o.ending == Disposition.NO_PAGE and o.job.is_stored]:
         erase_pages(conn, gone)
-    if wrong := [o.job.id for o in outcomes if o.ending == Ending.ERASED]:
+    if wrong := [o.job.id for o in outcomes if o.ending == Disposition.ERASED]:
         conn.execute(delete(urls).where(urls.c.id.in_(wrong)))
-    rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Ending.ERASED]
+    rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Disposition.ERASED]
     conn.execute(_UPDATE, {"rows": as_json(rows)})
     return [
-        (o.job.id, raw_ids[o.job.id], o.reading)
+        (o.job.id, raw_ids[o.job.id], o.parsed)
         for o in outcomes
-        if o.reading and o.job.id in raw_ids
+        if o.parsed and o.job.id in raw_ids
     ]
 
 
-def _keep_to_budgets(conn: Connection, scope: Scope, outcomes: list[Outcome]) -> None:
+def _keep_to_budgets(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> None:
     """Workers cannot see each other's pages under way, so the last check is here."""
     stored: dict[int, int] = {}
     for outcome in outcomes:
@@ -96,9 +96,9 @@ def _keep_to_budgets(conn: Connection, scope: Scope, outcomes: list[Outcome]) ->
                 outcome.end(State.SKIPPED, *over_budget(site))
 
 
-def _row(outcome: Outcome, is_new_version: bool) -> dict[str, Any]:
+def _row(outcome: FetchResult, is_new_version: bool) -> dict[str, Any]:
     job = outcome.job
-    has_failed = outcome.ending == Ending.FAILED
+    has_failed = outcome.ending == Disposition.FAILED
     state, reason = outcome.state, outcome.reason
     if is_new_version:
         state, reason = State.INDEXED, Reason.STORED

@@ -1,4 +1,4 @@
-"""The clerk: one connection that records outcomes and claims new jobs, a group at a time."""
+"""One connection that records outcomes and claims new jobs, a group at a time."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -10,16 +10,16 @@ from sqlalchemy import Connection, select, text
 
 from crawler.frontier.claims import Claims
 from crawler.frontier.host_health import note_troubles
-from crawler.frontier.maintenance import Chores, begin_run, lift_depth_limit
-from crawler.frontier.outlinks import Discoveries
+from crawler.frontier.maintenance import FrontierMaintenance, begin_run, lift_depth_limit
+from crawler.frontier.outlinks import OutlinkWriter
 from crawler.frontier.prefetch import Demand
 from crawler.frontier.results import Offer, leave_frontier, record
-from crawler.items import Ending, Job, Outcome
+from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.admin import sites
 from indexer.admin.rescope import skip
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.document import Template
-from indexer.indexing.batch.template_store import load_templates, scope_of
+from indexer.indexing.batch.template_store import load_templates, template_key
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
 from indexer.ledger.frontier import Order
@@ -32,7 +32,7 @@ from indexer.store.schema.crawl import crawl_control
 
 if TYPE_CHECKING:
     from crawler.distributed.politeness import RedisPace
-    from crawler.distributed.queue import SharedWindow
+    from crawler.distributed.queue import SharedPrefetcher
 
 # The tables grow from nothing faster than their statistics, and every join here is by key.
 # A commit lost in a crash takes its links with it, so the pages are only fetched again.
@@ -46,15 +46,15 @@ _TURNED_OFF = (
 _WITNESSES = 3
 
 
-class News(NamedTuple):
-    jobs: list[Job]
+class Claimed(NamedTuple):
+    jobs: list[CrawlTask]
     has_work: bool  # the frontier has something for some worker
     waiting: int
     is_stopped: bool = False
     is_stale: bool = False  # ask again at once
 
 
-class Clerk:
+class FrontierSession:
     """Other threads may read `scope`, `takedowns` and `templates`, and nothing else."""
 
     conn: Connection
@@ -65,7 +65,7 @@ class Clerk:
         self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
         self.starts: list[str] = []
         self.shared_pace: RedisPace | None = None
-        self._shared_window: SharedWindow | None = None
+        self._shared_window: SharedPrefetcher | None = None
         self._order = order
         self._indexer = indexer
         self._settings = settings
@@ -86,7 +86,7 @@ class Clerk:
         conn = self.conn = self._cleanup.enter_context(database.engine.connect())
         self._forever = forever
         self._claims = Claims(conn, self._worker)
-        self._chores = Chores(conn)
+        self._maintenance = FrontierMaintenance(conn)
         with conn.begin():
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
                 conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
@@ -98,13 +98,13 @@ class Clerk:
         self._stops, self.began_at = control.stops, control[-1]
         if self._settings["REDIS_URL"]:
             from crawler.distributed.politeness import RedisPace
-            from crawler.distributed.queue import SharedWindow
+            from crawler.distributed.queue import SharedPrefetcher
 
-            self._shared_window = SharedWindow(redis, control.token, self._claims)
+            self._shared_window = SharedPrefetcher(redis, control.token, self._claims)
             self.shared_pace = RedisPace(redis)
             self._cleanup.callback(self.shared_pace.close)
 
-    def exchange(self, outcomes: list[Outcome], demand: Demand | None) -> News:
+    def exchange(self, outcomes: list[FetchResult], demand: Demand | None) -> Claimed:
         """Record what was done, then claim what is wanted."""
         # One transaction does both, unless Redis would then name rows that others cannot yet see.
         if outcomes and (demand is None or self._shared_window):
@@ -113,8 +113,8 @@ class Clerk:
             self._indexer.offer(offers)
             outcomes = []
         if demand is None:
-            return News([], True, self._chores.waiting)
-        self._chores.do_due()
+            return Claimed([], True, self._maintenance.waiting)
+        self._maintenance.do_due()
         with self.conn.begin():
             if outcomes:
                 lock_writers(self.conn)
@@ -128,7 +128,7 @@ class Clerk:
             jobs, full = self._claims.within_budget(self.scope, jobs)
             if jobs:
                 self.templates |= load_templates(
-                    self.conn, {scope_of(j.site.id, j.url) for j in jobs}
+                    self.conn, {template_key(j.site.id, j.url) for j in jobs}
                 )
         self._indexer.offer(offers)
         if barred or full:
@@ -136,7 +136,9 @@ class Clerk:
                 skip(self.conn, barred)
                 for site in full:
                     self._claims.close_budget(self.scope.sites.get(site.id, site))
-        return News(jobs, bool(hosts), self._chores.waiting, is_stopped, bool(barred or full))
+        return Claimed(
+            jobs, bool(hosts), self._maintenance.waiting, is_stopped, bool(barred or full)
+        )
 
     def widen(self, site_id: int, url: str) -> None:
         with self._writing():
@@ -150,7 +152,7 @@ class Clerk:
                 sites.settle_privacy(self.conn, site_id, private)
                 self._refresh()
 
-    def witnesses(self, job: Job) -> list[str]:
+    def witnesses(self, job: CrawlTask) -> list[str]:
         """Return other indexed pages of a job's host, the nearest to the start first."""
         statement = text("""
             SELECT url FROM urls WHERE site_id = :site AND state = 'indexed' AND id <> :id
@@ -193,22 +195,22 @@ class Clerk:
             self.scope, self.takedowns = Scope.load(self.conn), Takedowns.load(self.conn)
         return bool(paused if self._forever else stops != self._stops)
 
-    def _record(self, outcomes: list[Outcome]) -> list[Offer]:
+    def _record(self, outcomes: list[FetchResult]) -> list[Offer]:
         """Needs the writers' lock. Return what the indexer is to have after the commit."""
         depths = leave_frontier(self.conn, self._worker, outcomes)
         self._claims.forget(outcome.job.id for outcome in outcomes)
-        valid = [o for o in outcomes if o.job.id in depths and o.ending != Ending.RELEASED]
+        valid = [o for o in outcomes if o.job.id in depths and o.ending != Disposition.RELEASED]
         for outcome in valid:
             if self.takedowns.covers(outcome.job.url):
                 outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
         offers = record(self.conn, self.scope, valid)
         max_depth = self._settings.getint("DEPTH_LIMIT")
-        discoveries = Discoveries(self.scope, self.takedowns, self._order, max_depth)
+        discoveries = OutlinkWriter(self.scope, self.takedowns, self._order, max_depth)
         # Even a page that lost its claim counts here, as its links are now taken as seen.
         queued = discoveries.enter(self.conn, outcomes, depths)
         with_site = [o for o in valid if o.job.site.id in self.scope.sites]
         note_troubles(self.conn, with_site, any_flagged=self._any_flagged)
-        self._chores.waiting = max(self._chores.waiting + queued - len(valid), 0)
+        self._maintenance.waiting = max(self._maintenance.waiting + queued - len(valid), 0)
         return offers
 
     def _take_turn(self, hosts: dict[str, int | None], is_busy: bool) -> bool:
@@ -223,7 +225,7 @@ class Clerk:
 
     def _claim(
         self, demand: Demand, hosts: dict[str, int | None]
-    ) -> tuple[list[Job], dict[int, Refusal]]:
+    ) -> tuple[list[CrawlTask], dict[int, Refusal]]:
         known = self.scope.sites
         weights = {
             host: known[site_id].weight if site_id in known else 1
@@ -244,7 +246,7 @@ class Clerk:
             if self.takedowns.covers(url):
                 barred[url_id] = Refusal(Reason.TAKEN_DOWN)
             elif site := self.scope.sites.get(site_id):
-                jobs.append(job := Job(site, url_id, url, *rest))
+                jobs.append(job := CrawlTask(site, url_id, url, *rest))
                 self._served[job.host] += 1 / weights[job.host]
             else:
                 barred[url_id] = Refusal(Reason.OUT_OF_SCOPE, "no site covers it")

@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from crawler.context import Crawl
-from crawler.items import Ending, Job, Outcome
+from crawler.context import CrawlContext
+from crawler.items import CrawlTask, Disposition, FetchResult
 from crawler.responses.link_filter import admit_link
 from indexer.extract.model.document import Link
 from indexer.ledger.frontier import FIRST, Order
@@ -37,7 +37,7 @@ class _Seen:
 class DedupMiddleware(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._crawl = Crawl.of(crawler)
+        self._crawl = CrawlContext.of(crawler)
         self._order = self._crawl.plan.order
         self._scope = self._crawl.scope
         self._seen: dict[str, _Seen] = {}
@@ -45,10 +45,10 @@ class DedupMiddleware(BaseSpiderMiddleware):
         self._stack_top = 0
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        outcome: Outcome = item
+        outcome: FetchResult = item
         job = outcome.job
         self._make_room()
-        if outcome.ending not in (Ending.FAILED, Ending.RELEASED):
+        if outcome.ending not in (Disposition.FAILED, Disposition.RELEASED):
             self._seen[job.url] = _Seen(job.depth, -1, 0)
         priorities = self._priorities(job, len(outcome.found))
         for found, priority in zip(outcome.found, priorities, strict=True):
@@ -65,7 +65,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
             self._seen.clear()
             self._refused.clear()
 
-    def _sift(self, outcome: Outcome) -> None:
+    def _sift(self, outcome: FetchResult) -> None:
         job, seen, depth = outcome.job, self._seen, outcome.job.depth + 1
         order = self._order
         met: set[str] = set()
@@ -107,7 +107,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
         dropped = len(outcome.links) - len(outcome.found) + already
         self.crawler.stats.inc_value("dedup/dropped", dropped)
 
-    def _priorities(self, job: Job, count: int) -> list[float]:
+    def _priorities(self, job: CrawlTask, count: int) -> list[float]:
         """Return what a page gives to each of its links, in their order."""
         if self._order is Order.BFS:
             return [-job.depth - 1.0] * count

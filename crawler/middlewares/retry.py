@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header
 from crawler.errors import BarredError, FetchError
@@ -40,7 +40,7 @@ class RetryMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._pacer = Crawl.of(crawler).pacer
+        self._throttle = CrawlContext.of(crawler).throttle
         settings = crawler.settings
         self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self._health: defaultdict[str, _Health] = defaultdict(_Health)
@@ -76,12 +76,12 @@ class RetryMiddleware:
             error.reason, error.detail = Reason.RETRY_AFTER, f"Retry-After: {asked:.0f} seconds"
             error.host_is_down = health.put_offs > 1
             if asked <= MAX_WAIT_SECONDS:
-                self._pacer.hold(self._pacer.lane(host), asked)
+                self._throttle.hold(self._throttle.host_slot(host), asked)
             raise error
         health.failures += 1
         pause = _ERROR_PAUSE_SECONDS if error.http_status == 500 else _BUSY_PAUSE_SECONDS
         pause *= 2 ** min(health.failures - 1, _MAX_DOUBLINGS)
-        self._pacer.hold(self._pacer.lane(host), max(pause, asked or 0))
+        self._throttle.hold(self._throttle.host_slot(host), max(pause, asked or 0))
         if health.failures >= DOUBTED_AFTER and "job" in meta:
             error.host_is_down = not await self._answers(health, meta["site"], host)
         retries = meta.get("retries", 0)

@@ -8,11 +8,11 @@ from protego._utils import _quote_path
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
 from crawler.errors import BarredError, FetchError
-from crawler.ttl_cache import Memo
+from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise, readable, resolve
 from indexer.ledger.scope import Site
@@ -37,10 +37,12 @@ class RobotsMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._crawl = Crawl.of(crawler)
+        self._crawl = CrawlContext.of(crawler)
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._agent: str = crawler.settings["ROBOTSTXT_USER_AGENT"]
-        self._robots = Memo[Robots](lambda it: _UNREADABLE_SECONDS if it.error else _FRESH_SECONDS)
+        self._robots = AsyncTtlCache[Robots](
+            lambda it: _UNREADABLE_SECONDS if it.error else _FRESH_SECONDS
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -83,10 +85,10 @@ class RobotsMiddleware:
             error.host_is_down = True
             return Robots(error=error)
         rules = Protego.parse(text)
-        pacer = self._crawl.pacer
-        lane = pacer.lane(authority_of(origin))
-        lane.crawl_delay = min(rules.crawl_delay(self._agent) or 0, MAX_CRAWL_DELAY_SECONDS)
-        pacer.hold(lane, lane.crawl_delay)
+        throttle = self._crawl.throttle
+        host_slot = throttle.host_slot(authority_of(origin))
+        host_slot.crawl_delay = min(rules.crawl_delay(self._agent) or 0, MAX_CRAWL_DELAY_SECONDS)
+        throttle.hold(host_slot, host_slot.crawl_delay)
         sitemaps = (resolve(f"{origin}/", address) for address in rules.sitemaps)
         return Robots(rules, sitemaps=list(filter(None, sitemaps)))
 

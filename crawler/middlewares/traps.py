@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from crawler.items import Found, Outcome
+from crawler.items import FetchResult, Outlink
 from crawler.responses.text_digest import whole_text, without_numbers
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, folder_of
@@ -61,11 +61,11 @@ class TrapMiddleware(BaseSpiderMiddleware):
         self._nestings: dict[int | None, tuple[str, int]] = {}
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        outcome: Outcome = item
+        outcome: FetchResult = item
         fresh = [found for found in outcome.found if not found.refusal]
         for found in fresh:
             found.refusal = self._by_form(found.url) or self._by_host(found)
-        if outcome.reading and fresh:
+        if outcome.parsed and fresh:
             for memory in (self._texts, self._wordings, self._streaks, self._nestings):
                 if len(memory) > _REMEMBERED:
                     memory.clear()
@@ -87,13 +87,13 @@ class TrapMiddleware(BaseSpiderMiddleware):
                     return Refusal(Reason.TRAP, f"over {MAX_REPEATS} of its parts are repeats")
         return None
 
-    def _by_host(self, found: Found) -> Refusal | None:
+    def _by_host(self, found: Outlink) -> Refusal | None:
         hosts, host = self._hosts[found.site_id], authority_of(found.url)
         if len(hosts) < MAX_HOSTS:
             hosts.add(host)
         return None if host in hosts else Refusal(Reason.TRAP, f"over {MAX_HOSTS} hosts")
 
-    def _by_nesting(self, outcome: Outcome, fresh: list[Found]) -> None:
+    def _by_nesting(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
         """The same bytes, a third time down one path, have relative links that make it grow."""
         folder = folder_of(outcome.job.url)
         outer, second_level = self._nestings.setdefault(outcome.body_digest, (folder, 0))
@@ -106,8 +106,8 @@ class TrapMiddleware(BaseSpiderMiddleware):
                 if found.url.startswith(folder):
                     found.refusal = Refusal(Reason.TRAP, "a relative link makes the path grow")
 
-    def _by_streak(self, outcome: Outcome, fresh: list[Found]) -> None:
-        job, reading = outcome.job, outcome.reading
+    def _by_streak(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
+        job, reading = outcome.job, outcome.parsed
         assert reading
         shape = _shape(job.url)
         is_record = bool(_RECORD_ID.search(job.url))
@@ -116,7 +116,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
             and bool(_CALENDAR_URL.search(job.url) or _CALENDAR_TITLE.search(reading.title))
         )
 
-        def continues(found: Found) -> bool:
+        def continues(found: Outlink) -> bool:
             return _shape(found.url) == shape or bool(
                 is_calendar and _CALENDAR_URL.search(found.url)
             )
@@ -141,7 +141,7 @@ def _shape(url: str) -> str:
     return _VALUES.sub("0", url)
 
 
-def _is_next_period(found: Found, shape: str) -> bool:
+def _is_next_period(found: Outlink, shape: str) -> bool:
     return bool(_NEXT_PERIOD.fullmatch(found.anchor.strip("<>«» "))) and _shape(found.url) == shape
 
 

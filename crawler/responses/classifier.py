@@ -7,9 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from xxhash import xxh3_64_intdigest
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.http import header, location_of
-from crawler.items import Ending, Found, Job, Outcome
+from crawler.items import CrawlTask, Disposition, FetchResult, Outlink
 from crawler.responses.link_filter import admit
 from crawler.responses.redirects import Redirects
 from crawler.responses.sitemaps import Listing, may_be_listing, read_listing
@@ -18,10 +18,10 @@ from crawler.responses.text_digest import steady_text
 from indexer.base.hashing import hash_text
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import folder_of
-from indexer.extract.model.document import Body, Link, Template
-from indexer.extract.model.packed import LinkRow, Parcel
-from indexer.indexing.batch.template_store import scope_of
-from indexer.ledger.frontier import Kind
+from indexer.extract.model.document import Link, RawPage, Template
+from indexer.extract.model.packed import LinkRow, PackedDocument
+from indexer.indexing.batch.template_store import template_key
+from indexer.ledger.frontier import UrlKind
 
 if TYPE_CHECKING:
     from crawler.downloader.browser import Browser
@@ -30,8 +30,8 @@ MAX_SITEMAP_NESTING = 4
 _MAX_VALIDATOR_CHARS = 500
 
 
-class Judge:
-    def __init__(self, crawler: Crawler, crawl: Crawl) -> None:
+class ResponseClassifier:
+    def __init__(self, crawler: Crawler, crawl: CrawlContext) -> None:
         self._crawler = crawler
         self._crawl = crawl
         self._redirects = Redirects(crawler)
@@ -40,7 +40,7 @@ class Judge:
         )
         self._browser: Browser | None = None
 
-    async def judge(self, outcome: Outcome, response: Response) -> None:
+    async def judge(self, outcome: FetchResult, response: Response) -> None:
         job, sitemaps = outcome.job, response.meta.get("sitemaps", [])
         if location_of(response):
             response = await self._redirects.come_back(self._crawl, job, response)
@@ -48,7 +48,7 @@ class Judge:
         if location := location_of(response):
             await self._redirects.record(self._crawl, outcome, location)
         elif status == 304 and job.body_digest is not None:
-            outcome.ending = Ending.UNCHANGED
+            outcome.ending = Disposition.UNCHANGED
         elif status in (200, 203):
             await self._judge_content(outcome, response)
         elif status in (404, 410):
@@ -61,7 +61,7 @@ class Judge:
             outcome.fail(Reason.REFUSES_ALL, f"HTTP {status}").host_is_down = True
         else:
             outcome.end(State.SKIPPED, Reason.RESTRICTED, f"HTTP {status}")
-        if outcome.ending in (Ending.STORED, Ending.UNCHANGED):
+        if outcome.ending in (Disposition.STORED, Disposition.UNCHANGED):
             self._add_sitemaps(outcome, sitemaps)
 
     async def close(self) -> None:
@@ -69,62 +69,64 @@ class Judge:
         if self._browser:
             await self._browser.close()
 
-    async def _judge_content(self, outcome: Outcome, response: Response) -> None:
+    async def _judge_content(self, outcome: FetchResult, response: Response) -> None:
         job = outcome.job
         body = _body(job.url, response, job.anchor)
-        if job.site.render and "html" in body.content_type.lower() and job.kind == Kind.PAGE:
+        if job.site.render and "html" in body.content_type.lower() and job.kind == UrlKind.PAGE:
             body = await self._render(job, body)
         outcome.etag = _validator(response, "ETag")
         outcome.last_modified = _validator(response, "Last-Modified")
         outcome.body_digest = xxh3_64_intdigest(body.content, hash_text(str(body[2:5]))) >> 1
         if outcome.body_digest == job.body_digest:
-            outcome.ending = Ending.UNCHANGED
+            outcome.ending = Disposition.UNCHANGED
             return
         if may_be_listing(body.content, job.kind):
             listing = await asyncio.to_thread(read_listing, job.url, body.content, job.kind)
             if listing:
                 self._add_entries(outcome, listing)
                 return
-        template = self._crawl.clerk.templates.get(scope_of(job.site.id, job.url))
+        template = self._crawl.session.templates.get(template_key(job.site.id, job.url))
         await self._judge_page(outcome, body, await self._read(body, template))
 
-    async def _judge_page(self, outcome: Outcome, body: Body, reading: Parcel) -> None:
+    async def _judge_page(
+        self, outcome: FetchResult, body: RawPage, parsed: PackedDocument
+    ) -> None:
         job = outcome.job
-        is_outside = job.kind != Kind.PAGE and self._crawl.scope.site_of(job.url) is None
-        is_document = reading.file_type != "html" or reading.problem == Reason.CAPTCHA
+        is_outside = job.kind != UrlKind.PAGE and self._crawl.scope.site_of(job.url) is None
+        is_document = parsed.file_type != "html" or parsed.problem == Reason.CAPTCHA
         if job.found_by == "guess":
             outcome.end(State.GONE, Reason.NOT_FOUND)
-        elif reading.problem == Reason.UNSUPPORTED:
+        elif parsed.problem == Reason.UNSUPPORTED:
             outcome.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
-        elif reading.refresh and reading.refresh != job.url:
-            await self._redirects.record(self._crawl, outcome, reading.refresh)
+        elif parsed.refresh and parsed.refresh != job.url:
+            await self._redirects.record(self._crawl, outcome, parsed.refresh)
         elif is_outside and not is_document:
-            is_gate = reading.problem in (Reason.LOGIN, Reason.RESTRICTED)
-            reason = reading.problem if reading.problem and is_gate else Reason.OUT_OF_SCOPE
+            is_gate = parsed.problem in (Reason.LOGIN, Reason.RESTRICTED)
+            reason = parsed.problem if parsed.problem and is_gate else Reason.OUT_OF_SCOPE
             outcome.end(State.SKIPPED, reason, "a page outside its site's folder")
-        elif await self._error_pages.is_soft_404(self._crawl, job, reading):
+        elif await self._error_pages.is_soft_404(self._crawl, job, parsed):
             outcome.end(State.GONE, Reason.SOFT_404)
-            if job.is_stored and await self._error_pages.is_closed(self._crawl, job, reading):
+            if job.is_stored and await self._error_pages.is_closed(self._crawl, job, parsed):
                 outcome.fail(Reason.REFUSES_ALL, "one error page for all").host_is_down = True
-        elif reading.problem == Reason.CAPTCHA and job.is_stored:
+        elif parsed.problem == Reason.CAPTCHA and job.is_stored:
             outcome.fail(Reason.CAPTCHA)
         else:
-            outcome.body, outcome.reading = body, reading
-            outcome.kind = Kind.ATTACHMENT if is_outside else Kind.PAGE
-            outcome.text_digest = hash_text(steady_text(reading))
-            outcome.links = [] if is_outside else _links(job, reading)
+            outcome.body, outcome.parsed = body, parsed
+            outcome.kind = UrlKind.ATTACHMENT if is_outside else UrlKind.PAGE
+            outcome.text_digest = hash_text(steady_text(parsed))
+            outcome.links = [] if is_outside else _links(job, parsed)
 
-    async def _read(self, body: Body, template: Template | None = None) -> Parcel:
+    async def _read(self, body: RawPage, template: Template | None = None) -> PackedDocument:
         return await asyncio.wrap_future(self._crawl.readers.submit(body, template))
 
-    async def _render(self, job: Job, body: Body) -> Body:
+    async def _render(self, job: CrawlTask, body: RawPage) -> RawPage:
         if self._browser is None:
             from crawler.downloader.browser import Browser
 
             self._browser = Browser(self._crawler, self._crawl)
         return await self._browser.render(job, body)
 
-    def _add_entries(self, outcome: Outcome, listing: Listing) -> None:
+    def _add_entries(self, outcome: FetchResult, listing: Listing) -> None:
         outcome.end(State.SKIPPED, Reason.SITEMAP, listing.cut)
         outcome.kind, outcome.text_digest = listing.kind, outcome.body_digest
         # Pages stand one step from the start. Sitemaps of sitemaps count as redirects do.
@@ -132,27 +134,27 @@ class Judge:
         trail = [*job.trail, job.url]
         steps = 0 if job.depth else 1
         for url, kind, title, changed_at in listing.entries:
-            found = Found(url, None, kind, listing.kind, title, steps, changed_at=changed_at)
-            if kind == Kind.SITEMAP:
+            found = Outlink(url, None, kind, listing.kind, title, steps, changed_at=changed_at)
+            if kind == UrlKind.SITEMAP:
                 found.trail, found.priority = trail, job.priority
             if len(found.trail) <= MAX_SITEMAP_NESTING and admit(self._crawl, job, found):
                 outcome.found.append(found)
 
-    def _add_sitemaps(self, outcome: Outcome, named: list[str]) -> None:
+    def _add_sitemaps(self, outcome: FetchResult, named: list[str]) -> None:
         """A start page or a host's home page brings in the sitemaps."""
         job = outcome.job
         if job.depth > 0 and not job.url.endswith(f"//{job.host}/"):
             return
         for url in named or [f"{folder_of(job.url)}sitemap.xml"]:
-            found = Found(url, None, Kind.SITEMAP, "robots.txt" if named else "guess")
+            found = Outlink(url, None, UrlKind.SITEMAP, "robots.txt" if named else "guess")
             found.steps = 0 if job.depth else 1
             is_admitted = admit(self._crawl, job, found) and not found.refusal
             if is_admitted and not job.site.refusal(url, 1, is_page=False):
                 outcome.found.append(found)
 
 
-def _body(url: str, response: Response, anchor: str = "") -> Body:
-    return Body(
+def _body(url: str, response: Response, anchor: str = "") -> RawPage:
+    return RawPage(
         url,
         response.body,
         header(response, "Content-Type").rpartition("\n")[2],
@@ -168,10 +170,10 @@ def _validator(response: Response, name: str) -> str | None:
     return value if value and is_safe else None
 
 
-def _links(job: Job, reading: Parcel) -> list[LinkRow]:
-    links = reading.links()
-    if reading.nofollow:
+def _links(job: CrawlTask, parsed: PackedDocument) -> list[LinkRow]:
+    links = parsed.links()
+    if parsed.nofollow:
         return [(url, anchor, "", True, kind, at) for url, anchor, _, _, kind, at in links]
-    if reading.canonical and reading.canonical != job.url:
-        links.append(Link(reading.canonical))
+    if parsed.canonical and parsed.canonical != job.url:
+        links.append(Link(parsed.canonical))
     return links

@@ -2,13 +2,13 @@
 
 import re
 
-from crawler.context import Crawl
-from crawler.items import Found, Job
+from crawler.context import CrawlContext
+from crawler.items import CrawlTask, Outlink
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.extract.model.document import LinkKind
 from indexer.extract.model.packed import LinkRow
-from indexer.ledger.frontier import Kind
+from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal
 
 _MAX_LEFT_OUT = 1000
@@ -23,7 +23,7 @@ _NOT_TEXT = re.compile(
     r"|rmvb|webm|swf|zip|rar|7z|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
     re.IGNORECASE,
 )
-_KINDS: dict[int, Kind] = {LinkKind.FEED: Kind.FEED, LinkKind.EMBED: Kind.ATTACHMENT}
+_KINDS: dict[int, UrlKind] = {LinkKind.FEED: UrlKind.FEED, LinkKind.EMBED: UrlKind.ATTACHMENT}
 _FOUND_BY: dict[int, str] = {
     LinkKind.ANCHOR: "link",
     LinkKind.FRAME: "frame",
@@ -33,16 +33,16 @@ _FOUND_BY: dict[int, str] = {
 }
 
 
-def admit_link(crawl: Crawl, job: Job, link: LinkRow) -> Found | None:
+def admit_link(crawl: CrawlContext, job: CrawlTask, link: LinkRow) -> Outlink | None:
     url, anchor, _, nofollow, link_kind, _ = link
-    kind = _KINDS.get(link_kind, Kind.PAGE)
-    found = admit(crawl, job, Found(url, None, kind, _FOUND_BY[link_kind], anchor))
+    kind = _KINDS.get(link_kind, UrlKind.PAGE)
+    found = admit(crawl, job, Outlink(url, None, kind, _FOUND_BY[link_kind], anchor))
     if found and nofollow and not found.refusal:
         found.refusal = Refusal(Reason.NOFOLLOW)
     return found
 
 
-def admit(crawl: Crawl, job: Job, found: Found) -> Found | None:
+def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None:
     """Give an address its site, or a refusal. Return None for one not worth a row in the ledger.
 
     A site's own rules are applied later, when the address is recorded.
@@ -50,14 +50,14 @@ def admit(crawl: Crawl, job: Job, found: Found) -> Found | None:
     scope, url = crawl.scope, found.url
     host = authority_of(url)
     site = scope.site_of(url)
-    if site and found.kind == Kind.ATTACHMENT:
-        found.kind = Kind.PAGE
+    if site and found.kind == UrlKind.ATTACHMENT:
+        found.kind = UrlKind.PAGE
     elif site is None and host == job.host:
-        if found.kind == Kind.PAGE and is_attachment(url, found.anchor):
-            found.kind = Kind.ATTACHMENT
-        if found.kind != Kind.PAGE:
+        if found.kind == UrlKind.PAGE and is_attachment(url, found.anchor):
+            found.kind = UrlKind.ATTACHMENT
+        if found.kind != UrlKind.PAGE:
             site = job.site
-    elif site is None and found.kind == Kind.SITEMAP and scope.has_host(host):
+    elif site is None and found.kind == UrlKind.SITEMAP and scope.has_host(host):
         site = job.site
     if site is None:
         if not scope.has_host(host):
@@ -65,7 +65,7 @@ def admit(crawl: Crawl, job: Job, found: Found) -> Found | None:
                 return None
             if host in crawl.left_out or len(crawl.left_out) < _MAX_LEFT_OUT:
                 crawl.left_out[host] += 1
-        found.kind, found.refusal = Kind.PAGE, Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
+        found.kind, found.refusal = UrlKind.PAGE, Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
         return found
     if site.private and not scope.sites.get(job.site.id, job.site).private:
         return None

@@ -5,15 +5,15 @@ import re
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
 from crawler.errors import BarredError
-from crawler.items import Found, Job, Outcome
+from crawler.items import CrawlTask, FetchResult, Outlink
 from crawler.responses.link_filter import admit, is_attachment
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of, host_of, normalise, registrable_domain
-from indexer.ledger.frontier import Kind
+from indexer.ledger.frontier import UrlKind
 
 _MAX_DETOUR = 5
 _LOGIN = re.compile(
@@ -27,14 +27,14 @@ def is_login(url: str) -> bool:
     return bool(_LOGIN.search(url.partition("?")[0]))
 
 
-def may_detour(crawl: Crawl, job: Job, url: str) -> bool:
+def may_detour(crawl: CrawlContext, job: CrawlTask, url: str) -> bool:
     """Tell whether a job may fetch an address on its own account."""
     if url == job.url:
         return True
     site = crawl.scope.site_of(url)
     is_own = site is not None and site.id == job.site.id and authority_of(url) == job.host
     is_barred = site is None or site.refusal(url, None, is_page=False)
-    return is_own and not is_barred and not crawl.clerk.takedowns.covers(url)
+    return is_own and not is_barred and not crawl.session.takedowns.covers(url)
 
 
 class Redirects:
@@ -42,7 +42,7 @@ class Redirects:
         self._crawler = crawler
         self._max_steps = crawler.settings.getint("REDIRECT_MAX_TIMES")
 
-    async def come_back(self, crawl: Crawl, job: Job, first: Response) -> Response:
+    async def come_back(self, crawl: CrawlContext, job: CrawlTask, first: Response) -> Response:
         """Follow a detour that sets a cookie and returns. Else give back the first response."""
         target = normalise(location_of(first) or "")
         if not (job.is_stored or target == job.url or "Set-Cookie" in first.headers):
@@ -65,7 +65,7 @@ class Redirects:
                 break
         return first
 
-    async def record(self, crawl: Crawl, outcome: Outcome, location: str) -> Outcome:
+    async def record(self, crawl: CrawlContext, outcome: FetchResult, location: str) -> FetchResult:
         job = outcome.job
         target = outcome.redirect_to = normalise(location)
         if target is None:
@@ -85,12 +85,12 @@ class Redirects:
             if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
                 return outcome.fail(Reason.OTHER_DOMAIN, target)
             if not job.site.refusal(target, 0):
-                await crawl.ask(crawl.clerk.widen, job.site.id, target)
-        is_file = job.kind == Kind.PAGE and is_attachment(job.url, job.anchor)
-        found = Found(
+                await crawl.ask(crawl.session.widen, job.site.id, target)
+        is_file = job.kind == UrlKind.PAGE and is_attachment(job.url, job.anchor)
+        found = Outlink(
             target,
             None,
-            Kind.ATTACHMENT if is_file else job.kind,
+            UrlKind.ATTACHMENT if is_file else job.kind,
             job.found_by if is_first_start or job.found_by == "guess" else "redirect",
             job.anchor,
             steps=0,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from indexer.base.urls import resolve
-from indexer.ledger.frontier import Kind
+from indexer.ledger.frontier import UrlKind
 
 MAX_LISTING_BYTES = 50 << 20
 """Unpacked size of a sitemap, as its protocol sets it. What lies beyond is not read."""
@@ -24,24 +24,29 @@ _ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*>\s*)*<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]"
 )
 _TEXT_LIST = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://")
-_ENTRIES = {"url": Kind.PAGE, "sitemap": Kind.SITEMAP, "item": Kind.PAGE, "entry": Kind.PAGE}
+_ENTRIES = {
+    "url": UrlKind.PAGE,
+    "sitemap": UrlKind.SITEMAP,
+    "item": UrlKind.PAGE,
+    "entry": UrlKind.PAGE,
+}
 
 
 class Entry(NamedTuple):
     url: str
-    kind: Kind
+    kind: UrlKind
     title: str = ""
     changed_at: datetime | None = None
 
 
 class Listing(NamedTuple):
-    kind: Kind
+    kind: UrlKind
     entries: list[Entry]
     cut: str | None  # the limit that it ran into
 
 
 def may_be_listing(content: bytes, kind: str) -> bool:
-    return kind == Kind.SITEMAP or content.startswith(_GZIP) or bool(_ROOT.match(content[:2048]))
+    return kind == UrlKind.SITEMAP or content.startswith(_GZIP) or bool(_ROOT.match(content[:2048]))
 
 
 def read_listing(url: str, content: bytes, kind: str) -> Listing | None:
@@ -51,18 +56,18 @@ def read_listing(url: str, content: bytes, kind: str) -> Listing | None:
     if root := _ROOT.match(content[:2048]):
         is_sitemap = root[1] in (b"urlset", b"sitemapindex")
         entries = _xml_entries(url, content[content.index(b"<") :])
-    elif kind == Kind.SITEMAP and _TEXT_LIST.match(content[:2048]):
+    elif kind == UrlKind.SITEMAP and _TEXT_LIST.match(content[:2048]):
         is_sitemap = True
         lines = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace")
         targets = (resolve(url, line) for line in lines if "://" in line)
-        entries = (Entry(target, Kind.PAGE) for target in targets if target)
+        entries = (Entry(target, UrlKind.PAGE) for target in targets if target)
     else:
         return None
     listed = list(islice(entries, MAX_ENTRIES + 1))
     cut = f"cut at {MAX_LISTING_BYTES:,} bytes" if len(content) >= MAX_LISTING_BYTES else None
     if len(listed) > MAX_ENTRIES:
         cut = f"cut at {MAX_ENTRIES:,} addresses"
-    return Listing(Kind.SITEMAP if is_sitemap else Kind.FEED, listed[:MAX_ENTRIES], cut)
+    return Listing(UrlKind.SITEMAP if is_sitemap else UrlKind.FEED, listed[:MAX_ENTRIES], cut)
 
 
 def _unpack(content: bytes) -> bytes:

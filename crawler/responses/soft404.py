@@ -9,16 +9,16 @@ from urllib.parse import unquote
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.context import Crawl
+from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
 from crawler.errors import BarredError, FetchError
-from crawler.items import Job
+from crawler.items import CrawlTask
 from crawler.responses.redirects import may_detour
 from crawler.responses.text_digest import steady_text
-from crawler.ttl_cache import Memo
+from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.urls import folder_of, normalise
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.packed import PackedDocument
 
 LOCKED = (401, 403, 407, 451)
 _PROBE_SECONDS = 86_400
@@ -41,25 +41,29 @@ class _ErrorPage(NamedTuple):
 
 
 class ErrorPages:
-    def __init__(self, crawler: Crawler, read: Callable[[Response], Awaitable[Parcel]]) -> None:
+    def __init__(
+        self, crawler: Crawler, read: Callable[[Response], Awaitable[PackedDocument]]
+    ) -> None:
         self._crawler = crawler
         self._read = read
-        self._error_pages = Memo[_ErrorPage | None](lambda _: _PROBE_SECONDS)
-        self._verdicts = Memo[bool](lambda _: _VERDICT_SECONDS)
+        self._error_pages = AsyncTtlCache[_ErrorPage | None](lambda _: _PROBE_SECONDS)
+        self._verdicts = AsyncTtlCache[bool](lambda _: _VERDICT_SECONDS)
 
-    async def is_soft_404(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
+    async def is_soft_404(
+        self, crawl: CrawlContext, job: CrawlTask, parsed: PackedDocument
+    ) -> bool:
         """Tell whether a page is what its site shows for an address that does not exist."""
-        if job.depth == 0 or reading.file_type not in ("html", "txt") or reading.problem:
+        if job.depth == 0 or parsed.file_type not in ("html", "txt") or parsed.problem:
             return False
-        if _ERROR_TITLE.fullmatch(reading.title) and len(steady_text(reading)) < _SHORT_CHARS:
+        if _ERROR_TITLE.fullmatch(parsed.title) and len(steady_text(parsed)) < _SHORT_CHARS:
             return True
         folder = _site_folder(job)
         if job.url == folder or _HOME_FILE.fullmatch(job.url.removeprefix(folder)):
             return False
         error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, job, folder))
-        return error_page is not None and _is_same(error_page, job.url, reading)
+        return error_page is not None and _is_same(error_page, job.url, parsed)
 
-    async def refuses_everything(self, crawl: Crawl, job: Job) -> bool:
+    async def refuses_everything(self, crawl: CrawlContext, job: CrawlTask) -> bool:
         """Tell whether other stored pages are locked too. Then it is we who are turned away."""
 
         async def is_locked(response: Response) -> bool:
@@ -67,9 +71,9 @@ class ErrorPages:
 
         return await self._holds_for_others(crawl, job, "locked", is_locked, fewest=1)
 
-    async def is_closed(self, crawl: Crawl, job: Job, reading: Parcel) -> bool:
+    async def is_closed(self, crawl: CrawlContext, job: CrawlTask, parsed: PackedDocument) -> bool:
         """Tell whether other stored pages show this error page too, as during maintenance."""
-        error_page = _ErrorPage(_TOKEN.sub("", _without_address(reading, job.url)), varies=True)
+        error_page = _ErrorPage(_TOKEN.sub("", _without_address(parsed, job.url)), varies=True)
 
         async def shows_it(response: Response) -> bool:
             return _is_same(error_page, response.url, await self._read(response))
@@ -79,14 +83,14 @@ class ErrorPages:
 
     async def _holds_for_others(
         self,
-        crawl: Crawl,
-        job: Job,
+        crawl: CrawlContext,
+        job: CrawlTask,
         question: str,
         test: Callable[[Response], Awaitable[bool]],
         fewest: int,
     ) -> bool:
         async def ask() -> bool:
-            witnesses = await crawl.ask(crawl.clerk.witnesses, job)
+            witnesses = await crawl.ask(crawl.session.witnesses, job)
             for url in witnesses if len(witnesses) >= fewest else ():
                 try:
                     if not await test(await fetch_aside(self._crawler, url, job.site)):
@@ -97,7 +101,7 @@ class ErrorPages:
 
         return await self._verdicts.get((job.host, question), ask)
 
-    async def _probe(self, crawl: Crawl, job: Job, folder: str) -> _ErrorPage | None:
+    async def _probe(self, crawl: CrawlContext, job: CrawlTask, folder: str) -> _ErrorPage | None:
         first = await self._missing_page(crawl, job, folder)
         second = await self._missing_page(crawl, job, folder) if first else None
         if not first or not second:
@@ -107,7 +111,7 @@ class ErrorPages:
         steady = _TOKEN.sub("", first)
         return _ErrorPage(steady, varies=True) if steady == _TOKEN.sub("", second) else None
 
-    async def _missing_page(self, crawl: Crawl, job: Job, folder: str) -> str | None:
+    async def _missing_page(self, crawl: CrawlContext, job: CrawlTask, folder: str) -> str | None:
         url = f"{folder}zhusou-404-check-{secrets.token_hex(6)}.html"
         if not may_detour(crawl, job, url):
             return None
@@ -121,20 +125,20 @@ class ErrorPages:
             return None
         if response.status != 200:
             return None
-        reading = await self._read(response)
-        return None if reading.problem else _without_address(reading, response.url)
+        parsed = await self._read(response)
+        return None if parsed.problem else _without_address(parsed, response.url)
 
 
-def _site_folder(job: Job) -> str:
+def _site_folder(job: CrawlTask) -> str:
     """Return the address of the folder of a job's site that the job lies in."""
     scheme, _, rest = job.url.partition("://")
     prefixes = (prefix for prefix in job.site.scopes if rest.startswith(prefix))
     return f"{scheme}://{min(prefixes, key=len, default=job.host + '/')}"
 
 
-def _without_address(reading: Parcel, url: str) -> str:
+def _without_address(parsed: PackedDocument, url: str) -> str:
     """Error pages often repeat the address that was asked for."""
-    text = steady_text(reading)
+    text = steady_text(parsed)
     path = url[url.index("/", len("https://")) :]
     name = url.removeprefix(folder_of(url))
     for part in (url, path, path.partition("?")[0], path[1:], name):
@@ -143,8 +147,8 @@ def _without_address(reading: Parcel, url: str) -> str:
     return text
 
 
-def _is_same(error_page: _ErrorPage, url: str, reading: Parcel) -> bool:
-    texts = {steady_text(reading), _without_address(reading, url)}
+def _is_same(error_page: _ErrorPage, url: str, parsed: PackedDocument) -> bool:
+    texts = {steady_text(parsed), _without_address(parsed, url)}
     return any(
         (_TOKEN.sub("", text) if error_page.varies else text) == error_page.text for text in texts
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.packed import PackedDocument
 
 _CLOCK = re.compile(r":\d\d:\d\d(?:\.\d+)?")
 # 访问量, 浏览次数, 点击, 阅读: by the second character alone, which is far quicker to scan for.
@@ -16,14 +16,14 @@ _DATE_WORD = re.compile(
 _SAMPLE_CHARS = 4000
 
 
-def whole_text(reading: Parcel) -> str:
-    lines = reading.lines().decode()
-    return f"{reading.title}\n{lines}" if lines else reading.title
+def whole_text(parsed: PackedDocument) -> str:
+    lines = parsed.lines().decode()
+    return f"{parsed.title}\n{lines}" if lines else parsed.title
 
 
-def steady_text(reading: Parcel) -> str:
+def steady_text(parsed: PackedDocument) -> str:
     """Return the text without clocks and visit counters."""
-    return _COUNTER.sub("", _CLOCK.sub("", whole_text(reading)))
+    return _COUNTER.sub("", _CLOCK.sub("", whole_text(parsed)))
 
 
 def without_numbers(text: str) -> str:

@@ -10,11 +10,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler.context import Crawl, Plan
+from crawler.context import CrawlContext, CrawlOptions
 from crawler.errors import BarredError, FetchError, ReleasedError
-from crawler.items import Ending, Job, Outcome
-from crawler.processes import Helpers
-from crawler.responses.classifier import Judge
+from crawler.items import CrawlTask, Disposition, FetchResult
+from crawler.processes import WorkerProcesses
+from crawler.responses.classifier import ResponseClassifier
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of
 
@@ -25,15 +25,17 @@ class SiteSpider(Spider):
     """Crawls whatever the ledger has queued. Arguments: url, order, recrawl."""
 
     name = "site"
-    crawl: Crawl
-    _judge: Judge
+    crawl: CrawlContext
+    _judge: ResponseClassifier
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        """Take `Helpers` as the one positional argument, if they were started ahead."""
+        """Take `WorkerProcesses` as the one positional argument, if they were started ahead."""
         spider = super().from_crawler(crawler)
-        spider.crawl = Crawl(crawler, Plan.parse(**kwargs), args[0] if args else Helpers())
-        spider._judge = Judge(crawler, spider.crawl)
+        spider.crawl = CrawlContext(
+            crawler, CrawlOptions.parse(**kwargs), args[0] if args else WorkerProcesses()
+        )
+        spider._judge = ResponseClassifier(crawler, spider.crawl)
         return spider
 
     async def start(self) -> AsyncIterator[Request]:
@@ -42,7 +44,7 @@ class SiteSpider(Spider):
         for request in requests:
             yield request
 
-    def request_for(self, job: Job) -> Request:
+    def request_for(self, job: CrawlTask) -> Request:
         headers = {}
         if job.referrer and self._may_tell(job, job.referrer):
             headers["Referer"] = job.referrer
@@ -62,25 +64,25 @@ class SiteSpider(Spider):
             },
         )
 
-    async def parse_answer(self, response: Response) -> Outcome:
-        outcome = Outcome(response.meta["job"], Ending.STORED, size=len(response.body))
+    async def parse_answer(self, response: Response) -> FetchResult:
+        outcome = FetchResult(response.meta["job"], Disposition.STORED, size=len(response.body))
         outcome.took_ms = round(response.meta.get("download_latency", 0) * 1000)
-        self.crawl.pacer.burden(outcome.size)
+        self.crawl.throttle.burden(outcome.size)
         try:
             await self._judge.judge(outcome, response)
         except Exception as error:
             _blame(outcome, error)
         return _without_wrong_guess(outcome)
 
-    def parse_failure(self, failure: Failure) -> Iterator[Outcome]:
-        outcome = Outcome(getattr(failure, "request").meta["job"], Ending.FAILED)  # noqa: B009
+    def parse_failure(self, failure: Failure) -> Iterator[FetchResult]:
+        outcome = FetchResult(getattr(failure, "request").meta["job"], Disposition.FAILED)  # noqa: B009
         _blame(outcome, failure.value)
         yield _without_wrong_guess(outcome)
 
     async def closed(self, reason: str) -> None:
         await self._judge.close()
 
-    def _may_tell(self, job: Job, referrer: str) -> bool:
+    def _may_tell(self, job: CrawlTask, referrer: str) -> bool:
         """An internal page's address is told to its own host and site alone."""
         if authority_of(referrer) == job.host:
             return True
@@ -88,9 +90,9 @@ class SiteSpider(Spider):
         return site is not None and (site.id == job.site.id or not site.internal)
 
 
-def _blame(outcome: Outcome, error: BaseException | None) -> None:
+def _blame(outcome: FetchResult, error: BaseException | None) -> None:
     if isinstance(error, ReleasedError | asyncio.CancelledError):
-        outcome.ending = Ending.RELEASED
+        outcome.ending = Disposition.RELEASED
     elif isinstance(error, BarredError):
         outcome.http_status = error.http_status
         outcome.was_tried = error.http_status is not None
@@ -107,11 +109,15 @@ def _blame(outcome: Outcome, error: BaseException | None) -> None:
         outcome.fail(Reason.BAD_ANSWER, type(error).__name__)
 
 
-def _without_wrong_guess(outcome: Outcome) -> Outcome:
+def _without_wrong_guess(outcome: FetchResult) -> FetchResult:
     """A sitemap that we only guessed at is forgotten, unless it is there."""
     job = outcome.job
     if job.found_by == "guess" and job.revisit_seconds is None and not outcome.host_is_down:
         is_moved = "sitemap" in (outcome.redirect_to or "").partition("?")[0]
-        if outcome.ending != Ending.RELEASED and outcome.reason != Reason.SITEMAP and not is_moved:
-            outcome.ending, outcome.found = Ending.ERASED, []
+        if (
+            outcome.ending != Disposition.RELEASED
+            and outcome.reason != Reason.SITEMAP
+            and not is_moved
+        ):
+            outcome.ending, outcome.found = Disposition.ERASED, []
     return outcome

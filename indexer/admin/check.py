@@ -7,14 +7,14 @@ import numpy as np
 import zstandard
 from sqlalchemy import Connection
 
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.keys import LIKENESS_KEYS, PLACE_BITS, WORD_KEYS, word_key
 from indexer.base.arrays import Array, scramble
-from indexer.extract.pool import Readers
+from indexer.extract.pool import ParserPool
 from indexer.index.merger import key_ranges
-from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import TABLE_OF_KIND, Outdated, read_range
-from indexer.indexing.batch.pending import Draft, read_all
+from indexer.indexing.batch.pending import PendingPage, read_all
 from indexer.indexing.run import Progress
 from indexer.store.copy import consistent_read, numbers, read_columns, run
 from indexer.store.database import Database
@@ -37,7 +37,7 @@ _DISAGREEMENTS = {
 }
 
 
-class Report(NamedTuple):
+class CheckReport(NamedTuple):
     pages: int
     waiting: int  # stored and not yet indexed, which is no fault
     faults: list[str]
@@ -50,7 +50,7 @@ class _Totals(NamedTuple):
     words: Array  # the sum of the hashes of its distinct words
 
 
-def _check_entries(conn: Connection, snapshot: Snapshot) -> Iterator[str]:
+def _check_entries(conn: Connection, snapshot: IndexReader) -> Iterator[str]:
     live, kinds = snapshot.column("entry")[snapshot.is_live], snapshot.column("kind")
     for kind, table in TABLE_OF_KIND.items():
         [listed] = read_columns(conn, f"SELECT entry FROM {table} ORDER BY 1", "i4")
@@ -58,13 +58,13 @@ def _check_entries(conn: Connection, snapshot: Snapshot) -> Iterator[str]:
             yield f"the segments' live entries are not those that {table} lists"
 
 
-def _add_up(conn: Connection, snapshot: Snapshot, totals: _Totals) -> Iterator[str]:
+def _add_up(conn: Connection, snapshot: IndexReader, totals: _Totals) -> Iterator[str]:
     for segment, base in zip(snapshot.segments, snapshot.bases, strict=True):
         try:
             for low, high in key_ranges([segment]):
                 [lists] = read_range(conn, [segment], low, min(high, LIKENESS_KEYS))
                 if low < WORD_KEYS:
-                    is_content = lists.marks & PLACE_BITS <= Place.H3
+                    is_content = lists.marks & PLACE_BITS <= Field.H3
                     slots = snapshot.slots_at(lists.values[is_content] + base)
                     totals.units[:] += np.bincount(slots[slots != NO_SLOT], minlength=snapshot.size)
                 else:
@@ -76,10 +76,10 @@ def _add_up(conn: Connection, snapshot: Snapshot, totals: _Totals) -> Iterator[s
 
 
 def _check_pages(
-    conn: Connection, snapshot: Snapshot, totals: _Totals, progress: Progress
+    conn: Connection, snapshot: IndexReader, totals: _Totals, progress: Progress
 ) -> Iterator[str]:
     lengths, page_ids = snapshot.by_slot("length"), np.sort(snapshot.page_ids)
-    with Readers() as readers:
+    with ParserPool() as readers:
         for start in range(0, len(page_ids), _PAGES_AT_ONCE):
             rows = run(
                 conn,
@@ -100,7 +100,9 @@ def _check_pages(
                 keys = np.array([word_key(term) for term in set((words or "").split())], np.int64)
                 if raw_digests[url_id] != raw_digest:
                     yield f"{url} has stored bytes that differ from those fetched"
-                elif Draft(url_id, 0, url, 0, 0, raw_digest, readings[url_id]).digest != digest:
+                elif (
+                    PendingPage(url_id, 0, url, 0, 0, raw_digest, readings[url_id]).digest != digest
+                ):
                     yield f"{url} is indexed with other text than its stored page has"
                 elif (totals.units[slot], totals.words[slot]) != (
                     lengths[slot],
@@ -110,10 +112,10 @@ def _check_pages(
             progress(len(rows))
 
 
-def check_index(database: Database, progress: Progress = lambda pages: None) -> Report:
+def check_index(database: Database, progress: Progress = lambda pages: None) -> CheckReport:
     """Read every posting and every stored page, as of one moment, and compare them."""
     with consistent_read(database.engine) as conn:
-        snapshot = Snapshot(conn)
+        snapshot = IndexReader(conn)
         totals = _Totals(np.zeros(snapshot.size, np.int64), np.zeros(snapshot.size, np.uint64))
         faults = [
             *(
@@ -126,4 +128,4 @@ def check_index(database: Database, progress: Progress = lambda pages: None) -> 
             *_check_pages(conn, snapshot, totals, progress),
         ]
         [(waiting,)] = run(conn, "SELECT count(*) FROM backlog")
-    return Report(snapshot.size, waiting, faults)
+    return CheckReport(snapshot.size, waiting, faults)

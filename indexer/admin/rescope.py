@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, text
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.ledger.control import note_site_change
-from indexer.ledger.frontier import STORED, Kind, requeue
+from indexer.ledger.frontier import STORED, UrlKind, requeue
 from indexer.ledger.scope import Refusal, Scope, Site
 from indexer.store.copy import as_json
 from indexer.store.raw_pages import add_to_backlog
@@ -99,18 +99,18 @@ def _sort_out(conn: Connection, scope: Scope, site: Site, rows: Sequence[Row[Any
     for row in rows:
         owner = scope.site_of(row.url)
         is_covered = owner is not None
-        if row.kind != Kind.PAGE and scope.has_host(authority_of(row.url)):
+        if row.kind != UrlKind.PAGE and scope.has_host(authority_of(row.url)):
             owner = owner or scope.sites.get(row.site_id)
         if owner is None:
             if row.site_id == site.id:
                 orphans.append(row.id)
             continue
         if owner.id != row.site_id:
-            kind = Kind.PAGE if row.kind == Kind.ATTACHMENT else row.kind
+            kind = UrlKind.PAGE if row.kind == UrlKind.ATTACHMENT else row.kind
             moved.append({"id": row.id, "site_id": owner.id, "kind": kind})
         if row.reason == Reason.TAKEN_DOWN or site.id not in (owner.id, row.site_id):
             continue
-        refusal = owner.refusal(row.url, row.depth, is_page=row.kind == Kind.PAGE)
+        refusal = owner.refusal(row.url, row.depth, is_page=row.kind == UrlKind.PAGE)
         if refusal and refusal != (row.reason, row.detail):
             barred[row.id] = refusal
         elif not refusal and row.reason in _BY_RULE and row.depth is not None:

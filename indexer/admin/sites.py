@@ -13,7 +13,7 @@ from indexer.base.urls import MAX_URL_CHARS, authority_of, host_of, parse_addres
 from indexer.ledger.control import end_rests, note_site_change
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
-from indexer.ledger.scope import Scope, Site, scope_of
+from indexer.ledger.scope import Scope, Site, default_scope
 from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import sites, submissions
 
@@ -129,7 +129,7 @@ def remove_site(conn: Connection, site_id: int) -> None:
 
 def widen_site(conn: Connection, site: Site, url: str) -> None:
     """Let a site cover the folder of the address to which its start redirects."""
-    _update(conn, site.id, scopes=[*site.scopes, scope_of(url)])
+    _update(conn, site.id, scopes=[*site.scopes, default_scope(url)])
     apply_rules(conn, site.id)
 
 
@@ -155,7 +155,7 @@ def parse_site(typed: str) -> Typed:
         url = parse_address(typed)
         if len(url) > MAX_URL_CHARS:
             raise ZhusouError(f"An address may have {MAX_URL_CHARS} characters at most.")
-        return Typed(url, scope_of(url), [url])
+        return Typed(url, default_scope(url), [url])
     bare = parse_address(before + domain)
     host = authority_of(bare)
     if not bare.endswith(f"//{host}/") or not host_of(bare)[-1].isalpha() or "[" in host:

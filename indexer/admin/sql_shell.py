@@ -31,7 +31,7 @@ Row = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
-class Answer:
+class StatementResult:
     """Values are spelt as PostgreSQL spells them."""
 
     columns: list[str]
@@ -40,7 +40,7 @@ class Answer:
 
 
 @contextmanager
-def run_statement(engine: Engine, statement: str, *, write: bool) -> Iterator[Answer]:
+def run_statement(engine: Engine, statement: str, *, write: bool) -> Iterator[StatementResult]:
     with engine.connect() as connection:
         if write:  # VACUUM cannot run in a transaction block; any other text still runs as one
             connection.execution_options(isolation_level="AUTOCOMMIT")
@@ -53,14 +53,14 @@ def run_statement(engine: Engine, statement: str, *, write: bool) -> Iterator[An
             set_wait_callback(None)
 
 
-def _write(cursor: Any, statement: str) -> Answer:
+def _write(cursor: Any, statement: str) -> StatementResult:
     cursor.execute(statement)
     if cursor.description is None:
-        return Answer([], iter(()), cursor.statusmessage)
-    return Answer([column.name for column in cursor.description], iter(cursor))
+        return StatementResult([], iter(()), cursor.statusmessage)
+    return StatementResult([column.name for column in cursor.description], iter(cursor))
 
 
-def _read(cursor: Any, statement: str) -> Answer:
+def _read(cursor: Any, statement: str) -> StatementResult:
     fetch = f"FETCH {_BATCH_ROWS} FROM answer"
     try:
         cursor.execute(_OPEN_CURSOR, [statement])
@@ -76,4 +76,4 @@ def _read(cursor: Any, statement: str) -> Answer:
             yield from cursor
             cursor.execute(fetch)
 
-    return Answer([column.name for column in cursor.description], rows())
+    return StatementResult([column.name for column in cursor.description], rows())

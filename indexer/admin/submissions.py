@@ -21,7 +21,7 @@ SUBMITTED_RESTS_SECONDS = 600
 """Submitting a known page fetches it again, unless it was fetched this recently."""
 
 
-class Answer(StrEnum):
+class SubmissionResult(StrEnum):
     QUEUED = "queued"
     WAITING = "waiting"  # for the operator
     REFUSED = "refused"  # by a site's rules or a takedown
@@ -34,7 +34,7 @@ class Submission(NamedTuple):
     times: int
 
 
-def submit(conn: Connection, typed: str, *, insider: bool = True) -> Answer:
+def submit(conn: Connection, typed: str, *, insider: bool = True) -> SubmissionResult:
     """Queue an address inside a known site; keep any other for the operator, unfetched.
 
     To a visitor who is no insider, an internal site is an unknown one.
@@ -50,7 +50,7 @@ def submit(conn: Connection, typed: str, *, insider: bool = True) -> Answer:
     again = {"times": submissions.c.times + 1}
     row = insert(submissions).values(url=url)
     conn.execute(row.on_conflict_do_update(index_elements=["url"], set_=again))
-    return Answer.WAITING
+    return SubmissionResult.WAITING
 
 
 def list_submissions(conn: Connection) -> list[Submission]:
@@ -75,9 +75,9 @@ def reject_submission(conn: Connection, submission_id: int) -> None:
     conn.execute(delete(submissions).where(submissions.c.id == submission_id))
 
 
-def _queue(conn: Connection, url: str, site: Site) -> Answer:
+def _queue(conn: Connection, url: str, site: Site) -> SubmissionResult:
     if site.refusal(url, depth=1) or Takedowns.load(conn).covers(url):
-        return Answer.REFUSED
+        return SubmissionResult.REFUSED
     lock_writers(conn)
     queue_first(conn, url, site, "submission", SUBMITTED_RESTS_SECONDS)
-    return Answer.QUEUED
+    return SubmissionResult.QUEUED

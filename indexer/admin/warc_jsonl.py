@@ -15,7 +15,7 @@ import orjson
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import MAX_URL_CHARS, normalise
 from indexer.extract.metadata.dates import parse_date
-from indexer.extract.model.document import RECORD_TYPE, Body
+from indexer.extract.model.document import RECORD_TYPE, RawPage
 
 MAX_PAGE_BYTES = 64 << 20
 
@@ -24,7 +24,7 @@ _HEADERS = ("Content-Type", "Content-Disposition", "X-Robots-Tag")
 
 
 class Page(NamedTuple):
-    body: Body
+    body: RawPage
     fetched_at: datetime
 
 
@@ -57,10 +57,10 @@ def page_of_record(record: object) -> Page:
         raise ValueError("`published` must be a date with its year first, such as 2026-05-01")
     html = fields.pop("html", None)
     if html or (html is not None and "text" not in fields):
-        body = Body(url, html.encode(errors="replace"), "text/html; charset=utf-8")
+        body = RawPage(url, html.encode(errors="replace"), "text/html; charset=utf-8")
     elif "text" in fields or "title" in fields:
         content = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
-        body = Body(url, content, RECORD_TYPE)
+        body = RawPage(url, content, RECORD_TYPE)
     else:
         raise ValueError("needs `text` or `html`")
     return Page(body, datetime.now(UTC))
@@ -109,7 +109,7 @@ def _warc_page(record: Any) -> Page:
     anchor = unquote(record.rec_headers.get_header(_ANCHOR_HEADER, ""))
     fetched_at = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", ""))
     texts = [text.replace("\0", "") for text in (*values, anchor)]
-    return Page(Body(url, content, *texts), fetched_at.replace(tzinfo=fetched_at.tzinfo or UTC))
+    return Page(RawPage(url, content, *texts), fetched_at.replace(tzinfo=fetched_at.tzinfo or UTC))
 
 
 def _warc(stream: IO[bytes]) -> Iterator[Page | BadRow]:

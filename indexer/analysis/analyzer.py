@@ -22,7 +22,7 @@ from indexer.analysis.folding import (
     text_of,
 )
 from indexer.analysis.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
-from indexer.analysis.token_table import NO_TERM, SPACE, Vocabulary
+from indexer.analysis.token_table import NO_TERM, SPACE, TokenTable
 from indexer.analysis.tokenizer import JOINING, LATIN_WORD, PLAIN_RUN
 from indexer.base.arrays import Array, ranges, starts_of, with_zero
 
@@ -95,7 +95,7 @@ class _Characters:
         self.follows_hint[bold] = self.follows_hint[linked] = True
 
 
-def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, Array, Array]:
+def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, Array, Array]:
     """Return each Han character's offset and whether the next joins it, and each word's first
     character and token."""
     solid = ((text.kinds != _SPACE) & (text.kinds != _SILENT)).nonzero()[0]
@@ -110,7 +110,7 @@ def _cut_han(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array, A
     is_last |= may_end[1:-1] & ~may_end[:-2] & ~may_end[2:]
 
     runs = np.insert(text.points[offsets], is_last.nonzero()[0] + 1, ord(" "))
-    tokens = vocabulary.number_words(vocabulary.cutter.cut(text_of(runs)))
+    tokens = vocabulary.number_words(vocabulary.segmenter.cut(text_of(runs)))
     tokens = tokens[tokens != SPACE]
     return offsets, is_joined, starts_of(np.array(vocabulary.lengths)[tokens]), tokens
 
@@ -123,7 +123,7 @@ def _run_texts(points: Array, starts: Array, lengths: Array) -> tuple[str, Array
     return text_of(kept), offsets
 
 
-def _find_latin(text: _Characters, vocabulary: Vocabulary) -> tuple[Array, Array]:
+def _find_latin(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array]:
     """Return each Latin word's offset and token.
 
     Most are plain runs of letters and digits, and the regular expression is spared those.
@@ -156,7 +156,7 @@ def _han_units(
     return Units(pair_key(matched, following), positions, formats | edges)
 
 
-def _latin_units(vocabulary: Vocabulary, tokens: Array, positions: Array, formats: Array) -> Units:
+def _latin_units(vocabulary: TokenTable, tokens: Array, positions: Array, formats: Array) -> Units:
     counts = np.array(vocabulary.unit_counts)[tokens]
     units = ranges(np.array(vocabulary.first_units)[tokens], counts)
     is_free = np.array(vocabulary.unit_is_glued)[units] == 0
@@ -165,7 +165,7 @@ def _latin_units(vocabulary: Vocabulary, tokens: Array, positions: Array, format
     return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
 
 
-def analyse(texts: Sequence[Sequence[Passage]], vocabulary: Vocabulary) -> Analysis:
+def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analysis:
     """Analyse texts, each of one passage or more."""
     text = _Characters([passage for passages in texts for passage in passages])
     han_offsets, is_joined, firsts, han_tokens = _cut_han(text, vocabulary)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
 
-class Place(IntEnum):
+class Field(IntEnum):
     """Stored in postings, and named in SQL too. The first seven are a block's styles."""
 
     BODY = 0
@@ -46,15 +46,15 @@ DEFAULT_FORMAT_WEIGHTS: dict[str, tuple[float, str]] = {
     "boilerplate": (1, "Weight of one occurrence in boilerplate."),
 }
 
-_ADDED_TO_AN_OCCURRENCE = (Place.TITLE, Place.H1, Place.H2, Place.H3)
+_ADDED_TO_AN_OCCURRENCE = (Field.TITLE, Field.H1, Field.H2, Field.H3)
 
 
 def weight_of_format(settings: Mapping[str, float]) -> list[float]:
     """Return the weight of one occurrence in each format. Anchors have none here."""
     weights = [0.0] * FORMATS
-    for place in Place:
+    for place in Field:
         weight = settings.get(f"format.{place.name.lower()}", 0)
-        if place is Place.BODY or place in _ADDED_TO_AN_OCCURRENCE:
+        if place is Field.BODY or place in _ADDED_TO_AN_OCCURRENCE:
             weights[place] = settings["format.occurrence"] + weight
             weights[place + BOLD] = weights[place] + settings["format.bold"]
         else:

@@ -9,7 +9,13 @@ import numpy as np
 
 from indexer.analysis.keys import latin_key, word_key
 from indexer.analysis.package_data import package_file
-from indexer.analysis.tokenizer import MAX_UNIT_LENGTH, NAME_ENDS, Cutter, latin_term, latin_units
+from indexer.analysis.tokenizer import (
+    MAX_UNIT_LENGTH,
+    NAME_ENDS,
+    Segmenter,
+    latin_term,
+    latin_units,
+)
 from indexer.base.arrays import Array
 
 _RARITY_OF_UNLISTED = 9.0
@@ -24,11 +30,11 @@ def _jieba_idf() -> dict[str, str]:
     return dict(zip(fields[::2], fields[1::2], strict=True))
 
 
-class Vocabulary:
+class TokenTable:
     """Numbers each token. Tokens with one stem share a term; stop words have none."""
 
-    def __init__(self, cutter: Cutter) -> None:
-        self.cutter = cutter
+    def __init__(self, segmenter: Segmenter) -> None:
+        self.segmenter = segmenter
         self._number_of_token = defaultdict(count(SPACE + 1).__next__, {" ": SPACE})
         # By token:
         self.lengths = array("i", [1])
@@ -79,7 +85,7 @@ class Vocabulary:
 
     def _add_terms(self, tokens: list[str], terms: list[str]) -> None:
         """A term is spelt as the shortest plain word among its tokens."""
-        first, stop_words = len(self.terms), self.cutter.stop_words
+        first, stop_words = len(self.terms), self.segmenter.stop_words
         for token, term in zip(tokens, terms, strict=True):
             if token in stop_words:
                 self.term_numbers.append(NO_TERM)

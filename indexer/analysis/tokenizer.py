@@ -54,7 +54,7 @@ def latin_term(word: str) -> str:
     return units[0] if len(units) == 1 else word.replace(SILENT, "")[:MAX_UNIT_LENGTH]
 
 
-class Cutter:
+class Segmenter:
     """Cuts folded Han text in jieba's precise mode, with the operator's dictionary."""
 
     def __init__(self, dictionary: Sequence[str] = (), stop_words: Sequence[str] = ()) -> None:
@@ -71,10 +71,10 @@ class Cutter:
 
 
 @lru_cache(1)
-def _cutter(dictionary: tuple[str, ...], stop_words: tuple[str, ...]) -> Cutter:
-    return Cutter(dictionary, stop_words)
+def _segmenter(dictionary: tuple[str, ...], stop_words: tuple[str, ...]) -> Segmenter:
+    return Segmenter(dictionary, stop_words)
 
 
-def cutter_for(settings: dict[str, list[str]]) -> Cutter:
-    """Return the cutter for these settings, which is built anew only when they change."""
-    return _cutter(tuple(settings["words.dictionary"]), tuple(settings["words.stop"]))
+def segmenter_for(settings: dict[str, list[str]]) -> Segmenter:
+    """Return the segmenter for these settings, which is built anew only when they change."""
+    return _segmenter(tuple(settings["words.dictionary"]), tuple(settings["words.stop"]))

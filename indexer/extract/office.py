@@ -10,7 +10,7 @@ import pypdfium2
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.block_writer import BlockWriter
-from indexer.extract.model.document import Reading, Style
+from indexer.extract.model.document import ParsedDocument, Style
 from indexer.extract.model.text import MAX_BLOCKS, MAX_TEXT_CHARS, one_line, paragraphs
 
 _PDFIUM = Lock()  # PDFium is not thread-safe
@@ -24,16 +24,18 @@ _OFFICE_PROBLEMS: dict[type[Exception], Reason] = {
 }
 
 
-def read_pdf(content: bytes) -> Reading:
+def read_pdf(content: bytes) -> ParsedDocument:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as pdf:
             title = one_line(pdf.get_metadata_value("Title"))
             text = _pdf_text(pdf)
     except pypdfium2.PdfiumError as error:
-        return Reading(problem=Reason.ENCRYPTED if error.err_code in _PDF_LOCKED else Reason.BROKEN)
+        return ParsedDocument(
+            problem=Reason.ENCRYPTED if error.err_code in _PDF_LOCKED else Reason.BROKEN
+        )
     # A PDF has lines, not paragraphs: only one that ends a sentence is sure to end no word.
     blocks = [block._replace(text=block.text.strip()) for block in paragraphs(text)]
-    return Reading(title, blocks, problem=None if blocks else Reason.SCANNED)
+    return ParsedDocument(title, blocks, problem=None if blocks else Reason.SCANNED)
 
 
 def _pdf_text(pdf: pypdfium2.PdfDocument) -> str:
@@ -53,20 +55,20 @@ def office_format(content: bytes) -> str | None:
     return anydoc.format_from_bytes(content)
 
 
-def read_office(content: bytes) -> Reading:
+def read_office(content: bytes) -> ParsedDocument:
     try:
         document = anydoc.to_document(content)
     except anydoc.ConvertError as error:
         if _ENCRYPTED_STREAM in content:
-            return Reading(problem=Reason.ENCRYPTED)
-        return Reading(problem=_OFFICE_PROBLEMS.get(type(error), Reason.BROKEN))
+            return ParsedDocument(problem=Reason.ENCRYPTED)
+        return ParsedDocument(problem=_OFFICE_PROBLEMS.get(type(error), Reason.BROKEN))
     writer = BlockWriter()
     _write_blocks(writer, document.blocks)
     for note in document.notes:
         _write_blocks(writer, note.blocks)
     if writer.blocks:
-        return Reading(blocks=writer.blocks)
-    return Reading(problem=Reason.SCANNED if document.assets else Reason.NO_TEXT)
+        return ParsedDocument(blocks=writer.blocks)
+    return ParsedDocument(problem=Reason.SCANNED if document.assets else Reason.NO_TEXT)
 
 
 def _write_blocks(writer: BlockWriter, blocks: Iterable[anydoc.Block]) -> None:

@@ -15,7 +15,7 @@ from indexer.extract.html.parser import read_page
 from indexer.extract.metadata.dates import parse_date, published
 from indexer.extract.metadata.language import language_of
 from indexer.extract.metadata.titles import file_name, title_for
-from indexer.extract.model.document import RECORD_TYPE, Body, Reading
+from indexer.extract.model.document import RECORD_TYPE, ParsedDocument, RawPage
 from indexer.extract.model.text import cut_to_limits, one_line, paragraphs
 
 logger = logging.getLogger(__name__)
@@ -43,10 +43,10 @@ _DOCUMENT_TYPES = {
 _CODE_EXTENSIONS = ("css", "js", "json", "map", "svg", "xml")
 
 
-def read(body: Body) -> Reading:
+def parse(body: RawPage) -> ParsedDocument:
     """Return what a body holds. Bad input never raises: it sets `problem`."""
     try:
-        reading = _read_record(body) if body.content_type == RECORD_TYPE else _read_file(body)
+        parsed = _read_record(body) if body.content_type == RECORD_TYPE else _read_file(body)
     except MemoryError:
         return unread(body, Reason.READ_MEMORY)
     except RecursionError:
@@ -54,76 +54,76 @@ def read(body: Body) -> Reading:
     except Exception:
         logger.debug("Could not read %s", body.url, exc_info=True)
         return unread(body, Reason.BROKEN)
-    cut_to_limits(reading)
-    obey_robots_headers(reading, body.robots)
-    return reading
+    cut_to_limits(parsed)
+    obey_robots_headers(parsed, body.robots)
+    return parsed
 
 
-def unread(body: Body, problem: Reason) -> Reading:
+def unread(body: RawPage, problem: Reason) -> ParsedDocument:
     """Return what is known of a body without opening it."""
-    reading = Reading(file_type=_claimed_type(body) or "html", problem=problem)
-    reading.title = title_for(body, reading)
-    obey_robots_headers(reading, body.robots)
-    return reading
+    parsed = ParsedDocument(file_type=_claimed_type(body) or "html", problem=problem)
+    parsed.title = title_for(body, parsed)
+    obey_robots_headers(parsed, body.robots)
+    return parsed
 
 
-def decode(body: Body) -> str:
+def decode(body: RawPage) -> str:
     """Return the text of an HTML or plain-text body."""
     return _decode(body)[1]
 
 
-def _decode(body: Body) -> tuple[str, str]:
+def _decode(body: RawPage) -> tuple[str, str]:
     return html_to_unicode(body.content_type, body.content, url=body.url)
 
 
-def _read_record(body: Body) -> Reading:
+def _read_record(body: RawPage) -> ParsedDocument:
     try:
         record = orjson.loads(body.content)
     except orjson.JSONDecodeError:  # it refuses lone surrogates, which only need dropping
         record = json.loads(body.content)
     blocks = paragraphs(record.get("text") or "")
-    reading = Reading(one_line(record.get("title") or ""), blocks)
-    if not blocks and not reading.title:
-        reading.problem = Reason.NO_TEXT
-    reading.language = language_of(reading.title, blocks[:8])
-    reading.title = reading.title or title_for(body, reading)
+    parsed = ParsedDocument(one_line(record.get("title") or ""), blocks)
+    if not blocks and not parsed.title:
+        parsed.problem = Reason.NO_TEXT
+    parsed.language = language_of(parsed.title, blocks[:8])
+    parsed.title = parsed.title or title_for(body, parsed)
     ends = blocks if len(blocks) <= 6 else blocks[:3] + blocks[-3:]
-    reading.published = parse_date(str(record.get("published") or "")) or published(body.url, ends)
-    return reading
+    parsed.published = parse_date(str(record.get("published") or "")) or published(body.url, ends)
+    return parsed
 
 
-def _read_file(body: Body) -> Reading:
+def _read_file(body: RawPage) -> ParsedDocument:
     file_type = _file_type(body)
     if file_type is None:
         return unread(body, Reason.UNSUPPORTED)
     if file_type in ("html", "txt"):
-        reading = _read_text(body, file_type)
+        parsed = _read_text(body, file_type)
     else:
         from indexer.extract.office import read_office, read_pdf
 
-        reading = read_pdf(body.content) if file_type == "pdf" else read_office(body.content)
-    reading.file_type = file_type
+        parsed = read_pdf(body.content) if file_type == "pdf" else read_office(body.content)
+    parsed.file_type = file_type
     if file_type != "html":
-        reading.language = language_of(reading.title, reading.blocks)
-        reading.published = published(body.url, reading.blocks)
-    is_legible = reading.problem != Reason.GARBLED
-    reading.title = title_for(body, reading if is_legible else Reading(file_type=file_type))
-    return reading
+        parsed.language = language_of(parsed.title, parsed.blocks)
+        parsed.published = published(body.url, parsed.blocks)
+    is_legible = parsed.problem != Reason.GARBLED
+    parsed.title = title_for(body, parsed if is_legible else ParsedDocument(file_type=file_type))
+    return parsed
 
 
-def _read_text(body: Body, file_type: str) -> Reading:
+def _read_text(body: RawPage, file_type: str) -> ParsedDocument:
     encoding, text = _decode(body)
     if file_type == "html":
-        reading = read_page(body.url, text, encoding)
+        parsed = read_page(body.url, text, encoding)
     else:
         blocks = paragraphs(text)
-        reading = Reading(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
-    if is_garbled(reading.blocks, encoding):
-        reading.problem = Reason.GARBLED
-    return reading
+        parsed = ParsedDocument(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
+    if is_garbled(parsed.blocks, encoding):
+        parsed.problem = Reason.GARBLED
+    return parsed
 
 
-def _file_type(body: Body) -> str | None:
+def _file_type(body: RawPage) -> str | None:
     """Return the type to read a body as, or None for one that is not read."""
     head = body.content[:1024]
     media_type = _media_type(body)
@@ -146,7 +146,7 @@ def _file_type(body: Body) -> str | None:
     return _claimed_document(body)
 
 
-def _office_type(body: Body) -> str | None:
+def _office_type(body: RawPage) -> str | None:
     from indexer.extract.office import office_format
 
     found, claimed = office_format(body.content), _claimed_document(body)
@@ -158,12 +158,12 @@ def _office_type(body: Body) -> str | None:
     return found or claimed
 
 
-def _claimed_document(body: Body) -> str | None:
+def _claimed_document(body: RawPage) -> str | None:
     claimed = _claimed_type(body)
     return claimed if claimed in _DOCUMENT_TYPES.values() else None
 
 
-def _claimed_type(body: Body) -> str:
+def _claimed_type(body: RawPage) -> str:
     extension, media_type = _extension(body), _media_type(body)
     if "html" in media_type:
         return "html"
@@ -172,9 +172,9 @@ def _claimed_type(body: Body) -> str:
     return _DOCUMENT_TYPES.get(media_type, extension if extension.isalnum() else "")
 
 
-def _media_type(body: Body) -> str:
+def _media_type(body: RawPage) -> str:
     return body.content_type.partition(";")[0].strip().lower()
 
 
-def _extension(body: Body) -> str:
+def _extension(body: RawPage) -> str:
     return PurePosixPath(file_name(body)).suffix[1:9].lower()

@@ -15,8 +15,8 @@ from typing import Self
 
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import Body, Template
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.document import RawPage, Template
+from indexer.extract.model.packed import PackedDocument
 
 READ_SECONDS = 30.0
 READ_MEMORY_BYTES = 1 << 30
@@ -29,8 +29,8 @@ _GROUP_BYTES = 200_000
 # Native code aborts when it cannot allocate, and the kernel kills when the machine cannot.
 _OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGKILL)
 
-_Page = tuple[Body, Template | None]
-_HARMLESS: _Page = Body("http://localhost/", b"<p>"), None
+_Page = tuple[RawPage, Template | None]
+_HARMLESS: _Page = RawPage("http://localhost/", b"<p>"), None
 
 
 class _Process:
@@ -52,17 +52,17 @@ class _Process:
                 process_group=0,  # out of reach of the terminal's Ctrl-C
             )
 
-    def read(self, pages: list[_Page], seconds: float) -> list[Parcel] | None:
+    def read(self, pages: list[_Page], seconds: float) -> list[PackedDocument] | None:
         """Return None if the process died."""
         self.deadline = time.monotonic() + seconds
         try:
             self._channel.sendall(pickle.dumps(pages, pickle.HIGHEST_PROTOCOL))
-            parcels: list[Parcel] = pickle.load(self._replies)
+            packed_documents: list[PackedDocument] = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         finally:
             self.deadline = float("inf")
-        return parcels
+        return packed_documents
 
     def stop(self) -> int:
         """End the process, if it has not ended, and return its exit status."""
@@ -72,7 +72,7 @@ class _Process:
         return self.popen.wait()
 
 
-class Readers:
+class ParserPool:
     """Reads bodies in worker processes, which start when first needed. Thread-safe."""
 
     def __init__(
@@ -90,7 +90,7 @@ class Readers:
         self._idle: LifoQueue[_Process | None] = LifoQueue()
         for _ in range(count):
             self._idle.put(None)
-        self._waiting: deque[tuple[_Page, Future[Parcel]]] = deque()
+        self._waiting: deque[tuple[_Page, Future[PackedDocument]]] = deque()
         self._free_threads = count
         self._lock = Lock()
         self._closed = Event()
@@ -106,12 +106,12 @@ class Readers:
         """Have a worker ready for the first page."""
         self.submit(*_HARMLESS)
 
-    def submit(self, body: Body, template: Template | None = None) -> Future[Parcel]:
+    def submit(self, body: RawPage, template: Template | None = None) -> Future[PackedDocument]:
         """Start reading a body. Whatever it does to its worker, there is a result.
 
         Given its site's template, the worker labels it too, which spares the indexer that.
         """
-        future: Future[Parcel] = Future()
+        future: Future[PackedDocument] = Future()
         with self._lock:
             self._waiting.append(((body, template), future))
             if self._free_threads:
@@ -129,17 +129,17 @@ class Readers:
     def _work(self) -> None:
         while group := self._next_group():
             try:
-                parcels = self._read([page for page, _ in group])
+                packed_documents = self._read([page for page, _ in group])
             except Exception as error:
                 for _, future in group:
                     future.set_exception(error)
             else:
-                for (_, future), parcel in zip(group, parcels, strict=True):
-                    future.set_result(parcel)
+                for (_, future), packed_document in zip(group, packed_documents, strict=True):
+                    future.set_result(packed_document)
 
-    def _next_group(self) -> list[tuple[_Page, Future[Parcel]]]:
+    def _next_group(self) -> list[tuple[_Page, Future[PackedDocument]]]:
         """Return none to a thread that is to rest."""
-        group: list[tuple[_Page, Future[Parcel]]] = []
+        group: list[tuple[_Page, Future[PackedDocument]]] = []
         size = 0
         with self._lock:
             while self._waiting:
@@ -154,7 +154,7 @@ class Readers:
             self._free_threads += not group
         return group
 
-    def _read(self, pages: list[_Page]) -> list[Parcel]:
+    def _read(self, pages: list[_Page]) -> list[PackedDocument]:
         outcome = self._attempt(pages)
         if isinstance(outcome, Reason) and len(pages) > 1:  # to find the one that is to blame
             return [self._read([page])[0] for page in pages]
@@ -163,17 +163,17 @@ class Readers:
         if isinstance(outcome, Reason):
             from indexer.extract.parse import unread
 
-            return [Parcel.of(unread(pages[0][0], outcome))]
+            return [PackedDocument.of(unread(pages[0][0], outcome))]
         return outcome
 
-    def _attempt(self, pages: list[_Page]) -> list[Parcel] | Reason:
+    def _attempt(self, pages: list[_Page]) -> list[PackedDocument] | Reason:
         """Return what the pages hold, or why their worker died."""
         seconds = self._seconds if len(pages) == 1 else min(self._seconds, _GROUP_SECONDS)
         process = self._idle.get()
         try:
             process = process or self._start()
-            if (parcels := process.read(pages, seconds)) is not None:
-                return parcels
+            if (packed_documents := process.read(pages, seconds)) is not None:
+                return packed_documents
             dead, process = process, None
             status = self._stop(dead)
             if dead.overran:

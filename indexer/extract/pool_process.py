@@ -11,8 +11,8 @@ import sys
 from contextlib import suppress
 
 from indexer.base.processes import end_with_parent
-from indexer.extract.content.labelled import parcel_with_labels
-from indexer.extract.parse import read
+from indexer.extract.content.labelled import packed_document_with_labels
+from indexer.extract.parse import parse
 
 _NICENESS = 5  # readers are many, and must not starve the one process that indexes their pages
 
@@ -34,9 +34,11 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
             pages = pickle.load(requests)
             # The parent keeps the time limit. This ends a stuck worker whose parent is gone.
             signal.alarm(math.ceil(seconds) + 5)
-            parcels = [parcel_with_labels(read(body), template) for body, template in pages]
+            packed_documents = [
+                packed_document_with_labels(parse(body), template) for body, template in pages
+            ]
             signal.alarm(0)
-            channel.sendall(pickle.dumps(parcels, pickle.HIGHEST_PROTOCOL))
+            channel.sendall(pickle.dumps(packed_documents, pickle.HIGHEST_PROTOCOL))
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.analyzer import ALIGNMENT_BITS, Analysis, Units
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.keys import PLACE_BITS
-from indexer.analysis.token_table import Vocabulary
+from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array, rank_in_run, run_starts, stable_order
 from indexer.index.postings import Postings, concatenate
 
@@ -50,14 +50,14 @@ def position_postings(analysis: Analysis) -> Postings:
     )
 
 
-def count_words(analysis: Analysis, vocabulary: Vocabulary) -> WordCounts:
+def count_words(analysis: Analysis, vocabulary: TokenTable) -> WordCounts:
     words = analysis.words
     used = np.bincount(words.terms, minlength=1).nonzero()[0]
     term_by_rank = used[np.array(vocabulary.term_keys)[used].argsort()]
     rank_by_term = np.zeros(len(vocabulary.terms), np.int64)
     rank_by_term[term_by_rank] = np.arange(len(used))
 
-    is_counted = words.formats & PLACE_BITS < Place.DOUBTFUL
+    is_counted = words.formats & PLACE_BITS < Field.DOUBTFUL
     packed = rank_by_term[words.terms] << 32 | text_numbers(analysis, words.positions) << 1
     packed |= is_counted
     packed.sort()
@@ -68,7 +68,7 @@ def count_words(analysis: Analysis, vocabulary: Vocabulary) -> WordCounts:
     )
 
 
-def word_postings(counts: WordCounts, vocabulary: Vocabulary, entry_ids: Array) -> Postings:
+def word_postings(counts: WordCounts, vocabulary: TokenTable, entry_ids: Array) -> Postings:
     keys = np.array(vocabulary.term_keys)[counts.terms]
     marks = np.minimum(counts.counts, 255).astype(np.uint8)
     return Postings.of_sorted(keys, entry_ids[counts.texts], marks)
@@ -87,10 +87,10 @@ def unit_counts(analysis: Analysis) -> tuple[Array, Array]:
     for units in (analysis.han, analysis.latin):
         cells = text_at[units.positions >> ALIGNMENT_BITS] << 4 | units.marks & PLACE_BITS
         by_place += np.bincount(cells, minlength=by_place.size).reshape(by_place.shape)
-    return by_place[:, : Place.H3 + 1].sum(axis=1), by_place[:, Place.TITLE]
+    return by_place[:, : Field.H3 + 1].sum(axis=1), by_place[:, Field.TITLE]
 
 
-def _keywords(counts: WordCounts, vocabulary: Vocabulary) -> tuple[Array, Array]:
+def _keywords(counts: WordCounts, vocabulary: TokenTable) -> tuple[Array, Array]:
     """Return the text and term of each text's strongest words, by count and jieba's IDF."""
     strengths = counts.counts * np.array(vocabulary.rarities)[counts.terms]
     weakness = 0xFFFFF - np.minimum(strengths * 16, 0xFFFFF).astype(np.int64)
@@ -100,7 +100,7 @@ def _keywords(counts: WordCounts, vocabulary: Vocabulary) -> tuple[Array, Array]
     return counts.texts[chosen], counts.terms[chosen]
 
 
-def summarise(analysis: Analysis, counts: WordCounts, vocabulary: Vocabulary) -> list[Summary]:
+def summarise(analysis: Analysis, counts: WordCounts, vocabulary: TokenTable) -> list[Summary]:
     terms = np.array(vocabulary.terms, object)
     words, places = terms[analysis.words.terms].tolist(), analysis.words.formats.tobytes()
     word_starts = analysis.words.positions.searchsorted(analysis.starts).tolist()

@@ -23,7 +23,7 @@ BLOCK_BYTES = 4000
 """Blocks are cut near this size, so that most fit in one PostgreSQL page."""
 
 
-class Block(NamedTuple):
+class PostingsBlock(NamedTuple):
     first_key: int
     keys: bytes
     ends: bytes
@@ -57,7 +57,7 @@ class Postings(NamedTuple):
             np.frombuffer(marks, np.uint8),
         )
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[PostingsBlock]:
         sizes = 12 + 5 * self.counts
         is_long = sizes > BLOCK_BYTES  # such a list has a block to itself
         firsts = run_starts(starts_of(sizes) // BLOCK_BYTES + is_long.cumsum())
@@ -70,7 +70,7 @@ class Postings(NamedTuple):
         posting_at = [*starts[firsts].tolist(), len(self.values)]
         for n, first_key in enumerate(self.keys[firsts].tolist()):
             (a, b), (c, d) = key_at[n : n + 2], posting_at[n : n + 2]
-            yield Block(
+            yield PostingsBlock(
                 first_key,
                 keys[8 * a : 8 * b],
                 ends[4 * a : 4 * b],

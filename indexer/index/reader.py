@@ -13,15 +13,15 @@ from sqlalchemy import Connection
 from indexer.analysis.analyzer import ALIGNMENT_BITS
 from indexer.base.arrays import Array, locate, starts_of, with_zero
 from indexer.index.postings import Postings, interleave
-from indexer.index.segments import ENTRY, Kind, Segment, load_segments, read_blocks
+from indexer.index.segments import ENTRY, EntryKind, Segment, load_segments, read_blocks
 from indexer.store.copy import read_columns, run
 
 NO_SLOT = -1
 _BLOCKS_AT_ONCE = 2000
 
 
-class Snapshot:
-    def __init__(self, conn: Connection, earlier: "Snapshot | None" = None) -> None:
+class IndexReader:
+    def __init__(self, conn: Connection, earlier: "IndexReader | None" = None) -> None:
         """Read the current generation. `conn` must be at REPEATABLE READ."""
         [(generation, ids)] = run(
             conn, "SELECT generation, ARRAY(SELECT id FROM segments ORDER BY id) FROM index_state"
@@ -35,8 +35,8 @@ class Snapshot:
         # One element for each entry of each segment:
         kinds, url_ids, spans = (self.column(name) for name in ("kind", "url_id", "span"))
         self.is_live: Array = ~np.isin(self.column("entry"), dead)
-        self.page_rows: Array = (self.is_live & (kinds == Kind.PAGE)).nonzero()[0]
-        self.copy_rows: Array = (self.is_live & (kinds == Kind.COPY)).nonzero()[0]
+        self.page_rows: Array = (self.is_live & (kinds == EntryKind.PAGE)).nonzero()[0]
+        self.copy_rows: Array = (self.is_live & (kinds == EntryKind.COPY)).nonzero()[0]
         self.size = len(self.page_rows)
         self.page_ids: Array = url_ids[self.page_rows]
         self._slot_by_page = np.full(url_ids.max(initial=0) + 2, NO_SLOT, np.int32)

@@ -18,13 +18,17 @@ from indexer.store.copy import copy_rows, numbers, read_bytes, run
 from indexer.store.schema.index import segment_blocks, segments
 
 
-class Kind(IntEnum):
+class EntryKind(IntEnum):
     PAGE = 0
     ANCHORS = 1
     COPY = 2
 
 
-TABLE_OF_KIND = {Kind.PAGE: "page_entries", Kind.ANCHORS: "page_anchors", Kind.COPY: "copies"}
+TABLE_OF_KIND = {
+    EntryKind.PAGE: "page_entries",
+    EntryKind.ANCHORS: "page_anchors",
+    EntryKind.COPY: "copies",
+}
 """Where the live entries of each kind are listed."""
 
 ENTRY = np.dtype(

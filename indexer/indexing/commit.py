@@ -12,13 +12,13 @@ from indexer.base.reasons import Reason, State
 from indexer.extract.model.packed_links import PackedLinks
 from indexer.index.segments import (
     ENTRY,
-    Kind,
+    EntryKind,
     SegmentWriter,
     kill_entries,
     new_entry_ids,
     next_generation,
 )
-from indexer.indexing.batch.pending import Draft
+from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.boilerplate.owners import release
 from indexer.indexing.dedup.exact import Address, address_of, choose_keepers
 from indexer.indexing.deletes import (
@@ -39,18 +39,22 @@ Verdict = tuple[State, Reason]
 
 
 def publish(
-    conn: Connection, drafts: Sequence[Draft], built: Build | None, privacy: Privacy
+    conn: Connection, pending_pages: Sequence[PendingPage], built: Build | None, privacy: Privacy
 ) -> None:
-    """Publish the drafts whose tickets still hold. `built` covers those that are not barred."""
-    admitted = [draft for draft in drafts if not draft.barred]
-    links = {draft.url_id: draft.labelled.links for draft in drafts if draft.labelled.links}
+    """Publish the pages whose tickets still hold. `built` covers those that are not barred."""
+    admitted = [pending_page for pending_page in pending_pages if not pending_page.barred]
+    links = {
+        pending_page.url_id: pending_page.labelled.links
+        for pending_page in pending_pages
+        if pending_page.labelled.links
+    }
     id_numbers = [count_id_numbers(f"{d.labelled.title}\n{d.labelled.text}") for d in admitted]
     writer = SegmentWriter(conn)
     if built:
         writer.add(built.postings)
 
     lock_writers(conn)
-    due = _redeem_tickets(conn, drafts)
+    due = _redeem_tickets(conn, pending_pages)
     generation = next_generation(conn)
     former = retire_versions(conn, due)
     addresses = {d.url_id: address_of(d, privacy) for d in admitted if d.url_id in due}
@@ -60,7 +64,7 @@ def publish(
     kept = {keeper.url_id for keeper in keepers.values()} & due
 
     if built:
-        is_kept = np.array([draft.url_id in kept for draft in admitted])
+        is_kept = np.array([pending_page.url_id in kept for pending_page in admitted])
         rows = is_kept.nonzero()[0].tolist()
         pages = (
             _page_row(admitted[n], entry, generation, addresses[admitted[n].url_id], id_numbers[n])
@@ -72,25 +76,31 @@ def publish(
         writer.finish(entries, [d.url for d in admitted] + [other.url for other in others])
 
     if leaving := (due - kept) | set(demoted):
-        forget_pages(conn, leaving, generation, {d.scope for d in drafts if d.url_id in leaving})
+        forget_pages(
+            conn, leaving, generation, {d.scope for d in pending_pages if d.url_id in leaving}
+        )
     promote_copies(conn, former.values())
     links_differ = _write_links(conn, due, links)
     note_changes(conn, len(due), links=links_differ or kept != former.keys() or bool(others))
-    verdicts = {draft.url_id: draft.verdict() for draft in drafts if draft.url_id in due}
+    verdicts = {
+        pending_page.url_id: pending_page.verdict()
+        for pending_page in pending_pages
+        if pending_page.url_id in due
+    }
     verdicts |= {other.url_id: (State.DUPLICATE, Reason.EQUAL) for other in others}
     _write_verdicts(conn, verdicts)
     _point_copies_at(conn, keepers.keys())
-    drop_pages(conn, due & {d.url_id for d in drafts if d.barred is Reason.TAKEN_DOWN})
+    drop_pages(conn, due & {d.url_id for d in pending_pages if d.barred is Reason.TAKEN_DOWN})
 
 
-def _redeem_tickets(conn: Connection, drafts: Sequence[Draft]) -> set[int]:
+def _redeem_tickets(conn: Connection, pending_pages: Sequence[PendingPage]) -> set[int]:
     """Return the pages that nobody has changed, dropped or indexed since they were read."""
     rows = run(
         conn,
         """DELETE FROM backlog b USING unnest(%(ids)s::int[], %(tickets)s::bigint[]) t (id, ticket)
            WHERE b.url_id = t.id AND b.ticket = t.ticket RETURNING url_id""",
-        ids=numbers(draft.url_id for draft in drafts),
-        tickets=numbers(draft.ticket for draft in drafts),
+        ids=numbers(pending_page.url_id for pending_page in pending_pages),
+        tickets=numbers(pending_page.ticket for pending_page in pending_pages),
     )
     return {url_id for (url_id,) in rows}
 
@@ -100,17 +110,24 @@ id_numbers url title text fingerprint topic""".split()  # noqa: SIM905
 
 
 def _page_row(
-    draft: Draft, entry: int, generation: int, address: Address, id_numbers: int
+    pending_page: PendingPage, entry: int, generation: int, address: Address, id_numbers: int
 ) -> tuple[object, ...]:
-    reading = draft.reading
+    reading = pending_page.parsed
     fields = reading.published, reading.language, reading.file_type, reading.noarchive
-    numbered = draft.url_id, entry, generation, draft.digest, address.standing
-    return *numbered, *fields, id_numbers, draft.url, draft.labelled.title, draft.labelled.text
+    numbered = pending_page.url_id, entry, generation, pending_page.digest, address.standing
+    return (
+        *numbered,
+        *fields,
+        id_numbers,
+        pending_page.url,
+        pending_page.labelled.title,
+        pending_page.labelled.text,
+    )
 
 
 def _write_pages(
     conn: Connection,
-    drafts: Sequence[Draft],
+    pending_pages: Sequence[PendingPage],
     built: Build,
     rows: Sequence[int],
     pages: Sequence[tuple[object, ...]],
@@ -122,27 +139,29 @@ def _write_pages(
     )
     copy_rows(conn, page_entries, _PAGE_COLUMNS, whole)
     words = (
-        (drafts[n].url_id, *built.sketches[n], summary.places, summary.words)
+        (pending_pages[n].url_id, *built.sketches[n], summary.places, summary.words)
         for n, summary in zip(rows, summaries, strict=True)
     )
     copy_rows(conn, page_words, page_words.c.keys(), words)
-    forget_word_counts(conn, [drafts[n].url_id for n in rows])
-    release(conn, [drafts[n].url_id for n in rows if not drafts[n].reading.has_layout])
+    forget_word_counts(conn, [pending_pages[n].url_id for n in rows])
+    release(conn, [pending_pages[n].url_id for n in rows if not pending_pages[n].parsed.has_layout])
     replace_rows(
-        conn, page_blocks, [_blocks_row(drafts[n]) for n in rows if drafts[n].reading.has_layout]
+        conn,
+        page_blocks,
+        [_blocks_row(pending_pages[n]) for n in rows if pending_pages[n].parsed.has_layout],
     )
 
 
-def _blocks_row(draft: Draft) -> tuple[object, ...]:
-    labelled = draft.labelled
+def _blocks_row(pending_page: PendingPage) -> tuple[object, ...]:
+    labelled = pending_page.labelled
     packed = labelled.block_hashes, pack_hashes(labelled.boilerplate)
-    return draft.url_id, draft.scope, draft.depth, labelled.template, *packed
+    return pending_page.url_id, pending_page.scope, pending_page.depth, labelled.template, *packed
 
 
 def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
     """Record equal copies, and return their entries."""
     entries = np.zeros(len(addresses), ENTRY)
-    entries["kind"] = Kind.COPY
+    entries["kind"] = EntryKind.COPY
     entries["entry"] = new_entry_ids(conn, len(addresses))
     for name in ("url_id", "site_id", "digest"):
         entries[name] = [getattr(address, name) for address in addresses]

@@ -9,7 +9,7 @@ from indexer.indexing.dedup.near import update_origins
 from indexer.indexing.dictionary.suggest_terms import update_common_words
 from indexer.indexing.links.update import update_link_weights
 from indexer.store.copy import consistent_read, run
-from indexer.store.locks import lock_upkeep
+from indexer.store.locks import lock_maintenance
 from indexer.store.schema import metadata
 
 _SMALL_TABLE_BYTES = 100 << 20
@@ -45,7 +45,7 @@ def keep_up(engine: Engine, *, thorough: bool = False) -> None:
             update_origins(engine, conn)
 
     with engine.begin() as holder, ThreadPoolExecutor(1) as aside:
-        lock_upkeep(holder)
+        lock_maintenance(holder)
         comparing = aside.submit(compare_pages)
         with consistent_read(engine) as conn:
             update_link_weights(engine, conn)

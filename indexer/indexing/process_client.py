@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from indexer.base.errors import ZhusouError
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.packed import PackedDocument
 
 PAGES, STORED, FLUSH, SETTLE = range(4)
 NICENESS = 5
@@ -32,9 +32,9 @@ class BackgroundIndexer:
         with suppress(OSError):  # it is started again when there is work for it
             self._pipe.send(self._greeting)
 
-    def offer(self, pages: Iterable[tuple[int, int, Parcel]]) -> None:
+    def offer(self, pages: Iterable[tuple[int, int, PackedDocument]]) -> None:
         """Pass on stored pages as (URL id, raw page id, reading). Blocks when far behind."""
-        if offers := {url_id: (raw_id, reading) for url_id, raw_id, reading in pages}:
+        if offers := {url_id: (raw_id, parsed) for url_id, raw_id, parsed in pages}:
             self._send(PAGES, offers)
 
     def offer_stored(self, url_ids: Iterable[int]) -> None:

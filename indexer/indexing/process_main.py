@@ -18,8 +18,8 @@ from sqlalchemy import Engine
 
 from indexer.analysis.analyzer import analyse
 from indexer.analysis.pinyin import word_syllables
-from indexer.analysis.token_table import Vocabulary
-from indexer.analysis.tokenizer import Cutter
+from indexer.analysis.token_table import TokenTable
+from indexer.analysis.tokenizer import Segmenter
 from indexer.base.errors import ZhusouError
 from indexer.base.processes import share_one_heap
 from indexer.index.merger import Merger
@@ -27,7 +27,7 @@ from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.maintenance import keep_up
 from indexer.indexing.process_client import NICENESS, PAGES, SETTLE, STORED
 from indexer.indexing.run import settle
-from indexer.indexing.writer import Indexer
+from indexer.indexing.writer import IndexWriter
 from indexer.store.copy import run
 from indexer.store.database import connect, failure_cause
 
@@ -41,7 +41,7 @@ BUSY_SWEEP_SECONDS = 5.0
 """Between sweeps while pages keep coming."""
 FIRST_UPKEEP_SECONDS = 20.0
 UPKEEP_REST = 20
-"""During a crawl, upkeep rests this many times as long as it last took."""
+"""During a crawl, maintenance rests this many times as long as it last took."""
 _WATCH_SECONDS = 0.2
 
 Message = tuple[int, Any, float]
@@ -80,26 +80,26 @@ def _attempt_aside(work: Callable[[], None]) -> None:
     try:
         _attempt(work)
     except Exception:
-        logger.exception("The upkeep of the index failed")
+        logger.exception("The maintenance of the index failed")
 
 
 def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> None:
     """Merge, and now and then rank, beside the indexing, which must not wait for either."""
     merger = Merger(engine)
-    upkeep_at = time.monotonic() + FIRST_UPKEEP_SECONDS
+    maintenance_at = time.monotonic() + FIRST_UPKEEP_SECONDS
     while has_published.wait():
         has_published.clear()
         _attempt_aside(merger.merge_due)
-        if is_crawling and (started := time.monotonic()) > upkeep_at:
+        if is_crawling and (started := time.monotonic()) > maintenance_at:
             _attempt_aside(lambda: keep_up(engine))
             took = time.monotonic() - started
-            upkeep_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
+            maintenance_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
 
 
 @cache
 def _load_tables() -> None:
     """Load now what the first batch and the list of words would."""
-    analyse([[("词语 words", 0, (), ())]], Vocabulary(Cutter()))
+    analyse([[("词语 words", 0, (), ())]], TokenTable(Segmenter()))
     word_syllables("词")
 
 
@@ -110,7 +110,7 @@ class _Worker:
         if not self._is_crawling:  # a crawl has seen to it
             os.nice(NICENESS)
         self._engine = connect(url)
-        self._indexer = Indexer(self._engine)
+        self._indexer = IndexWriter(self._engine)
         self._messages: queue.Queue[Message] = queue.Queue(50)
         self._has_published = threading.Event()
         self._offers: dict[int, Any] = {}

@@ -8,14 +8,14 @@ from itertools import chain, cycle, islice
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from indexer.index.reader import Snapshot
+from indexer.index.reader import IndexReader
 from indexer.index.segments import TABLE_OF_KIND, kill_entries
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.boilerplate.detection import apply_templates
 from indexer.indexing.dedup.exact import reconsider_keepers
 from indexer.indexing.maintenance import keep_up
 from indexer.indexing.process_client import BackgroundIndexer
-from indexer.indexing.writer import Indexer
+from indexer.indexing.writer import IndexWriter
 from indexer.store.copy import read_columns, run
 from indexer.store.database import Database
 from indexer.store.locks import lock_merges, lock_writers
@@ -28,7 +28,7 @@ Progress = Callable[[int], None]
 """Told how many more pages have been handed to an indexer."""
 
 
-def settle(engine: Engine, indexer: Indexer, *, thorough: bool = False) -> None:
+def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> None:
     """Index the backlog, and what that sends back to it, and then see to the rest."""
     with engine.begin() as conn:
         lock_writers(conn)
@@ -72,13 +72,13 @@ def catch_up(
 ) -> None:
     """Make all that is stored searchable. With `thorough`, also erase every trace of the rest."""
     index_batches(database, backlog_batches(database.engine), progress)
-    with closing(Indexer(database.engine)) as indexer:
+    with closing(IndexWriter(database.engine)) as indexer:
         settle(database.engine, indexer, thorough=thorough)
 
 
 def _kill_stray_entries(conn: Connection) -> None:
     """Retire live entries that no row points to, as damage to the tables would leave."""
-    snapshot = Snapshot(conn)
+    snapshot = IndexReader(conn)
     query = " UNION ALL ".join(f"SELECT entry FROM {table}" for table in TABLE_OF_KIND.values())
     [listed] = read_columns(conn, query, "i4")
     kill_entries(conn, np.setdiff1d(snapshot.column("entry")[snapshot.is_live], listed).tolist())

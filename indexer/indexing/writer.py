@@ -7,16 +7,16 @@ import numpy as np
 from psycopg2.errors import DataError, ProgramLimitExceeded
 from sqlalchemy import Connection, Engine
 
-from indexer.analysis.token_table import Vocabulary
-from indexer.analysis.tokenizer import cutter_for
+from indexer.analysis.token_table import TokenTable
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import Reading
-from indexer.extract.model.packed import Parcel
-from indexer.extract.pool import Readers
+from indexer.extract.model.document import ParsedDocument
+from indexer.extract.model.packed import PackedDocument
+from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
-from indexer.indexing.batch.pending import Draft, path_depth, read_all
-from indexer.indexing.boilerplate.labelling import label_drafts
+from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
+from indexer.indexing.boilerplate.labelling import label_pending_pages
 from indexer.indexing.commit import publish
 from indexer.indexing.segment_builder import build
 from indexer.ledger.takedowns import Takedowns
@@ -41,15 +41,15 @@ _FAULTS_OF_A_PAGE = (
     ProgramLimitExceeded,
 )
 
-Offers = Mapping[int, tuple[int, Parcel] | None]
+Offers = Mapping[int, tuple[int, PackedDocument] | None]
 """Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
 
 
-class Indexer:
+class IndexWriter:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._readers = Readers(1)
-        self._vocabulary: Vocabulary | None = None
+        self._readers = ParserPool(1)
+        self._vocabulary: TokenTable | None = None
         self._lexicon_epoch = -1
         self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
 
@@ -58,24 +58,24 @@ class Indexer:
 
     def index(self, offers: Offers) -> None:
         """Index those of the pages that are still in the backlog."""
-        for drafts in _batches(self._draft(offers)):
-            self._index_or_halve(drafts)
+        for pages in _batches(self._pending_page(offers)):
+            self._index_or_halve(pages)
 
-    def _index_or_halve(self, drafts: Sequence[Draft]) -> None:
+    def _index_or_halve(self, pages: Sequence[PendingPage]) -> None:
         """Keep a page that cannot be analysed from holding up the backlog for ever."""
         try:
-            self._index(drafts)
+            self._index(pages)
         except _FAULTS_OF_A_PAGE:
             self._vocabulary = None
-            if len(drafts) > 1:
-                self._index_or_halve(drafts[: len(drafts) // 2])
-                self._index_or_halve(drafts[len(drafts) // 2 :])
+            if len(pages) > 1:
+                self._index_or_halve(pages[: len(pages) // 2])
+                self._index_or_halve(pages[len(pages) // 2 :])
                 return
-            logger.exception("Could not index %s", drafts[0].url)
-            drafts[0].barred, drafts[0].reading = Reason.BROKEN, Parcel.of(Reading())
-            self._index(drafts)
+            logger.exception("Could not index %s", pages[0].url)
+            pages[0].barred, pages[0].parsed = Reason.BROKEN, PackedDocument.of(ParsedDocument())
+            self._index(pages)
 
-    def _draft(self, offers: Offers) -> list[Draft]:
+    def _pending_page(self, offers: Offers) -> list[PendingPage]:
         with consistent_read(self._engine) as conn:
             rows = run(
                 conn,
@@ -84,45 +84,49 @@ class Indexer:
                    WHERE b.url_id = ANY(%(ids)s) AND u.id = ANY(%(ids)s) ORDER BY b.url_id""",
                 ids=numbers(offers),
             )
-            readings = {}
+            parsed_pages = {}
             for raw_id, url_id, *_ in rows:
                 if (offer := offers[url_id]) and offer[0] == raw_id:
-                    readings[url_id] = offer[1]
-            unread = load_pages(conn, [row[1] for row in rows if row[1] not in readings])
-        readings |= read_all(unread, self._readers)
+                    parsed_pages[url_id] = offer[1]
+            unread = load_pages(conn, [row[1] for row in rows if row[1] not in parsed_pages])
+        parsed_pages |= read_all(unread, self._readers)
         return [
-            Draft(id_, ticket, url, site, _depth(url, depth), digest, readings[id_])
+            PendingPage(id_, ticket, url, site, _depth(url, depth), digest, parsed_pages[id_])
             for _, id_, ticket, url, site, depth, digest in rows
         ]
 
-    def _index(self, drafts: Sequence[Draft]) -> None:
+    def _index(self, pages: Sequence[PendingPage]) -> None:
         with self._engine.connect() as conn:
             settings = load_settings(conn)
             takedowns, privacy = Takedowns.load(conn), Privacy.load(conn, settings)
-            for draft in drafts:
-                if draft.digest in takedowns.digests or takedowns.covers(draft.url):
-                    draft.barred = Reason.TAKEN_DOWN
-                elif privacy.hides(draft.url, draft.site_id):
-                    draft.depth += _INTERNAL_DEPTH
-            admitted = [draft for draft in drafts if not draft.barred]
+            for page in pages:
+                if page.digest in takedowns.digests or takedowns.covers(page.url):
+                    page.barred = Reason.TAKEN_DOWN
+                elif privacy.hides(page.url, page.site_id):
+                    page.depth += _INTERNAL_DEPTH
+            admitted = [page for page in pages if not page.barred]
             entry_ids = np.array(new_entry_ids(conn, len(admitted)))
 
-        cutter, vocabulary = cutter_for(settings), self._vocabulary
-        if vocabulary is None or vocabulary.cutter is not cutter or len(vocabulary) > _MAX_TOKENS:
-            self._vocabulary = vocabulary = Vocabulary(cutter)
+        segmenter, vocabulary = segmenter_for(settings), self._vocabulary
+        if (
+            vocabulary is None
+            or vocabulary.segmenter is not segmenter
+            or len(vocabulary) > _MAX_TOKENS
+        ):
+            self._vocabulary = vocabulary = TokenTable(segmenter)
             self._lexicon_epoch = -1
-        label_drafts(self._engine, drafts)
+        label_pending_pages(self._engine, pages)
         built = build(admitted, entry_ids, vocabulary) if admitted else None
         try:
             with self._engine.begin() as conn:
-                publish(conn, drafts, built, privacy)
+                publish(conn, pages, built, privacy)
                 if built:
                     self._list_words(conn, vocabulary, built.terms)
         except BaseException:
             self._lexicon_epoch = -1
             raise
 
-    def _list_words(self, conn: Connection, vocabulary: Vocabulary, terms: Array) -> None:
+    def _list_words(self, conn: Connection, vocabulary: TokenTable, terms: Array) -> None:
         [(epoch,)] = run(conn, "SELECT lexicon_epoch FROM index_state")
         is_listed = np.zeros(len(vocabulary.terms), bool)
         if epoch == self._lexicon_epoch:
@@ -145,11 +149,11 @@ def _depth(url: str, depth: int | None) -> int:
     return path_depth(url) if depth is None else depth
 
 
-def _batches(drafts: Sequence[Draft]) -> Iterator[Sequence[Draft]]:
+def _batches(pages: Sequence[PendingPage]) -> Iterator[Sequence[PendingPage]]:
     first = characters = 0
-    for n, draft in enumerate(drafts, 1):
-        characters += draft.reading.characters
+    for n, page in enumerate(pages, 1):
+        characters += page.parsed.characters
         # A small remainder joins the last batch rather than make a segment of its own.
-        if n == len(drafts) or (characters > BATCH_CHARACTERS and n < 0.8 * len(drafts)):
-            yield drafts[first:n]
+        if n == len(pages) or (characters > BATCH_CHARACTERS and n < 0.8 * len(pages)):
+            yield pages[first:n]
             first, characters = n, 0

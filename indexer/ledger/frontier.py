@@ -21,7 +21,7 @@ class Order(StrEnum):
     DFS = "dfs"
 
 
-class Kind(StrEnum):
+class UrlKind(StrEnum):
     PAGE = "page"
     ATTACHMENT = "attachment"  # outside its site's folder: kept only if it is a document
     SITEMAP = "sitemap"

@@ -109,7 +109,7 @@ class Scope:
         return None
 
 
-def scope_of(url: str) -> str:
+def default_scope(url: str) -> str:
     """Return the default scope of a start URL."""
     return folder_of(url).partition("://")[2]
 

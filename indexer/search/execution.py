@@ -17,9 +17,9 @@ from indexer.search.rank.partial import rank_partial
 from indexer.search.rank.scorer import Piece, Ranking, Scorer
 from indexer.search.reader.stored_fields import load_stored, page_links
 from indexer.search.reader.view import View
-from indexer.search.results.collapse import Folding, Group
+from indexer.search.results.collapse import Collapser, Group
 from indexer.search.results.highlighter import Highlighter
-from indexer.search.types import Answer, Diagnosis, Request, Result
+from indexer.search.types import Diagnosis, Hit, SearchRequest, SearchResponse
 from indexer.store.copy import run
 
 MAX_MARKED_TERMS = 16
@@ -27,7 +27,7 @@ MAX_MARKED_TERMS = 16
 
 class Execution:
     def __init__(
-        self, view: View, request: Request, key: str, clicks: tuple[Array, Array] | None
+        self, view: View, request: SearchRequest, key: str, clicks: tuple[Array, Array] | None
     ) -> None:
         self._view, self._request = view, request
         self.query = query = view.parser.parse(request.query)
@@ -52,7 +52,7 @@ class Execution:
             self._ranking = self._scorer.rank_matches(matches, self._mask)
         self._pinned: list[int] = []
         rows = self._pin(view.pins[key]) if key in view.pins and request.sort != "date" else []
-        self._folding = Folding(view, self._ranking, rows)
+        self._folding = Collapser(view, self._ranking, rows)
 
     def _pin(self, urls: list[str]) -> list[int]:
         """Return these pages' rows in the ranking. One that lacks some terms is added to it."""
@@ -74,10 +74,10 @@ class Execution:
     def shown_slots(self, count: int) -> list[int]:
         return [self._ranking.slots.item(row) for row, _ in islice(self._folding, count)]
 
-    def answer(self) -> Answer:
+    def answer(self) -> SearchResponse:
         view, request, query = self._view, self._request, self.query
         words = list(dict.fromkeys([wanted.word for wanted in query.wanted]))
-        answer = Answer(request.query, words, len(self._matches.slots), len(self._folding))
+        answer = SearchResponse(request.query, words, len(self._matches.slots), len(self._folding))
         first = (request.page - 1) * request.size
         groups = list(islice(self._folding, first, first + request.size))
         answer.results = self._results(self._ranking, groups, self._scorer)
@@ -87,7 +87,7 @@ class Execution:
             answer.partial = self._partial(room)
         return answer
 
-    def _partial(self, count: int) -> list[Result]:
+    def _partial(self, count: int) -> list[Hit]:
         shown = self._matches.slots
         if self._pinned:
             shown = np.union1d(shown, self._pinned)
@@ -95,7 +95,7 @@ class Execution:
         if found is None:
             return []
         ranking, scorer = found
-        groups = list(islice(Folding(self._view, ranking), count))
+        groups = list(islice(Collapser(self._view, ranking), count))
         results = self._results(ranking, groups, scorer)
         slots = np.array([ranking.slots.item(row) for row, _ in groups], np.int32)
         texts = {wanted.term: wanted.text for wanted in self.query.wanted}
@@ -109,7 +109,7 @@ class Execution:
                         result.missing.append(text)
         return results
 
-    def _results(self, ranking: Ranking, groups: Sequence[Group], scorer: Scorer) -> list[Result]:
+    def _results(self, ranking: Ranking, groups: Sequence[Group], scorer: Scorer) -> list[Hit]:
         if not groups:
             return []
         view, slot_at, score_at = self._view, ranking.slots.item, ranking.scores.item
@@ -127,7 +127,7 @@ class Execution:
         ):
             explanation = scorer.explain(slot) if self._request.explain else None
             results.append(
-                Result(
+                Hit(
                     page.id,
                     page.url,
                     page.title,

@@ -15,7 +15,7 @@ from indexer.search.execution import Execution
 from indexer.search.query.ast import query_key
 from indexer.search.rank.clicks import Clicks, user_weights
 from indexer.search.rank.static_rank import page_scores
-from indexer.search.reader.manager import Watcher
+from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
 from indexer.search.results.highlighter import Highlighter, Span, mark
 from indexer.search.suggest import autocomplete, related
@@ -25,11 +25,11 @@ from indexer.search.types import (
     MAX_QUERY_BYTES,
     MAX_SIZE,
     SORTS,
-    Answer,
     BadQuery,
     Diagnosis,
     PageLink,
-    Request,
+    SearchRequest,
+    SearchResponse,
 )
 from indexer.search.warmer import Preloader
 from indexer.store.database import Database
@@ -43,7 +43,7 @@ _RESULT_BYTES = 2000
 _RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
 
-def _check(request: Request) -> None:
+def _check(request: SearchRequest) -> None:
     text = request.query
     could_be_long = len(text) > MAX_QUERY_BYTES // 12
     if (
@@ -65,7 +65,7 @@ def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:
     return slot if slot != NO_SLOT and (visible is None or visible[slot]) else None
 
 
-def _execute(view: View, request: Request, key: str, version: Hashable) -> Execution:
+def _execute(view: View, request: SearchRequest, key: str, version: Hashable) -> Execution:
     """`version` is that of the query's clicks, if it has any."""
     clicks = (
         view.derived.fetch((key, version), lambda: user_weights(view, key)) if version else None
@@ -73,7 +73,7 @@ def _execute(view: View, request: Request, key: str, version: Hashable) -> Execu
     return Execution(view, request, key, clicks)
 
 
-def _work_out(view: View, request: Request, key: str, version: Hashable) -> Answer:
+def _work_out(view: View, request: SearchRequest, key: str, version: Hashable) -> SearchResponse:
     execution = _execute(view, request, key, version)
     answer = execution.answer()
     answer.correction = correct(view, request.query, execution.query, answer.total, request.insider)
@@ -83,7 +83,7 @@ def _work_out(view: View, request: Request, key: str, version: Hashable) -> Answ
 def _prepare(view: View) -> None:
     """Work out the arrays that the first search on a view would."""
     page_scores(view, view.weights.link)
-    Execution(view, Request("搜索", facets=True), "", None).answer()
+    Execution(view, SearchRequest("搜索", facets=True), "", None).answer()
 
 
 class Searcher:
@@ -91,7 +91,7 @@ class Searcher:
 
     def __init__(self, database: Database, processes: int = 1) -> None:
         """`processes` is how many searchers share the `search.memory_mb` setting."""
-        self._watcher = Watcher(database.engine, processes)
+        self._watcher = ViewManager(database.engine, processes)
         self._clicks = Clicks()
         self._turn = threading.Lock()
         self._searched_at = 0.0
@@ -109,14 +109,14 @@ class Searcher:
             preloader.work(view)
 
         self._watcher.tend(_prepare, renew)
-        self.search(Request("搜锁 serch", insider=True))  # corrections need the most tables
+        self.search(SearchRequest("搜锁 serch", insider=True))  # corrections need the most tables
         self.suggest("sou", insider=True)
 
     def close(self) -> None:
         """End what `warm_up` began."""
         self._watcher.close()
 
-    def search(self, request: Request) -> Answer:
+    def search(self, request: SearchRequest) -> SearchResponse:
         started = self._searched_at = time.perf_counter()
         _check(request)
         has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
@@ -128,7 +128,7 @@ class Searcher:
         answer.took_ms = round(1000 * (time.perf_counter() - started), 3)
         return answer
 
-    def _answer(self, view: View, request: Request) -> Answer:
+    def _answer(self, view: View, request: SearchRequest) -> SearchResponse:
         key = query_key(request.query)
         version = self._clicks.version(view, key, self._watcher.last_click)
         if view.settings["search.cached_answers"] != "on":
@@ -139,10 +139,10 @@ class Searcher:
             listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
             size = _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
             view.derived.put(name, answer, size)
-        own: Answer = copy(answer)  # each caller gets its own time
+        own: SearchResponse = copy(answer)  # each caller gets its own time
         return own
 
-    def _execute(self, view: View, request: Request) -> Execution:
+    def _execute(self, view: View, request: SearchRequest) -> Execution:
         key = query_key(request.query)
         return _execute(
             view, request, key, self._clicks.version(view, key, self._watcher.last_click)
@@ -162,7 +162,7 @@ class Searcher:
         return self._watcher.read(lambda view: autocomplete.suggest(view, prefix, insider))
 
     def related_searches(self, query: str, insider: bool) -> list[str]:
-        request = Request(query, insider=insider)
+        request = SearchRequest(query, insider=insider)
         _check(request)
         if len(query) > autocomplete.MAX_PREFIX_LENGTH:
             return []
@@ -185,7 +185,7 @@ class Searcher:
         return self._watcher.read(find)
 
     def diagnose(self, page_id: int, query: str) -> Diagnosis:
-        request = Request(query, explain=True, insider=True)
+        request = SearchRequest(query, explain=True, insider=True)
         _check(request)
 
         def diagnose(view: View) -> Diagnosis:

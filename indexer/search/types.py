@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     user: float
 
 
-class Request(NamedTuple):
+class SearchRequest(NamedTuple):
     query: str
     page: int = 1
     size: int = 10
@@ -45,7 +45,7 @@ class PageLink(NamedTuple):
 
 
 @dataclass(slots=True)
-class Result:
+class Hit:
     """One page. Resident ID numbers are already masked in the title and the snippet."""
 
     id: int
@@ -91,13 +91,13 @@ class Result:
 
 
 @dataclass(slots=True)
-class Answer:
+class SearchResponse:
     query: str
     terms: list[str]
     total: int = 0  # pages that hold every term
     listed: int = 0  # results over all pages, after the cap and folding
-    results: list[Result] = field(default_factory=list)
-    partial: list[Result] = field(default_factory=list)
+    results: list[Hit] = field(default_factory=list)
+    partial: list[Hit] = field(default_factory=list)
     correction: str | None = None
     facets: dict[str, dict[str, int]] | None = None  # "site" and "filetype", largest first
     took_ms: float = 0.0
@@ -123,4 +123,4 @@ class Diagnosis(NamedTuple):
     barred_by: list[str]  # exclusions and filters that rule it out
     rank: int | None  # from 1; None if it does not match or is past the cap
     folded_under: PageLink | None
-    result: Result | None  # with its explanation, if it matches
+    result: Hit | None  # with its explanation, if it matches

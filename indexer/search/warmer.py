@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 
-from indexer.analysis.tokenizer import cutter_for
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.search.match.term_cache import term_lists
 from indexer.search.query.ast import Term, pattern_of
 from indexer.search.reader.view import View
@@ -21,7 +21,7 @@ _REST = 10
 def _steps(view: View) -> Iterator[None]:
     """Characters are the slowest terms to read, and partial matches need several."""
     lists, memory = lists_of(view), view.derived.memory
-    stop_words = cutter_for(view.settings).stop_words
+    stop_words = segmenter_for(view.settings).stop_words
     characters = [one for one in lists.characters.spellings if one not in stop_words][:_CHARACTERS]
     for start in range(0, _WORDS, _AT_ONCE):
         words = _terms(lists.words.spellings[start : start + _AT_ONCE])

@@ -24,6 +24,6 @@ def lock_merges(conn: Connection, *, wait: bool) -> bool:
     return conn.scalar(select(lock(_NAMESPACE, _MERGES))) is not False
 
 
-def lock_upkeep(conn: Connection) -> None:
+def lock_maintenance(conn: Connection) -> None:
     """Become the only one to rank links or compare pages, before `lock_writers`."""
     conn.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, _UPKEEP)))

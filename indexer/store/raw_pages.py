@@ -8,18 +8,18 @@ import zstandard
 from sqlalchemy import Connection
 from xxhash import xxh3_64_intdigest
 
-from indexer.extract.model.document import Body
+from indexer.extract.model.document import RawPage
 from indexer.store.copy import copy_rows, delete_rows, numbers, run
 from indexer.store.schema.crawl import raw_pages
 
 
 class Fetched(NamedTuple):
     url_id: int
-    body: Body
+    body: RawPage
     fetched_at: datetime
 
 
-def digest_of(body: Body) -> int:
+def digest_of(body: RawPage) -> int:
     headers = xxh3_64_intdigest(f"{body.content_type}\n{body.disposition}\n{body.robots}".encode())
     return xxh3_64_intdigest(body.content, headers) >> 1
 
@@ -58,7 +58,7 @@ def load_pages(conn: Connection, url_ids: Iterable[int]) -> list[Fetched]:
     )
     decompress = zstandard.ZstdDecompressor().decompress
     return [
-        Fetched(url_id, Body(url, decompress(body), *headers), at)
+        Fetched(url_id, RawPage(url, decompress(body), *headers), at)
         for url_id, at, body, url, *headers in rows
     ]
 

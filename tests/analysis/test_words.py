@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.analysis.analyzer import analyse
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.folding import fold
-from indexer.analysis.token_table import Vocabulary
-from indexer.analysis.tokenizer import LATIN_WORD, Cutter, latin_term
+from indexer.analysis.token_table import TokenTable
+from indexer.analysis.tokenizer import LATIN_WORD, Segmenter, latin_term
 from indexer.analysis.user_lists import parse_dictionary, parse_stop_words, parse_synonyms
 
 
 def words_of(text, bold=(), anchors=()):
-    vocabulary = Vocabulary(Cutter())
-    analysis = analyse([[(text, Place.BODY, bold, anchors)]], vocabulary)
+    vocabulary = TokenTable(Segmenter())
+    analysis = analyse([[(text, Field.BODY, bold, anchors)]], vocabulary)
     return [vocabulary.terms[number] for number in analysis.words.terms]
 
 
@@ -27,7 +27,7 @@ def test_the_cut_is_jiebas():
     chance = random.Random(1)
     for _ in range(300):
         text = "".join(chance.sample(common, 8))
-        assert Cutter().cut(text) == tokenizer.lcut(text)
+        assert Segmenter().cut(text) == tokenizer.lcut(text)
 
 
 @given(st.text(st.characters(codec=None)))
@@ -38,7 +38,7 @@ def test_folding_keeps_offsets_and_is_final(text):
 
 @given(st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), min_size=1))
 def test_any_text_gets_ascending_positions_within_its_span(text):
-    analysis = analyse([[(text, Place.BODY, (), ())]] * 2, Vocabulary(Cutter()))
+    analysis = analyse([[(text, Field.BODY, (), ())]] * 2, TokenTable(Segmenter()))
     positions = sorted([*analysis.han.positions, *analysis.latin.positions])
     assert len(set(positions)) == len(positions)
     half = len(positions) // 2

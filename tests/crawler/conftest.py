@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from indexer.admin.sites import add_site
 from indexer.search.searcher import Searcher
-from indexer.search.types import Request
+from indexer.search.types import SearchRequest
 from tests.crawler.sites import Site
 
 ROOT = Path(__file__).parents[2]
@@ -84,7 +84,7 @@ class World:
         return {url.removeprefix(site.url) for (url,) in urls}
 
     def search(self, query):
-        answer = Searcher(self.database).search(Request(query, insider=True))
+        answer = Searcher(self.database).search(SearchRequest(query, insider=True))
         return [result.url for result in answer.results]
 
     def wait_until(self, condition):

@@ -104,8 +104,8 @@ class Site:
     @property
     def pages(self) -> list[str]:
         """The paths visited, but for what a crawler asks of every site."""
-        chores = ("robots.txt", "sitemap.xml", "zhusou-404-check")
-        return [path for path in self.paths if not any(chore in path for chore in chores)]
+        maintenance = ("robots.txt", "sitemap.xml", "zhusou-404-check")
+        return [path for path in self.paths if not any(chore in path for chore in maintenance)]
 
     def answer(self, visit: Visit) -> Answer:
         with self._lock:

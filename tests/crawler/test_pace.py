@@ -7,22 +7,22 @@ from types import SimpleNamespace
 from scrapy.settings import Settings
 
 from crawler.frontier.prefetch import Demand, HostLoad
-from crawler.politeness import PUBLIC_GAP_SECONDS, Pacer
+from crawler.politeness import PUBLIC_GAP_SECONDS, Throttle
 
 
 def gap_after_one_request(latency, is_public, **overrides):
     settings = Settings()
     settings.setmodule("crawler.settings", "project")
     settings.setdict(overrides, "cmdline")
-    pacer = Pacer(SimpleNamespace(settings=settings, engine=SimpleNamespace(state=None)))
-    lane = pacer.lane("a.test")
-    lane.latency = latency
-    pacer.place(lane, "server", is_public=is_public)
+    throttle = Throttle(SimpleNamespace(settings=settings, engine=SimpleNamespace(state=None)))
+    host_slot = throttle.host_slot("a.test")
+    host_slot.latency = latency
+    throttle.place(host_slot, "server", is_public=is_public)
     before = time.monotonic()
-    asyncio.run(pacer.enter(lane, is_urgent=False))
-    assert lane.next_start >= before
-    start = min(lane.next_start, lane.server.next_start)
-    return lane.next_start - start, lane.server.next_start - before
+    asyncio.run(throttle.enter(host_slot, is_urgent=False))
+    assert host_slot.next_start >= before
+    start = min(host_slot.next_start, host_slot.server.next_start)
+    return host_slot.next_start - start, host_slot.server.next_start - before
 
 
 def test_a_quick_intranet_server_is_not_paced_and_a_slow_one_is():

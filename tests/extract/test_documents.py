@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from indexer.base.reasons import Reason
 from indexer.extract.content.classifier import content_text, label_blocks
-from indexer.extract.model.document import RECORD_TYPE, Body, Style
-from indexer.extract.parse import read
+from indexer.extract.model.document import RECORD_TYPE, RawPage, Style
+from indexer.extract.parse import parse
 
 DOWNLOAD = "http://a.cn/download.jsp?id=3"
 PHRASES = {
@@ -28,33 +28,33 @@ def sample(kind, name="sample"):
     return (Path(__file__).parent / "documents" / f"{name}.{kind}").read_bytes()
 
 
-def text_of(reading):
-    return content_text(reading, label_blocks(reading))
+def text_of(parsed):
+    return content_text(parsed, label_blocks(parsed))
 
 
 def record(**fields):
-    return read(Body("http://a.cn/a", json.dumps(fields).encode(), RECORD_TYPE))
+    return parse(RawPage("http://a.cn/a", json.dumps(fields).encode(), RECORD_TYPE))
 
 
 @pytest.mark.parametrize("kind", PHRASES)
 def test_each_format_is_read(kind):
-    reading = read(Body(f"http://a.cn/a.{kind}", sample(kind), "application/octet-stream"))
-    assert (reading.file_type, reading.problem, reading.language) == (kind, None, "zh")
-    assert PHRASES[kind] in text_of(reading)
+    parsed = parse(RawPage(f"http://a.cn/a.{kind}", sample(kind), "application/octet-stream"))
+    assert (parsed.file_type, parsed.problem, parsed.language) == (kind, None, "zh")
+    assert PHRASES[kind] in text_of(parsed)
 
 
 @pytest.mark.parametrize("kind", sorted(PHRASES.keys() - {"txt", "wps"}))
 def test_bytes_outrank_headers(kind):
-    assert read(Body(DOWNLOAD, sample(kind), "text/html")).file_type == kind
+    assert parse(RawPage(DOWNLOAD, sample(kind), "text/html")).file_type == kind
 
 
 def test_a_page_sent_in_place_of_a_document_is_a_page():
-    body = Body("http://a.cn/a.doc", "<html><p>正文".encode(), "application/msword")
-    assert (read(body).file_type, text_of(read(body))) == ("html", "正文")
+    body = RawPage("http://a.cn/a.doc", "<html><p>正文".encode(), "application/msword")
+    assert (parse(body).file_type, text_of(parse(body))) == ("html", "正文")
 
 
 def test_a_document_keeps_its_formats():
-    heading, paragraph, *cells = read(Body(DOWNLOAD, sample("docx"))).blocks
+    heading, paragraph, *cells = parse(RawPage(DOWNLOAD, sample("docx"))).blocks
     assert heading.style == Style.H1
     assert [paragraph.text[a:b] for a, b in paragraph.bold] == ["照常开放"]
     assert [cell.text for cell in cells] == ["星期一", "上午八点"]
@@ -63,7 +63,7 @@ def test_a_document_keeps_its_formats():
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_text_files_as_people_save_them(codec):
     content = "食堂供应通知\r\n\r\n清真窗口暑假照常营业。\r\n".encode(codec)
-    assert text_of(read(Body("http://a.cn/a.txt", content, "text/plain"))) == (
+    assert text_of(parse(RawPage("http://a.cn/a.txt", content, "text/plain"))) == (
         "食堂供应通知\n\n清真窗口暑假照常营业。"
     )
 
@@ -79,8 +79,8 @@ def test_text_files_as_people_save_them(codec):
     ],
 )
 def test_a_download_takes_the_name_it_is_given(disposition):
-    body = Body(DOWNLOAD, sample("pdf"), "application/octet-stream", disposition, anchor="下载")
-    assert read(body).title == "招生简章.pdf"
+    body = RawPage(DOWNLOAD, sample("pdf"), "application/octet-stream", disposition, anchor="下载")
+    assert parse(body).title == "招生简章.pdf"
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_download_takes_the_name_it_is_given(disposition):
     ],
 )
 def test_the_title_of_a_document_that_has_none(url, anchor, title):
-    assert read(Body(url, sample("pdf"), anchor=anchor)).title == title
+    assert parse(RawPage(url, sample("pdf"), anchor=anchor)).title == title
 
 
 def blank_pdf():
@@ -124,17 +124,19 @@ def archive():
     ],
 )
 def test_an_unreadable_file_has_a_reason_and_a_title(name, make, problem):
-    reading = read(Body(f"http://a.cn/{name}", make(), anchor="寒假安排"))
-    assert (reading.problem, reading.title, reading.blocks) == (problem, "寒假安排", [])
+    parsed = parse(RawPage(f"http://a.cn/{name}", make(), anchor="寒假安排"))
+    assert (parsed.problem, parsed.title, parsed.blocks) == (problem, "寒假安排", [])
 
 
 @given(
     st.sampled_from([b"", b"%PDF-1.4", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"]), st.binary(), st.text()
 )
 def test_nothing_raises(start, rest, header):
-    reading = read(Body(DOWNLOAD, start + rest, header, f"attachment; filename*={header}", header))
-    assert reading.title
-    assert reading.blocks or reading.problem
+    parsed = parse(
+        RawPage(DOWNLOAD, start + rest, header, f"attachment; filename*={header}", header)
+    )
+    assert parsed.title
+    assert parsed.blocks or parsed.problem
 
 
 @given(st.lists(st.text("ab 中。", min_size=1).filter(str.strip), min_size=1), st.integers(1, 3))
@@ -144,8 +146,8 @@ def test_a_record_comes_back_as_given(lines, newlines):
 
 
 def test_a_record_holds_only_storable_text():
-    reading = record(title="题\ud800", text="甲\0乙\udfff")
-    assert (reading.title, text_of(reading)) == ("题", "甲乙")
+    parsed = record(title="题\ud800", text="甲\0乙\udfff")
+    assert (parsed.title, text_of(parsed)) == ("题", "甲乙")
 
 
 def test_the_date_of_a_record():

@@ -28,10 +28,10 @@ def test_title(page, html, anchor, title):
     "headline", ["<h2>停课通知</h2>", "<div><b>停课通知</b></div>", "<div>停课通知</div>"]
 )
 def test_a_site_wide_title_gives_way_to_the_headline(page, headline):
-    reading = page(f"<title>青山大学</title><h1>青山大学网站</h1>{headline}<p>明天停课一天。</p>")
-    labels = label_blocks(reading, {"青山大学网站"})
-    assert best_title(reading, labels, True) == "停课通知"
-    assert best_title(reading, labels, False) == "青山大学"
+    parsed = page(f"<title>青山大学</title><h1>青山大学网站</h1>{headline}<p>明天停课一天。</p>")
+    labels = label_blocks(parsed, {"青山大学网站"})
+    assert best_title(parsed, labels, True) == "停课通知"
+    assert best_title(parsed, labels, False) == "青山大学"
 
 
 @pytest.mark.parametrize(

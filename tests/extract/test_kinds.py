@@ -65,17 +65,19 @@ PAGES = {
 
 def site(page, html):
     """Return one page of a site, and the texts that all its pages share."""
-    readings = [page(html.replace("@", str(n))) for n in range(3)]
-    counts = Counter(text for each in readings for text in {block.text for block in each.blocks})
-    return readings[0], {text for text, count in counts.items() if count == 3}
+    parsed_pages = [page(html.replace("@", str(n))) for n in range(3)]
+    counts = Counter(
+        text for each in parsed_pages for text in {block.text for block in each.blocks}
+    )
+    return parsed_pages[0], {text for text, count in counts.items() if count == 3}
 
 
 @pytest.mark.parametrize("kind", PAGES)
 def test_content_is_the_same_alone_and_in_its_site(page, kind):
     html, expected = PAGES[kind]
-    reading, repeated = site(page, html)
+    parsed, repeated = site(page, html)
     for known in (set(), repeated):
-        assert content_text(reading, label_blocks(reading, known)).split("\n") == expected
+        assert content_text(parsed, label_blocks(parsed, known)).split("\n") == expected
 
 
 def test_a_thread_is_dated_by_its_first_post(page):
@@ -83,16 +85,16 @@ def test_a_thread_is_dated_by_its_first_post(page):
 
 
 def test_a_page_that_is_one_form_with_a_login_box(page):
-    reading, repeated = site(
+    parsed, repeated = site(
         page,
         f"<title>教务处</title><form><table>{MENU}</table><div>密码：<input type=password></div>"
         "<div><div><b>第@周调课安排</b></div><div>添加时间：2015/3/1 9:05:1@</div>"
         f"<span id=ctl00_lblContent><p>周@的课调至周六。</p></span></div><div>{ADDRESS}</div>",
     )
-    labels = label_blocks(reading, repeated)
-    assert (reading.problem, reading.published) == (None, date(2015, 3, 1))
-    assert best_title(reading, labels, True) == "第0周调课安排"
-    assert content_text(reading, labels).endswith("\n周0的课调至周六。")
+    labels = label_blocks(parsed, repeated)
+    assert (parsed.problem, parsed.published) == (None, date(2015, 3, 1))
+    assert best_title(parsed, labels, True) == "第0周调课安排"
+    assert content_text(parsed, labels).endswith("\n周0的课调至周六。")
 
 
 @pytest.mark.parametrize(
@@ -109,6 +111,6 @@ def test_a_page_that_is_one_form_with_a_login_box(page):
     ],
 )
 def test_a_very_small_page_is_its_own_text(page, html, text):
-    reading = page(f"<title>帮助</title>{html}")
-    assert (reading.problem, reading.refresh) == (None, None)
-    assert content_text(reading, label_blocks(reading)) == text
+    parsed = page(f"<title>帮助</title>{html}")
+    assert (parsed.problem, parsed.refresh) == (None, None)
+    assert content_text(parsed, label_blocks(parsed)) == text

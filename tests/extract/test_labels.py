@@ -21,24 +21,26 @@ def links(texts, tag="li"):
     return "".join(f"<{tag}><a href='/{n}'>{text}</a></{tag}>" for n, text in enumerate(texts))
 
 
-def labelled(reading, repeated=frozenset()):
-    labels = label_blocks(reading, repeated)
-    return {block.text: label for block, label in zip(reading.blocks, labels, strict=True)}
+def labelled(parsed, repeated=frozenset()):
+    labels = label_blocks(parsed, repeated)
+    return {block.text: label for block, label in zip(parsed.blocks, labels, strict=True)}
 
 
-def content(reading, repeated=frozenset()):
-    return content_text(reading, label_blocks(reading, repeated)).split("\n")
+def content(parsed, repeated=frozenset()):
+    return content_text(parsed, label_blocks(parsed, repeated)).split("\n")
 
 
 def site(page, template):
     """Return one page of a site, and the texts that all its pages share."""
-    readings = [page(template.format(n=n)) for n in range(3)]
-    counts = Counter(text for each in readings for text in {block.text for block in each.blocks})
-    return readings[0], {text for text, count in counts.items() if count == 3}
+    parsed_pages = [page(template.format(n=n)) for n in range(3)]
+    counts = Counter(
+        text for each in parsed_pages for text in {block.text for block in each.blocks}
+    )
+    return parsed_pages[0], {text for text, count in counts.items() if count == 3}
 
 
 def test_an_article_among_its_surroundings(page):
-    reading = page(
+    parsed = page(
         "<title>校园新貌_青山大学</title><meta name=description content=摘要>"
         f"<div class=logo><img alt=校徽></div><ul class=mainNav>{links(MENU)}</ul>"
         f"<div><div><h1>校园新貌</h1><div>发布时间：2024-05-01 来源：宣传部</div>{PARAGRAPHS}"
@@ -46,45 +48,45 @@ def test_an_article_among_its_surroundings(page):
         f"<div class=sidebar><ul>{links(['另一篇新闻的标题'])}</ul></div>"
         f"<div id=comments><p>{FORM}</p></div></div><footer>{FOOTER}</footer>"
     )
-    assert content(reading) == ["校园新貌", *PROSE, "附件：平面图"]
-    labels = labelled(reading)
+    assert content(parsed) == ["校园新貌", *PROSE, "附件：平面图"]
+    labels = labelled(parsed)
     assert {labels[text] for text in ("校徽", *MENU, FOOTER)} == {Label.BOILERPLATE}
     assert {labels[text] for text in ("另一篇新闻的标题", FORM)} == {Label.DOUBTFUL}
     assert {labels[text] for text in ("摘要", "实验楼")} == {Label.CONTENT}
-    assert labelled(reading, {"摘要"})["摘要"] == Label.BOILERPLATE
+    assert labelled(parsed, {"摘要"})["摘要"] == Label.BOILERPLATE
 
 
 def test_a_wrapper_named_like_noise_keeps_its_content(page):
-    reading = page(f"<nav>菜单</nav><div class='sidebar-layout'><h1>新貌</h1>{PARAGRAPHS}</div>")
-    assert content(reading) == ["新貌", *PROSE]
+    parsed = page(f"<nav>菜单</nav><div class='sidebar-layout'><h1>新貌</h1>{PARAGRAPHS}</div>")
+    assert content(parsed) == ["新貌", *PROSE]
 
 
 def test_a_list_page_keeps_its_list(page):
     titles = [f"关于举办第{n}届运动会的通知" for n in range(15)]
-    reading = page(f"<nav>{links(MENU)}</nav><div><p>{PROSE[0]}</p><ul>{links(titles)}</ul></div>")
-    assert content(reading) == [PROSE[0], *titles]
+    parsed = page(f"<nav>{links(MENU)}</nav><div><p>{PROSE[0]}</p><ul>{links(titles)}</ul></div>")
+    assert content(parsed) == [PROSE[0], *titles]
 
 
 def test_a_table_keeps_its_cells(page):
     rows = "".join(f"<tr><td>学生{n}<td>一等奖" for n in range(30))
-    reading = page(
+    parsed = page(
         f"<h1>名单</h1><div>发布时间：2024-05-01</div><div>{PARAGRAPHS}<table>{rows}</div>"
     )
-    assert content(reading).count("一等奖") == 30
+    assert content(parsed).count("一等奖") == 30
 
 
 def test_a_thread_keeps_every_post(page):
     posts = "".join(f"<div class=comment><a href=u>网友</a><p>{text}</p></div>" for text in PROSE)
-    reading = page(f"<h1>求助</h1><div>{posts}</div>", "http://a.cn/thread-1-1.html")
-    assert content(reading) == ["求助", *PROSE]
+    parsed = page(f"<h1>求助</h1><div>{posts}</div>", "http://a.cn/thread-1-1.html")
+    assert content(parsed) == ["求助", *PROSE]
 
 
 def test_a_manual_keeps_its_boxed_notes(page):
-    reading = page(
+    parsed = page(
         f"<ul class=docnav>{links(MENU)}</ul>"
         f"<div><h2>安装</h2>{PARAGRAPHS}<div class=sidebar><p>{FORM}</p></div></div>"
     )
-    assert content(reading) == ["安装", *PROSE, FORM]
+    assert content(parsed) == ["安装", *PROSE, FORM]
 
 
 @pytest.mark.parametrize(
@@ -100,9 +102,9 @@ def test_a_manual_keeps_its_boxed_notes(page):
     "own", ["<h1>通知{n}</h1><p>停课{n}天。</p>", "通知{n}<br><br>停课{n}天。"]
 )
 def test_repetition_finds_a_template_that_has_no_markup(page, layout, own):
-    reading, repeated = site(page, layout.format(menu=links(MENU, "td"), own=own, footer=FOOTER))
-    assert content(reading, repeated) == ["通知0", "停课0天。"]
-    assert {labelled(reading, repeated)[text] for text in (*MENU, FOOTER)} == {Label.BOILERPLATE}
+    parsed, repeated = site(page, layout.format(menu=links(MENU, "td"), own=own, footer=FOOTER))
+    assert content(parsed, repeated) == ["通知0", "停课0天。"]
+    assert {labelled(parsed, repeated)[text] for text in (*MENU, FOOTER)} == {Label.BOILERPLATE}
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,21 @@
 import pytest
 
 from indexer.extract.html.links import MAX_PAGER_PAGES
-from indexer.extract.model.document import Body, Link, LinkKind
-from indexer.extract.parse import read
+from indexer.extract.model.document import Link, LinkKind, RawPage
+from indexer.extract.parse import parse
 
 NEWS = "http://example.cn/news/"
 
 
-def found(reading):
-    return [(link.url.removeprefix(NEWS), link.kind) for link in reading.links]
+def found(parsed):
+    return [(link.url.removeprefix(NEWS), link.kind) for link in parsed.links]
 
 
 def test_anchor_and_context(page):
-    reading = page(
+    parsed = page(
         "<p>上</p><p>请看<a href=b rel='NoFollow'>招生<b>简章</b></a>全文<a href='#x'>顶</a>"
     )
-    assert reading.links == [Link(NEWS + "b", "招生简章", "请看 全文顶", True, LinkKind.ANCHOR, 1)]
+    assert parsed.links == [Link(NEWS + "b", "招生简章", "请看 全文顶", True, LinkKind.ANCHOR, 1)]
 
 
 @pytest.mark.parametrize(
@@ -38,21 +38,21 @@ def test_a_closed_menu_is_followed(page):
 
 
 def test_a_gbk_page_sends_its_query_in_gbk():
-    body = Body(NEWS, '<a href="/列表?类=通知">表</a>'.encode("gbk"), "text/html; charset=gbk")
-    assert read(body).links[0].url == "http://example.cn/%E5%88%97%E8%A1%A8?%C0%E0=%CD%A8%D6%AA"
+    body = RawPage(NEWS, '<a href="/列表?类=通知">表</a>'.encode("gbk"), "text/html; charset=gbk")
+    assert parse(body).links[0].url == "http://example.cn/%E5%88%97%E8%A1%A8?%C0%E0=%CD%A8%D6%AA"
 
 
 def test_a_late_base_is_obeyed(page):
-    reading = page(f"<head><!--{'x' * 5000}--><base href='/other/'></head><a href=b>b</a>")
-    assert reading.links[0].url == "http://example.cn/other/b"
+    parsed = page(f"<head><!--{'x' * 5000}--><base href='/other/'></head><a href=b>b</a>")
+    assert parsed.links[0].url == "http://example.cn/other/b"
 
 
 def test_frames_and_feeds(page):
-    reading = page(
+    parsed = page(
         "<link rel=alternate type='application/rss+xml' href=rss>"
         "<frameset><frame src=top><frame src=main><noframes><a href=plain>文字版</a></noframes>"
     )
-    assert found(reading) == [
+    assert found(parsed) == [
         ("top", LinkKind.FRAME),
         ("main", LinkKind.FRAME),
         ("plain", LinkKind.ANCHOR),
@@ -102,13 +102,13 @@ def test_canonical(page):
     ],
 )
 def test_forwarding(page, html, target):
-    reading = page(html)
-    assert (reading.refresh, reading.problem) == (target, None)
+    parsed = page(html)
+    assert (parsed.refresh, parsed.problem) == (target, None)
 
 
 def test_a_page_with_text_of_its_own_is_not_a_forward(page):
-    reading = page("<meta http-equiv=refresh content='0;url=b'><p>" + "正文很长。" * 50)
-    assert (reading.refresh, found(reading)) == (None, [("b", LinkKind.ANCHOR)])
+    parsed = page("<meta http-equiv=refresh content='0;url=b'><p>" + "正文很长。" * 50)
+    assert (parsed.refresh, found(parsed)) == (None, [("b", LinkKind.ANCHOR)])
 
 
 @pytest.mark.parametrize(
@@ -124,16 +124,16 @@ def test_a_page_with_text_of_its_own_is_not_a_forward(page):
     ],
 )
 def test_robots_rules(page, html, header, expected):
-    reading = page(html + "正文", robots=header)
-    assert (reading.noindex, reading.nofollow, reading.noarchive) == expected
+    parsed = page(html + "正文", robots=header)
+    assert (parsed.noindex, parsed.nofollow, parsed.noarchive) == expected
 
 
 def test_an_empty_page_with_a_long_script_links_to_where_that_may_lead(page):
-    reading = page("<script>" + "count();" * 400 + "location.href = 'b'</script>")
-    assert (reading.refresh, found(reading)) == (None, [("b", LinkKind.ANCHOR)])
+    parsed = page("<script>" + "count();" * 400 + "location.href = 'b'</script>")
+    assert (parsed.refresh, found(parsed)) == (None, [("b", LinkKind.ANCHOR)])
 
 
 def test_the_links_in_hidden_stuffing_are_followed(page):
-    reading = page("<p>正文</p><div hidden>" + "减肥 " * 30 + "<a href=b>减肥</a></div>")
-    assert [block.text for block in reading.blocks] == ["正文"]
-    assert found(reading) == [("b", LinkKind.ANCHOR)]
+    parsed = page("<p>正文</p><div hidden>" + "减肥 " * 30 + "<a href=b>减肥</a></div>")
+    assert [block.text for block in parsed.blocks] == ["正文"]
+    assert found(parsed) == [("b", LinkKind.ANCHOR)]

@@ -3,10 +3,10 @@
 import pytest
 
 from indexer.base.hashing import pack_hashes
-from indexer.extract.content.labelled import block_hashes, label, parcel_with_labels
+from indexer.extract.content.labelled import block_hashes, label, packed_document_with_labels
 from indexer.extract.html import walker
 from indexer.extract.model.document import Template
-from indexer.extract.model.packed import Parcel
+from indexer.extract.model.packed import PackedDocument
 
 MENU = """<ul><li class="on"><a href="/" rel="nofollow">首页</a>
 <li><a href="list.html"><img alt="新闻"></a>
@@ -16,18 +16,18 @@ TEXT = """<h1>放假通知</h1><p>寒假自一月十五日开始，各院系请�
 
 
 def test_a_parcel_gives_back_its_reading(page):
-    reading = page(f"<title>通知</title><meta name=keywords content=寒假>{MENU}{TEXT}")
-    parcel = Parcel.of(reading)
-    assert parcel.links() == reading.links != []
-    reading.links = []
-    assert parcel.open() == reading
-    assert "寒假自".encode() in parcel.visible_text()
-    assert "新闻".encode() not in parcel.visible_text()
+    parsed = page(f"<title>通知</title><meta name=keywords content=寒假>{MENU}{TEXT}")
+    packed_document = PackedDocument.of(parsed)
+    assert packed_document.links() == parsed.links != []
+    parsed.links = []
+    assert packed_document.open() == parsed
+    assert "寒假自".encode() in packed_document.visible_text()
+    assert "新闻".encode() not in packed_document.visible_text()
 
 
 def test_labels_from_a_worker_hold_only_under_their_template(page):
-    reading = page(f"<div>欢迎光临</div><div>{TEXT}</div>{MENU}")
-    plain = Parcel.of(reading)
+    parsed = page(f"<div>欢迎光临</div><div>{TEXT}</div>{MENU}")
+    plain = PackedDocument.of(parsed)
     greeting = block_hashes(plain)[1]
     templates = [
         Template(1),
@@ -36,7 +36,7 @@ def test_labels_from_a_worker_hold_only_under_their_template(page):
     ]
     assert len({str(label(plain, template)) for template in templates}) == 3
     for earlier in templates:
-        labelled = parcel_with_labels(reading, earlier)
+        labelled = packed_document_with_labels(parsed, earlier)
         assert [label(labelled, now) for now in templates] == [
             label(plain, now) for now in templates
         ]

@@ -6,26 +6,26 @@ from hypothesis import strategies as st
 
 from indexer.base.reasons import Reason
 from indexer.extract.content.classifier import content_text, label_blocks
-from indexer.extract.model.document import Body, Style
+from indexer.extract.model.document import RawPage, Style
 from indexer.extract.model.text import MAX_TEXT_CHARS
-from indexer.extract.parse import decode, read
+from indexer.extract.parse import decode, parse
 
 NOTICE = "朱镕基同志出席了今天的会议，并就学校的发展问题发表了重要讲话。"
 TRADITIONAL = "國際論壇將於下週舉行，歡迎各位老師與同學踴躍報名參加這次的活動。"
 
 
-def texts(reading):
-    return [block.text for block in reading.blocks]
+def texts(parsed):
+    return [block.text for block in parsed.blocks]
 
 
 def test_the_sources_of_text(page):
-    reading = page(
+    parsed = page(
         '<title>题</title><meta name="Description" content="述"><meta name=keywords content="键">'
         "<style>p{}</style><script>var x</script><div>hi</div><img alt=Google>"
         "<object data=a.swf>后备</object><noscript>请开启脚本</noscript><!-- note -->"
     )
-    assert reading.title == "题"
-    assert [(block.text, block.style) for block in reading.blocks] == [
+    assert parsed.title == "题"
+    assert [(block.text, block.style) for block in parsed.blocks] == [
         ("hi", Style.BODY),
         ("Google", Style.ALT),
         ("后备", Style.BODY),
@@ -100,8 +100,8 @@ def test_other_hidden_text_is_kept(page, text):
     ],
 )
 def test_folded_text_is_content(page, folded):
-    reading = page(f"<h1>会议</h1><p>{NOTICE}</p>" + folded.format(TRADITIONAL))
-    assert TRADITIONAL in content_text(reading, label_blocks(reading))
+    parsed = page(f"<h1>会议</h1><p>{NOTICE}</p>" + folded.format(TRADITIONAL))
+    assert TRADITIONAL in content_text(parsed, label_blocks(parsed))
 
 
 @pytest.mark.parametrize(
@@ -115,15 +115,15 @@ def test_folded_text_is_content(page, folded):
     ],
 )
 def test_charsets(text, codec, content_type):
-    body = Body("http://example.com/", f"<p>{text}</p>".encode(codec), content_type)
-    assert (texts(read(body)), read(body).problem) == ([text], None)
+    body = RawPage("http://example.com/", f"<p>{text}</p>".encode(codec), content_type)
+    assert (texts(parse(body)), parse(body).problem) == ([text], None)
     assert decode(body) == f"<p>{text}</p>"
 
 
 def test_a_cut_off_character_spoils_only_itself():
     content = f"<p>{NOTICE}</p><p>会".encode()[:-1]
-    reading = read(Body("http://a.cn/", content, "text/html; charset=utf-8"))
-    assert (texts(reading)[0], reading.problem) == (NOTICE, None)
+    parsed = parse(RawPage("http://a.cn/", content, "text/html; charset=utf-8"))
+    assert (texts(parsed)[0], parsed.problem) == (NOTICE, None)
 
 
 @pytest.mark.parametrize(
@@ -132,22 +132,24 @@ def test_a_cut_off_character_spoils_only_itself():
 )
 def test_a_wrong_label_is_named(codec, label):
     content = f"<title>会议</title><p>{NOTICE * 2}".encode(codec)
-    reading = read(Body("http://a.cn/", content, f"text/html; charset={label}", anchor="会议纪要"))
-    assert (reading.problem, reading.title) == (Reason.GARBLED, "会议纪要")
+    parsed = parse(
+        RawPage("http://a.cn/", content, f"text/html; charset={label}", anchor="会议纪要")
+    )
+    assert (parsed.problem, parsed.title) == (Reason.GARBLED, "会议纪要")
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<b>", "<div hidden>", "<ul><li>"])
 def test_deep_nesting_is_read(page, tag):
-    reading = page(tag * 200_000 + "深处")
-    assert (texts(reading), reading.problem) == (["深处"], None)
+    parsed = page(tag * 200_000 + "深处")
+    assert (texts(parsed), parsed.problem) == (["深处"], None)
 
 
 def test_a_huge_word_is_cut(page):
-    reading = page("<p>开头</p>" + "a" * (MAX_TEXT_CHARS + 9) + "<p><a href=x>末尾</a>")
-    assert reading.problem == Reason.TEXT_CUT
-    assert content_text(reading, label_blocks(reading)).startswith("开头\naaa")
-    assert sum(map(len, texts(reading))) <= MAX_TEXT_CHARS
-    assert [link.block for link in reading.links] == [-1]
+    parsed = page("<p>开头</p>" + "a" * (MAX_TEXT_CHARS + 9) + "<p><a href=x>末尾</a>")
+    assert parsed.problem == Reason.TEXT_CUT
+    assert content_text(parsed, label_blocks(parsed)).startswith("开头\naaa")
+    assert sum(map(len, texts(parsed))) <= MAX_TEXT_CHARS
+    assert [link.block for link in parsed.links] == [-1]
 
 
 MARKUP = ["<a href=x>", "</a>", "<b>", "</b>", "<p>", "<br>", "<pre>", "</pre>", "<td>", "<table>"]
@@ -158,20 +160,20 @@ MARKUP += [" ", "\n", "\u3000", "\0", "\u200b", "字", "word", NOTICE, "2026年5
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(MARKUP), max_size=25), st.booleans())
 def test_any_markup_gives_a_sound_reading(markup, all_repeated):
-    reading = read(Body("http://a.cn/", "".join(markup).encode(), "text/html; charset=utf-8"))
-    assert reading.problem in (None, Reason.NO_TEXT)
-    for block in reading.blocks:
+    parsed = parse(RawPage("http://a.cn/", "".join(markup).encode(), "text/html; charset=utf-8"))
+    assert parsed.problem in (None, Reason.NO_TEXT)
+    for block in parsed.blocks:
         assert block.text == block.text.strip() != ""
         assert all(0 <= a < b <= len(block.text) for a, b in block.bold + block.anchors)
-    assert all(link.block < len(reading.blocks) for link in reading.links)
-    labels = label_blocks(reading, set(texts(reading)[:: 1 if all_repeated else 2]))
-    assert len(labels) == len(reading.blocks)
-    assert pickle.loads(pickle.dumps(reading)) == reading
+    assert all(link.block < len(parsed.blocks) for link in parsed.links)
+    labels = label_blocks(parsed, set(texts(parsed)[:: 1 if all_repeated else 2]))
+    assert len(labels) == len(parsed.blocks)
+    assert pickle.loads(pickle.dumps(parsed)) == parsed
 
 
 def test_a_fallback_that_is_the_whole_page_is_read(page):
-    reading = page("<body><div id=app></div><noscript>" + f"<p>{NOTICE * 6}</p>" * 4)
-    assert texts(reading) == [NOTICE * 6] * 4
+    parsed = page("<body><div id=app></div><noscript>" + f"<p>{NOTICE * 6}</p>" * 4)
+    assert texts(parsed) == [NOTICE * 6] * 4
 
 
 def test_definitions_and_captions_are_minor_headings(page):
@@ -188,6 +190,6 @@ def test_a_permalink_sign_is_no_text(page):
         "<h1>Logging<a href='#logging'>¶</a></h1><h2><a href='/b#x'> § </a> Levels</h2>"
         "<p>C<a href='/sharp'>#</a> is in <a href='#s3'>§ 3</a></p>"
     )
-    reading = page(html)
-    assert [block.text for block in reading.blocks] == ["Logging", "Levels", "C# is in § 3"]
-    assert "http://example.cn/b" in [link.url for link in reading.links]
+    parsed = page(html)
+    assert [block.text for block in parsed.blocks] == ["Logging", "Levels", "C# is in § 3"]
+    assert "http://example.cn/b" in [link.url for link in parsed.links]

@@ -8,14 +8,14 @@ import psutil
 import pytest
 
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import Body
-from indexer.extract.model.packed import Parcel
-from indexer.extract.parse import read
-from indexer.extract.pool import Readers
+from indexer.extract.model.document import RawPage
+from indexer.extract.model.packed import PackedDocument
+from indexer.extract.parse import parse
+from indexer.extract.pool import ParserPool
 
 
 def body(text):
-    return Body("http://a.cn/a.html", f"<p>{text}".encode(), "text/html", anchor="链接文字")
+    return RawPage("http://a.cn/a.html", f"<p>{text}".encode(), "text/html", anchor="链接文字")
 
 
 @pytest.fixture
@@ -27,15 +27,17 @@ def started():
 
 def test_many_threads_share_the_workers(started):
     bodies = [body(n) for n in range(100)]
-    with Readers(2) as readers, ThreadPoolExecutor(4) as threads:
+    with ParserPool(2) as readers, ThreadPoolExecutor(4) as threads:
         assert not started()
         futures = list(threads.map(readers.submit, bodies))
-        assert [future.result() for future in futures] == [Parcel.of(read(one)) for one in bodies]
+        assert [future.result() for future in futures] == [
+            PackedDocument.of(parse(one)) for one in bodies
+        ]
     assert not started()
 
 
 def test_a_killed_worker_costs_nothing_and_ctrl_c_is_ignored(started):
-    with Readers(1) as readers:
+    with ParserPool(1) as readers:
         readers.submit(body("甲")).result()
         (worker,) = started()
         worker.send_signal(signal.SIGINT)
@@ -44,29 +46,29 @@ def test_a_killed_worker_costs_nothing_and_ctrl_c_is_ignored(started):
         worker.suspend()
         future = readers.submit(body("丙"))
         worker.kill()
-        assert future.result() == Parcel.of(read(body("丙")))
+        assert future.result() == PackedDocument.of(parse(body("丙")))
 
 
 def test_a_hung_worker_is_replaced(started):
-    with Readers(1, seconds=2) as readers:
+    with ParserPool(1, seconds=2) as readers:
         readers.submit(body("甲")).result()
         started()[0].suspend()
-        reading = readers.submit(body("乙")).result()
-        assert (reading.problem, reading.title) == (Reason.READ_TIME, "链接文字")
+        parsed = readers.submit(body("乙")).result()
+        assert (parsed.problem, parsed.title) == (Reason.READ_TIME, "链接文字")
         assert readers.submit(body("丙")).result().problem is None
 
 
 def test_of_pages_read_together_only_the_one_at_fault_is_blamed(monkeypatch):
     monkeypatch.setattr("indexer.extract.pool._GROUP_BYTES", 1 << 30)
     bodies = [body("甲"), body("乙"), body("<p>字" * 2_000_000), body("丙")]
-    with Readers(1, memory_bytes=100 << 20) as readers:
+    with ParserPool(1, memory_bytes=100 << 20) as readers:
         futures = list(map(readers.submit, bodies))
         problems = [future.result().problem for future in futures]
     assert problems == [None, None, Reason.READ_MEMORY, None]
 
 
 def test_memory_is_limited():
-    with Readers(1, memory_bytes=100 << 20) as readers:
+    with ParserPool(1, memory_bytes=100 << 20) as readers:
         assert readers.submit(body("<p>字" * 2_000_000)).result().problem == Reason.READ_MEMORY
         assert readers.submit(body("甲")).result().problem is None
 
@@ -75,7 +77,7 @@ def test_workers_die_with_their_parent(tmp_path, wait_until_gone):
     # With no guard around its code, this script would run again in a worker that imported it.
     script = tmp_path / "parent.py"
     script.write_text(
-        "from indexer.extract.reading import Body\n"
+        "from indexer.extract.parsed import Body\n"
         "from indexer.extract.workers import Readers\n"
         "readers = Readers(1)\n"
         "print(readers.submit(Body('http://a.cn/', b'<title>up</title>')).result().title)\n"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from indexer.analysis.fields import Place, weight_of_format
+from indexer.analysis.fields import Field, weight_of_format
 from indexer.store.settings import load_settings
 from tests.corpus import SITE, Corpus, html
 
@@ -69,7 +69,7 @@ def test_sql_weighs_formats_as_ranking_does(corpus):
             expected = weight_of_format(load_settings(conn))
         assert corpus.sql("SELECT format_weights()") == [(expected,)]
         corpus.set("format.occurrence", 7).set("format.alt", 3).set("format.bold", 9)
-    assert expected[Place.H1] == 19
+    assert expected[Field.H1] == 19
 
 
 def test_every_table_view_and_column_has_a_comment(manual):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.admin.check import check_index
-from indexer.analysis.tokenizer import Cutter
+from indexer.analysis.tokenizer import Segmenter
 from indexer.index import merger
 from indexer.indexing.deletes import drop_pages
 from indexer.search.match import intersection
@@ -129,7 +129,7 @@ ODD_QUERIES = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=1
 @given(ODD_QUERIES)
 @settings(max_examples=400)
 def test_any_query_parses_to_terms_that_are_not_empty(typed):
-    query = Parser(Cutter()).parse(typed)
+    query = Parser(Segmenter()).parse(typed)
     assert all(all(wanted.term.patterns) for wanted in query.wanted + query.excluded)
     assert all(one.value for one in query.filters)
 

@@ -16,7 +16,7 @@ from indexer.search.rank import scorer
 from indexer.search.rank.proximity import Placed, nearness
 from indexer.search.reader import manager
 from indexer.search.searcher import Searcher
-from indexer.search.types import Request
+from indexer.search.types import SearchRequest
 from indexer.search.warmer import Preloader
 from tests.corpus import SITE, Corpus, html, name_of
 from tests.webapp.support import wait_for
@@ -54,7 +54,7 @@ def site(make_database):
 
 def answers(corpus):
     searcher = Searcher(corpus.database)
-    found = [searcher.search(Request(query)) for query in QUERIES]
+    found = [searcher.search(SearchRequest(query)) for query in QUERIES]
     return [
         (one.total, [(r.id, pytest.approx(r.score), r.snippet) for r in one.results + one.partial])
         for one in found
@@ -80,7 +80,7 @@ def test_a_shortcut_gives_the_same_answers(site, monkeypatch, changes):
 @pytest.mark.parametrize("query", ["软件", "学", "软件 inurl:p1", "软件 inurl:p11", "学 -内核"])
 def test_leaders_are_the_best_of_all_matches(site, monkeypatch, query):
     def best():
-        results = Searcher(site.database).search(Request(query)).results
+        results = Searcher(site.database).search(SearchRequest(query)).results
         return [(result.id, result.score) for result in results]
 
     expected = best()
@@ -147,11 +147,11 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
     searcher.warm_up()
 
     def found(query):
-        return [name_of(result) for result in searcher.search(Request(query)).results]
+        return [name_of(result) for result in searcher.search(SearchRequest(query)).results]
 
     try:
         corpus.add(new="游泳池的开放时间")
-        eventually(lambda: searcher.search(Request("youyongchi")).correction == "游泳池")
+        eventually(lambda: searcher.search(SearchRequest("youyongchi")).correction == "游泳池")
         assert found("游泳池") == ["new"]
         eventually(lambda: "游泳池" in searcher.suggest("youyong", insider=False))
         take_down(corpus.database, SITE + "new")
@@ -172,4 +172,6 @@ def test_common_terms_are_read_ahead_only_while_idle(site, monkeypatch):
     preloader.work(view)
     expected = [site.search(query).total for query in ("软件 管理", "学")]
     monkeypatch.delattr(positions, "read_blocks")
-    assert [searcher.search(Request(query)).total for query in ("软件 管理", "学")] == expected
+    assert [
+        searcher.search(SearchRequest(query)).total for query in ("软件 管理", "学")
+    ] == expected

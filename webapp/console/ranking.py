@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_address
 from indexer.search.query.ast import query_key
-from indexer.search.types import BadQuery, Request, Weights
+from indexer.search.types import BadQuery, SearchRequest, Weights
 from indexer.store.schema.crawl import urls
 from indexer.store.schema.index import pins
 from indexer.store.settings import SETTINGS, load_settings, save_setting
@@ -30,7 +30,7 @@ def show() -> ResponseReturnValue:
     weights = Weights(*(_tried(part, saved[f"rank.{part}"]) for part in Weights._fields))
     answer = None
     if query := request.args.get("q", "").strip():
-        asked = Request(query, explain=True, insider=True, weights=weights)
+        asked = SearchRequest(query, explain=True, insider=True, weights=weights)
         answer = services().searcher.search(asked)
     return page("ranking", query=query, weights=weights, answer=answer, pins=pinned)
 

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from indexer.store.schema.visitors import throttles
 
 
-class Throttle(NamedTuple):
+class RateLimit(NamedTuple):
     """Allows each visitor so many attempts in a window that opens with the first."""
 
     action: str
@@ -35,5 +35,5 @@ class Throttle(NamedTuple):
         conn.execute(delete(throttles).filter_by(action=self.action, visitor=visitor))
 
 
-LOGIN = Throttle("login", 5, timedelta(minutes=5))
-SUBMIT = Throttle("submit", 10, timedelta(hours=1))
+LOGIN = RateLimit("login", 5, timedelta(minutes=5))
+SUBMIT = RateLimit("submit", 10, timedelta(hours=1))

@@ -7,9 +7,9 @@ from wsgiref.types import WSGIEnvironment
 from flask import current_app, request
 from sqlalchemy import Connection
 
-from indexer.extract.pool import Readers
+from indexer.extract.pool import ParserPool
 from indexer.search.searcher import Searcher
-from indexer.search.types import Answer, Request
+from indexer.search.types import SearchRequest, SearchResponse
 from indexer.store.database import Database
 from webapp.core.failures import DATABASE_FAILURES
 from webapp.core.query_log import QueryLog, Search
@@ -33,9 +33,9 @@ class Services:
             return signing_key(conn)
 
     @cached_property
-    def readers(self) -> Readers:
+    def readers(self) -> ParserPool:
         """For the console, which reads a stored page again to show its blocks."""
-        return self._cleanup.enter_context(Readers(1))
+        return self._cleanup.enter_context(ParserPool(1))
 
     @property
     def keeps_logs(self) -> bool:
@@ -52,7 +52,7 @@ class Services:
             visitors = self._visitors = Visitors(settings, self.key)
         return visitors.identify(environ)
 
-    def search(self, asked: Request, typed: str, visitor: Visitor) -> Answer:
+    def search(self, asked: SearchRequest, typed: str, visitor: Visitor) -> SearchResponse:
         """Answer a visitor, and log the query as it was typed."""
         answer = self.searcher.search(asked)
         logged = typed if asked.page == 1 and self.keeps_logs else None

@@ -9,7 +9,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 
-from indexer.search.types import MAX_QUERY_BYTES, BadQuery, Request
+from indexer.search.types import MAX_QUERY_BYTES, BadQuery, SearchRequest
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
 from webapp.core.parameters import Parameters
 from webapp.core.services import Services
@@ -77,7 +77,7 @@ class Api:
         query = given.get("q", "")
         if not query.strip():
             raise BadQuery("Give a query in the parameter q.")
-        asked = Request(
+        asked = SearchRequest(
             query,
             page=given.number("page", 1),
             size=given.number("size", 10),

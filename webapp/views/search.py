@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from indexer.analysis.id_numbers import mask_id_numbers
 from indexer.ledger.control import crawl_state
-from indexer.search.types import SORTS, BadQuery, Request
+from indexer.search.types import SORTS, BadQuery, SearchRequest
 from indexer.store.schema.index import page_entries
 from webapp.core.parameters import Parameters
 from webapp.core.services import current_visitor, services, transaction
@@ -45,7 +45,7 @@ def results() -> str:
     if not (query := given.get("q", "").strip()):
         return home()
     searcher, visitor, filters = services().searcher, current_visitor(), _filters(given)
-    asked = Request(
+    asked = SearchRequest(
         filters + query,
         page=given.number("page", 1),
         size=PAGE_SIZE,

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
 from indexer.admin import submissions
-from indexer.admin.submissions import Answer
+from indexer.admin.submissions import SubmissionResult
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_address
 from webapp.core.rate_limit import SUBMIT
@@ -35,9 +35,9 @@ def submit() -> ResponseReturnValue:
             answer = submissions.submit(conn, url, insider=visitor.insider)
         except ZhusouError as error:
             return _refusal(str(error)), 400
-    if answer is Answer.REFUSED:
+    if answer is SubmissionResult.REFUSED:
         return _refusal(gettext("The operator has ruled this address out.")), 403
-    if answer is Answer.QUEUED:
+    if answer is SubmissionResult.QUEUED:
         outcome = gettext("Thank you. The page is queued for the crawler.")
     else:
         outcome = gettext("Thank you. The address is waiting for the operator's approval.")

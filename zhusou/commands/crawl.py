@@ -32,9 +32,9 @@ def command(
 ) -> None:
     """Add these sites and crawl them, with whatever else is queued or due."""
     gc.disable()  # imports make no garbage worth a search; the scheduler turns it on again
-    from crawler.processes import Helpers
+    from crawler.processes import WorkerProcesses
 
-    helpers = Helpers()  # they start up while Scrapy is imported
+    helpers = WorkerProcesses()  # they start up while Scrapy is imported
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 

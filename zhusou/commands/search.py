@@ -9,7 +9,7 @@ from zhusou.reports import as_json
 from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
-    from indexer.search.types import Result
+    from indexer.search.types import Hit
 
 
 # Unknown options are let through, as `-word` is query syntax.
@@ -25,12 +25,12 @@ def command(
 ) -> None:
     """Search from the terminal, internal pages included."""
     from indexer.search.searcher import Searcher
-    from indexer.search.types import Request
+    from indexer.search.types import SearchRequest
     from indexer.store.database import open_database
 
     if unknown := [word for word in query if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(unknown[0])
-    request = Request(" ".join(query), page, size, sort, explain, insider=True)
+    request = SearchRequest(" ".join(query), page, size, sort, explain, insider=True)
     with open_database() as database:
         answer = Searcher(database).search(request)
     if wants_json:
@@ -56,7 +56,7 @@ def _marked(snippet: str) -> str:
     )
 
 
-def _show(bullet: str, result: "Result") -> None:
+def _show(bullet: str, result: "Hit") -> None:
     click.echo(f"\n{bullet} {_marked(result.marked_title)}")
     notes = [
         str(result.published or ""),

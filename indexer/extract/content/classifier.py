@@ -7,7 +7,7 @@ from itertools import accumulate
 from indexer.extract.content.article import attachments_after, find_article, is_byline
 from indexer.extract.content.features import LABEL_BYTES, Outline
 from indexer.extract.content.template import enclosed_template, mark_template
-from indexer.extract.model.document import Genre, Label, Reading, Style
+from indexer.extract.model.document import Genre, Label, ParsedDocument, Style
 from indexer.extract.model.hints import (
     ARTICLE,
     CODE,
@@ -30,29 +30,29 @@ _SIGNPOST = re.compile(
 )
 
 
-def label_blocks(reading: Reading, repeated: Container[str] = frozenset()) -> list[Label]:
+def label_blocks(parsed: ParsedDocument, repeated: Container[str] = frozenset()) -> list[Label]:
     """Return a label for each block. `repeated` holds the texts that stand all over the site."""
-    blocks = reading.blocks
+    blocks = parsed.blocks
     is_repeated = [block[0] in repeated for block in blocks] if repeated else [False] * len(blocks)
-    return label_in_site(reading, is_repeated)
+    return label_in_site(parsed, is_repeated)
 
 
-def label_in_site(reading: Reading, is_repeated: list[bool]) -> list[Label]:
+def label_in_site(parsed: ParsedDocument, is_repeated: list[bool]) -> list[Label]:
     """Return a label for each block, given whether it stands all over the site."""
-    blocks = reading.blocks
-    if not reading.regions:
+    blocks = parsed.blocks
+    if not parsed.regions:
         return [Label.CONTENT] * len(blocks)
-    outline = Outline(reading, is_repeated)
+    outline = Outline(parsed, is_repeated)
     if has_template := any(is_repeated):
         mark_template(outline, is_repeated)
 
-    if reading.genre == Genre.THREAD:
+    if parsed.genre == Genre.THREAD:
         content = _posts(outline, _bulk(outline))
     elif content := find_article(outline):
         content += attachments_after(outline, content)
     else:
         content = _bulk(outline)
-    if has_template and reading.genre != Genre.THREAD:
+    if has_template and parsed.genre != Genre.THREAD:
         content += enclosed_template(outline, content)
     content = [i for i in content if not (outline.linked[i] and _SIGNPOST.match(outline.texts[i]))]
     if outline.headline >= 0 and not outline.marks[outline.headline] & LANDMARK:
@@ -74,9 +74,9 @@ def label_in_site(reading: Reading, is_repeated: list[bool]) -> list[Label]:
     return labels
 
 
-def content_text(reading: Reading, labels: Sequence[Label]) -> str:
+def content_text(parsed: ParsedDocument, labels: Sequence[Label]) -> str:
     """Return the visible content, a block to a line."""
-    pairs = zip(reading.blocks, labels, strict=True)
+    pairs = zip(parsed.blocks, labels, strict=True)
     last_visible, content = Style.H3, Label.CONTENT
     return "\n".join([b.text for b, label in pairs if label == content and b.style <= last_visible])
 

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, compress
 
 from indexer.extract.model.block_writer import linked_chars
-from indexer.extract.model.document import Genre, Reading, Region, Style
+from indexer.extract.model.document import Genre, ParsedDocument, Region, Style
 from indexer.extract.model.hints import (
     ARTICLE,
     COMMENTS,
@@ -34,9 +34,9 @@ class Outline:
     Sizes are in UTF-8 bytes, so a Han character weighs three letters, which is about what it says.
     """
 
-    def __init__(self, reading: Reading, repeated: list[bool]) -> None:
-        self.blocks = blocks = reading.blocks
-        self.genre = reading.genre
+    def __init__(self, parsed: ParsedDocument, repeated: list[bool]) -> None:
+        self.blocks = blocks = parsed.blocks
+        self.genre = parsed.genre
         self.texts, self.styles, _, spans = zip(*blocks, strict=True)
         last_visible = Style.H3
         self.sizes = sizes = list(map(len, map(str.encode, self.texts)))
@@ -53,10 +53,10 @@ class Outline:
             size - link - LABEL_BYTES if size - link > LABEL_BYTES and link * 3 < size * 2 else 0
             for size, link in zip(sizes, linked, strict=True)
         ]
-        self.headline = self._find_headline(reading.title, repeated)  # -1 if there is none
+        self.headline = self._find_headline(parsed.title, repeated)  # -1 if there is none
         self.marks = [0] * len(blocks)  # of all the regions around a block
         self.regions: list[Region] = []  # parents before children, with the marks believed
-        self._believe(reading.regions)
+        self._believe(parsed.regions)
         self._mark_legal_lines()
 
     def quiet(self, first: int, end: int) -> list[int]:

@@ -8,12 +8,12 @@ from itertools import compress, count
 from operator import xor
 from typing import Any, NamedTuple, Self
 
-from indexer.analysis.fields import Passage, Place
+from indexer.analysis.fields import Field, Passage
 from indexer.base.hashing import hash_each, pack_hashes, read_hashes
 from indexer.extract.content.classifier import content_text, label_in_site
 from indexer.extract.metadata.titles import best_title
-from indexer.extract.model.document import Block, Label, Reading, Template
-from indexer.extract.model.packed import PLAIN_MARSHAL, LinkRow, Parcel
+from indexer.extract.model.document import Label, ParsedDocument, Template, TextBlock
+from indexer.extract.model.packed import PLAIN_MARSHAL, LinkRow, PackedDocument
 from indexer.extract.model.packed_links import PackedLinks, pack_links
 
 _IS = [bytes(number == label for number in range(256)) for label in Label]
@@ -29,12 +29,12 @@ def _as_set(packed: bytes) -> frozenset[int]:
     return frozenset(read_hashes(packed))
 
 
-def block_hashes(parcel: Parcel) -> list[int]:
+def block_hashes(packed_document: PackedDocument) -> list[int]:
     """Return the hash of the title, and then of each block."""
-    return hash_each([b"<title>" + parcel.title.encode(), *parcel.block_texts()])
+    return hash_each([b"<title>" + packed_document.title.encode(), *packed_document.block_texts()])
 
 
-def in_place(blocks: Iterable[Block], place: Place) -> list[Passage]:
+def in_place(blocks: Iterable[TextBlock], place: Field) -> list[Passage]:
     number = int(place)
     return [(text, number, (), anchors) for text, _, _, anchors in blocks]
 
@@ -55,26 +55,32 @@ class Labelled(NamedTuple):
 
     @classmethod
     def of(
-        cls, parcel: Parcel, reading: Reading, links: Sequence[LinkRow], template: Template
+        cls,
+        packed_document: PackedDocument,
+        parsed: ParsedDocument,
+        links: Sequence[LinkRow],
+        template: Template,
     ) -> Self:
         """Take a page both packed and open, and its links."""
-        hashes = block_hashes(parcel) if parcel.has_layout else [0]
+        hashes = block_hashes(packed_document) if packed_document.has_layout else [0]
         has_common_title, *is_repeated = map(_as_set(template.packed).__contains__, hashes)
-        labels = label_in_site(reading, is_repeated)
-        title, text = best_title(reading, labels, has_common_title), content_text(reading, labels)
+        labels = label_in_site(parsed, is_repeated)
+        title, text = best_title(parsed, labels, has_common_title), content_text(parsed, labels)
         packed_labels = bytes(labels)
         is_content, is_doubtful, is_boilerplate = map(packed_labels.translate, _IS)
-        content = compress(zip(reading.blocks, parcel.styles, strict=True), is_content)
-        passages: list[Passage] = [(title, int(Place.TITLE), (), ())]
+        content = compress(zip(parsed.blocks, packed_document.styles, strict=True), is_content)
+        passages: list[Passage] = [(title, int(Field.TITLE), (), ())]
         passages += [(words, style, bold, spans) for (words, _, bold, spans), style in content]
-        if not parcel.has_layout:
-            return cls(title, text, passages, pack_links(links, parcel.nofollow), packed_labels)
-        passages += in_place(compress(reading.blocks, is_doubtful), Place.DOUBTFUL)
+        if not packed_document.has_layout:
+            return cls(
+                title, text, passages, pack_links(links, packed_document.nofollow), packed_labels
+            )
+        passages += in_place(compress(parsed.blocks, is_doubtful), Field.DOUBTFUL)
         return cls(
             title,
             text,
             passages,
-            pack_links(links, parcel.nofollow, set(compress(count(), is_boilerplate))),
+            pack_links(links, packed_document.nofollow, set(compress(count(), is_boilerplate))),
             packed_labels,
             pack_hashes(set(hashes)),
             list(map(template.salt.__xor__, compress(hashes[1:], is_boilerplate))),
@@ -82,28 +88,36 @@ class Labelled(NamedTuple):
             _digest(template, hashes),
         )
 
-    def boilerplate_blocks(self, parcel: Parcel) -> Iterable[tuple[int, Block]]:
+    def boilerplate_blocks(
+        self, packed_document: PackedDocument
+    ) -> Iterable[tuple[int, TextBlock]]:
         """Return each such block with its key."""
-        blocks = compress(parcel.open().blocks, self.labels.translate(_IS[Label.BOILERPLATE]))
+        blocks = compress(
+            packed_document.open().blocks, self.labels.translate(_IS[Label.BOILERPLATE])
+        )
         return zip(self.boilerplate, blocks, strict=True)
 
 
-def parcel_with_labels(reading: Reading, template: Template | None) -> Parcel:
+def packed_document_with_labels(
+    parsed: ParsedDocument, template: Template | None
+) -> PackedDocument:
     """Label a page while it is open, if its site's template is known, and pack it."""
-    parcel = Parcel.of(reading)
-    if template is None or not parcel.has_layout or parcel.noindex:
-        return parcel
+    packed_document = PackedDocument.of(parsed)
+    if template is None or not packed_document.has_layout or packed_document.noindex:
+        return packed_document
     with suppress(Exception):  # the indexer then labels it, and reports what goes wrong
-        fields: tuple[Any, ...] = tuple(Labelled.of(parcel, reading, reading.links, template))
-        return parcel._replace(labelled=marshal.dumps(fields, PLAIN_MARSHAL))
-    return parcel
+        fields: tuple[Any, ...] = tuple(
+            Labelled.of(packed_document, parsed, parsed.links, template)
+        )
+        return packed_document._replace(labelled=marshal.dumps(fields, PLAIN_MARSHAL))
+    return packed_document
 
 
-def label(parcel: Parcel, template: Template) -> Labelled:
+def label(packed_document: PackedDocument, template: Template) -> Labelled:
     """Use the labels that came with a page, unless its template has changed since."""
-    if parcel.labelled:
-        known = Labelled._make(marshal.loads(parcel.labelled))
+    if packed_document.labelled:
+        known = Labelled._make(marshal.loads(packed_document.labelled))
         digest = _digest(template, read_hashes(known.block_hashes))
         if (known.salt, known.template) == (template.salt, digest):
             return known
-    return Labelled.of(parcel, parcel.open(), parcel.links(), template)
+    return Labelled.of(packed_document, packed_document.open(), packed_document.links(), template)

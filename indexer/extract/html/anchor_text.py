@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from turbohtml import Element
 
-from indexer.extract.model.document import Block, Style
+from indexer.extract.model.document import Style, TextBlock
 from indexer.extract.model.memo import Memo
 from indexer.extract.model.text import one_line
 
@@ -23,7 +23,7 @@ Anchor = tuple[str, str, str, bool, int]
 """A link's `href`, text and context, whether it is nofollow, and the block where it starts."""
 
 
-def describe(sightings: Iterable[Sighting], blocks: list[Block]) -> list[Anchor]:
+def describe(sightings: Iterable[Sighting], blocks: list[TextBlock]) -> list[Anchor]:
     """The blocks that hold the links must be complete."""
     anchors = []
     for element, href, block, start, last_block, end in sightings:

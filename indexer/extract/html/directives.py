@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from turbohtml import Document
 
 from indexer.extract.html.links import LinkFinder
-from indexer.extract.model.document import LinkKind, Reading, Style
+from indexer.extract.model.document import LinkKind, ParsedDocument, Style
 
 AGENT = "zhusou"
 
@@ -27,14 +27,14 @@ _STUB_BYTES = 300  # "this page has moved; click here if nothing happens", with 
 _STUB_SCRIPT_CHARS = 2000
 
 
-def obey_robots(reading: Reading, rules: str) -> None:
+def obey_robots(parsed: ParsedDocument, rules: str) -> None:
     words = set(re.split(r"[\s,;]+", re.sub(r":\s*\S+", "", rules.lower())))
-    reading.noindex |= bool(words & {"noindex", "none"})
-    reading.nofollow |= bool(words & {"nofollow", "none"})
-    reading.noarchive |= bool(words & {"noarchive", "nocache"})
+    parsed.noindex |= bool(words & {"noindex", "none"})
+    parsed.nofollow |= bool(words & {"nofollow", "none"})
+    parsed.noarchive |= bool(words & {"noarchive", "nocache"})
 
 
-def obey_robots_headers(reading: Reading, headers: str) -> None:
+def obey_robots_headers(parsed: ParsedDocument, headers: str) -> None:
     """Apply X-Robots-Tag lines. An `agent:` prefix holds until the next one or the line's end."""
     for line in headers.lower().splitlines():
         agent = AGENT
@@ -43,7 +43,7 @@ def obey_robots_headers(reading: Reading, headers: str) -> None:
             if prefix and prefix[1] not in _RULES_WITH_VALUES:
                 agent, rule = prefix[1], rule[prefix.end() :]
             if agent == AGENT:
-                obey_robots(reading, rule)
+                obey_robots(parsed, rule)
 
 
 def canonical(document: Document, finder: LinkFinder) -> str | None:
@@ -51,16 +51,18 @@ def canonical(document: Document, finder: LinkFinder) -> str | None:
     return _only(finder.resolve(tag.attr("href") or "") for tag in tags)
 
 
-def follow_forwarding(reading: Reading, document: Document, finder: LinkFinder, code: str) -> None:
+def follow_forwarding(
+    parsed: ParsedDocument, document: Document, finder: LinkFinder, code: str
+) -> None:
     """Set `refresh` on a page that only forwards. One with text of its own just gains a link."""
-    is_stub = len(reading.blocks) < 50
-    visible = "".join(b.text for b in reading.blocks if b.style <= Style.H3) if is_stub else ""
+    is_stub = len(parsed.blocks) < 50
+    visible = "".join(b.text for b in parsed.blocks if b.style <= Style.H3) if is_stub else ""
     is_stub = is_stub and len(visible.encode()) <= _STUB_BYTES
     says_so = is_stub and (not visible or bool(_FORWARDING_WORDS.search(visible)))
     for tag in document.select("meta[http-equiv=refresh i][content]"):
         if tag.closest("noscript") is None and (found := _REFRESH.match(tag.attr("content") or "")):
             if says_so or (is_stub and int(found[1]) <= _PROMPT_SECONDS):
-                reading.refresh = finder.resolve(found[2])
+                parsed.refresh = finder.resolve(found[2])
             else:
                 finder.add(found[2], LinkKind.ANCHOR)
             return
@@ -69,8 +71,8 @@ def follow_forwarding(reading: Reading, document: Document, finder: LinkFinder, 
             code += f"\n{body.attr('onload')}"
         hrefs = [href for _, href in _SCRIPT_REDIRECT.findall(code)]
         if len(code) <= _STUB_SCRIPT_CHARS:  # a long script does more than forward
-            reading.refresh = _only(map(finder.resolve, hrefs))
-        if reading.refresh is None:  # it chooses, say, between a phone's site and a desktop's
+            parsed.refresh = _only(map(finder.resolve, hrefs))
+        if parsed.refresh is None:  # it chooses, say, between a phone's site and a desktop's
             for href in hrefs:
                 finder.add(href, LinkKind.ANCHOR)
 

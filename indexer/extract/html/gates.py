@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.block_writer import linked_chars
-from indexer.extract.model.document import Block, LinkKind, Reading, Style
+from indexer.extract.model.document import LinkKind, ParsedDocument, Style, TextBlock
 
 _GATE_BYTES = 300  # of text outside links: a gate says one thing, a notice about gates says more
 _REFUSAL_BYTES = 200
@@ -55,7 +55,7 @@ _MOJIBAKE = re.compile(f"{_STRAY}(?:(?<=\ufffd)|{_STRAY}{{3,}})")  # a set is qu
 _UTF8_AS_GBK = re.compile("[锛銆鐨涓鍦鏄浜鎴鍙闂绔璁鐢鏂瀛鍏閫鏈浠鍚鍒鎵锟\ue000-\uf8ff]")
 
 
-def is_garbled(blocks: list[Block], encoding: str) -> bool:
+def is_garbled(blocks: list[TextBlock], encoding: str) -> bool:
     sample = "".join(map(itemgetter(0), blocks[:100]))[:_SAMPLE_CHARS]
     foreign = len(sample) - len(sample.encode("ascii", "ignore"))
     if foreign * 12 < len(sample):
@@ -68,10 +68,10 @@ def is_garbled(blocks: list[Block], encoding: str) -> bool:
     return wrong >= 6 and wrong * 4 > foreign and wrong * 12 > len(sample)
 
 
-def page_problem(reading: Reading, document: Document) -> Reason | None:
+def page_problem(parsed: ParsedDocument, document: Document) -> Reason | None:
     lines: list[str] = []  # the visible text, but for blocks that are only a link
     size = links = 0
-    for text, style, _, anchors in reading.blocks:
+    for text, style, _, anchors in parsed.blocks:
         if anchors and linked_chars(anchors) * 5 > len(text) * 4:
             links += 1
         elif style <= Style.H3:
@@ -79,17 +79,17 @@ def page_problem(reading: Reading, document: Document) -> Reason | None:
             size += len(text.encode())
         if size > _GATE_BYTES:
             return None
-    if gate := _gate(reading.title, lines, links, document):
+    if gate := _gate(parsed.title, lines, links, document):
         return gate
     shows_something = (
         links
-        or any(block.style == Style.ALT for block in reading.blocks)
-        or any(link.kind in (LinkKind.FRAME, LinkKind.EMBED) for link in reading.links)
+        or any(block.style == Style.ALT for block in parsed.blocks)
+        or any(link.kind in (LinkKind.FRAME, LinkKind.EMBED) for link in parsed.links)
         or not all(map(_PLACEHOLDER.fullmatch, lines))
     )
     if not shows_something and document.select_one("script") is not None:
         return Reason.SCRIPT_SHELL
-    return None if reading.blocks or reading.title else Reason.NO_TEXT
+    return None if parsed.blocks or parsed.title else Reason.NO_TEXT
 
 
 def _is_shown(element: Element) -> bool:

@@ -14,7 +14,7 @@ from indexer.extract.html.links import LinkFinder
 from indexer.extract.html.walker import Walk
 from indexer.extract.metadata.dates import published
 from indexer.extract.metadata.language import language_of
-from indexer.extract.model.document import Block, Genre, Reading, Style
+from indexer.extract.model.document import Genre, ParsedDocument, Style, TextBlock
 from indexer.extract.model.text import one_line
 
 _META_CHARS = 1000
@@ -29,14 +29,14 @@ _THREAD_TYPE = re.compile(r'"(?:DiscussionForumPosting|QAPage)"')
 _FORUM_SOFTWARE = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|mybb")
 
 
-def read_page(url: str, html: str, encoding: str) -> Reading:
+def read_page(url: str, html: str, encoding: str) -> ParsedDocument:
     document = turbohtml.parse(html, positions=False, scripting=True)
-    reading = Reading()
+    parsed = ParsedDocument()
     finder = LinkFinder(_base(document, url, encoding), encoding)
-    meta = _meta(document, reading)
+    meta = _meta(document, parsed)
     titles = (each for each in document.select("title") if each.closest("svg") is None)
-    reading.title = next((one_line(each.text) for each in titles), "")
-    reading.title = reading.title or one_line(meta.get("og:title", ""))
+    parsed.title = next((one_line(each.text) for each in titles), "")
+    parsed.title = parsed.title or one_line(meta.get("og:title", ""))
 
     code = "\n".join([each.text for each in document.select("script")])
     data = "\n".join([each.text for each in document.select("script[type*='ld+json']")])
@@ -44,32 +44,32 @@ def read_page(url: str, html: str, encoding: str) -> Reading:
     _parse_fallbacks(document)
     if (body := document.select_one("body")) is not None:
         walk = Walk(body, strip_stuffing(document, body))
-        reading.blocks, reading.regions = walk.blocks, walk.regions
+        parsed.blocks, parsed.regions = walk.blocks, walk.regions
         finder.add_anchors(walk.anchors, len(walk.blocks))
     for name, style in (("description", Style.DESCRIPTION), ("keywords", Style.KEYWORDS)):
         if text := one_line(meta.get(name, ""), _META_CHARS):
-            reading.blocks.append(Block(text, style))
+            parsed.blocks.append(TextBlock(text, style))
 
     finder.add_embedded(document)
     finder.add_scripted(code)
-    reading.links = finder.links
-    reading.canonical = directives.canonical(document, finder)
-    directives.follow_forwarding(reading, document, finder, code)
-    if reading.refresh == normalise(url):
-        reading.refresh = None
+    parsed.links = finder.links
+    parsed.canonical = directives.canonical(document, finder)
+    directives.follow_forwarding(parsed, document, finder, code)
+    if parsed.refresh == normalise(url):
+        parsed.refresh = None
 
     declared = document.root.attr("lang") if document.root is not None else None
-    reading.language = language_of(reading.title, reading.blocks, declared or "")
+    parsed.language = language_of(parsed.title, parsed.blocks, declared or "")
     is_thread = _is_thread(url, meta, data)
     samples = cache(lambda: "\n".join([each.text for each in document.select(_CODE)]))
-    reading.published = published(url, reading.blocks, meta, data, is_thread, samples)
+    parsed.published = published(url, parsed.blocks, meta, data, is_thread, samples)
     if is_thread:
-        reading.genre = Genre.THREAD
-    elif reading.published or meta.get("og:type") == "article":
-        reading.genre = Genre.ARTICLE
-    if reading.refresh is None:
-        reading.problem = page_problem(reading, document)
-    return reading
+        parsed.genre = Genre.THREAD
+    elif parsed.published or meta.get("og:type") == "article":
+        parsed.genre = Genre.ARTICLE
+    if parsed.refresh is None:
+        parsed.problem = page_problem(parsed, document)
+    return parsed
 
 
 def _is_thread(url: str, meta: dict[str, str], data: str) -> bool:
@@ -97,14 +97,14 @@ def _base(document: Document, url: str, encoding: str) -> str:
     return url if tag is None else resolve(url, tag.attr("href") or "", encoding) or url
 
 
-def _meta(document: Document, reading: Reading) -> dict[str, str]:
+def _meta(document: Document, parsed: ParsedDocument) -> dict[str, str]:
     """Return the first value of each meta name, and apply the robots rules among them."""
     meta: dict[str, str] = {}
     for tag in document.select("meta"):
         name = (tag.attr("name") or tag.attr("property") or tag.attr("itemprop") or "").lower()
         content = tag.attr("content") or ""
         if name.strip() in ("robots", directives.AGENT):
-            directives.obey_robots(reading, content)
+            directives.obey_robots(parsed, content)
         elif content:
             meta.setdefault(name, content)
     times = [each for each in document.select("time") if each.attr("datetime")]

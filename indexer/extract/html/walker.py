@@ -6,7 +6,7 @@ from turbohtml import Element, Text
 
 from indexer.extract.html.anchor_text import Anchor, Sighting, describe
 from indexer.extract.model.block_writer import BlockWriter
-from indexer.extract.model.document import Block, Region, Style
+from indexer.extract.model.document import Region, Style, TextBlock
 from indexer.extract.model.hints import BOXED, BY_ROLE, BY_TAG, CELL, HIDDEN, PARAGRAPH, named
 
 _BLOCK, _HEADING, _MENU, _PRE, _ANCHOR, _INLINE, _BOLD, _BREAK, _IMAGE, _UNSEEN = range(10)
@@ -39,7 +39,7 @@ class _List(NamedTuple):
     """What a list holds. Its blocks are numbered from `first`."""
 
     first: int
-    blocks: list[Block]
+    blocks: list[TextBlock]
     regions: list[Region]
     anchors: list[Anchor]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from indexer.extract.model.document import Block, Style
+from indexer.extract.model.document import Style, TextBlock
 
 _META_NAMES = (
     "article:published_time", "datepublished", "pubdate", "publishdate", "publish_date",
@@ -51,7 +51,7 @@ def parse_date(text: str) -> date | None:
 
 def published(
     url: str,
-    blocks: Sequence[Block],
+    blocks: Sequence[TextBlock],
     meta: Mapping[str, str] | None = None,
     script: str = "",
     is_thread: bool = False,
@@ -74,7 +74,7 @@ def _only(days: Sequence[date | None]) -> date | None:
     return days[0] if len(set(days)) == 1 else None
 
 
-def _in_text(blocks: Sequence[Block], code: Callable[[], str]) -> tuple[list[date], list[date]]:
+def _in_text(blocks: Sequence[TextBlock], code: Callable[[], str]) -> tuple[list[date], list[date]]:
     """Return the dates said to be of publication, and those on a byline or a line of their own."""
     stated: list[date] = []
     bare: list[date] = []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from indexer.extract.model.document import Block
+from indexer.extract.model.document import TextBlock
 
 _SAMPLE_CHARS = 400
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -14,7 +14,7 @@ _ENGLISH = frozenset(_COMMONEST.split())
 _DECLARED = re.compile(r"([a-z]{2})(?:$|[-_])")
 
 
-def language_of(title: str, blocks: Sequence[Block], declared: str = "") -> str:
+def language_of(title: str, blocks: Sequence[TextBlock], declared: str = "") -> str:
     """Judge by the text: templates declare English whatever they hold."""
     longest = sorted([block[0] for block in blocks[:300]], key=len, reverse=True)[:10]
     sample = " ".join([title, *[text[: _SAMPLE_CHARS // 4] for text in longest]])

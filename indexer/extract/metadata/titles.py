@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 from w3lib.encoding import html_to_unicode
 
 from indexer.base.urls import host_of, readable
-from indexer.extract.model.document import Body, Label, Reading, Style
+from indexer.extract.model.document import Label, ParsedDocument, RawPage, Style
 from indexer.extract.model.text import one_line
 
 _LINE_CHARS = 80
@@ -30,61 +30,61 @@ def is_worth_showing(title: str) -> bool:
     return not _SAYS_NOTHING.fullmatch(_EXTENSION.sub("", title).lstrip("[【(（《"))
 
 
-def file_name(body: Body) -> str:
+def file_name(body: RawPage) -> str:
     """Return the name that the server gave the file, or else the last part of its address."""
     path = body.url.partition("?")[0].split("/")[3:]
     return _given_name(body) or one_line(_unescaped(next(filter(None, reversed(path)), "")))
 
 
-def title_for(body: Body, reading: Reading) -> str:
+def title_for(body: RawPage, parsed: ParsedDocument) -> str:
     """Choose among a reading's own title, its first heading, the link's text and the file name."""
-    is_page = reading.file_type == "html"
-    if is_page and is_worth_showing(reading.title):
-        return reading.title
-    heading, anchor = _heading(reading, None), one_line(body.anchor)
-    opening = next((block.text for block in reading.blocks if block.style == Style.BODY), "")
+    is_page = parsed.file_type == "html"
+    if is_page and is_worth_showing(parsed.title):
+        return parsed.title
+    heading, anchor = _heading(parsed, None), one_line(body.anchor)
+    opening = next((block.text for block in parsed.blocks if block.style == Style.BODY), "")
     line = one_line(opening.partition("\n")[0], _LINE_CHARS)
     name = file_name(body)
     if is_page:
-        choices = [heading, anchor, reading.title and line]
+        choices = [heading, anchor, parsed.title and line]
     else:
-        choices = [_given_name(body), reading.title, anchor, heading, name, line]
+        choices = [_given_name(body), parsed.title, anchor, heading, name, line]
     best = next(filter(is_worth_showing, choices), "")
-    return best or (is_page and reading.title) or name or readable(host_of(body.url))
+    return best or (is_page and parsed.title) or name or readable(host_of(body.url))
 
 
-def best_title(reading: Reading, labels: Sequence[Label], title_is_repeated: bool) -> str:
+def best_title(parsed: ParsedDocument, labels: Sequence[Label], title_is_repeated: bool) -> str:
     """Return the page's own headline if its `<title>` is the whole site's, else that title."""
-    if not title_is_repeated or not reading.regions:
-        return reading.title
-    if heading := _heading(reading, labels):
+    if not title_is_repeated or not parsed.regions:
+        return parsed.title
+    if heading := _heading(parsed, labels):
         return heading
     # With no heading tags, the headline is a short first line of the content, or a bold one.
     lines = [
         block
-        for block, label in zip(reading.blocks, labels, strict=True)
+        for block, label in zip(parsed.blocks, labels, strict=True)
         if label == Label.CONTENT and block.style == Style.BODY and not block.anchors
     ][:3]
     for block in sorted(lines, key=lambda block: not block.bold or block.bold[0][0] > 0):
         line = block.text.partition("\n")[0]
         if 4 <= len(line) <= _LINE_CHARS and not line.endswith(("。", ".", "：", ":")):
             return one_line(line)
-    return reading.title
+    return parsed.title
 
 
-def _heading(reading: Reading, labels: Sequence[Label] | None) -> str:
+def _heading(parsed: ParsedDocument, labels: Sequence[Label] | None) -> str:
     """Return the first of the largest headings; given labels, of those in the content."""
     headings = [
         block
-        for index, block in enumerate(reading.blocks)
+        for index, block in enumerate(parsed.blocks)
         if Style.H1 <= block.style <= Style.H3
         and (labels is None or labels[index] == Label.CONTENT)
-        and block.text != reading.title
+        and block.text != parsed.title
     ]
     return one_line(min(headings, key=lambda block: block.style).text) if headings else ""
 
 
-def _given_name(body: Body) -> str:
+def _given_name(body: RawPage) -> str:
     if not body.disposition:
         return ""
     header = Message()

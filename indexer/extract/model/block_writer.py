@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.extract.model.document import Block, Span, Style, make_row
+from indexer.extract.model.document import Span, Style, TextBlock, make_row
 from indexer.extract.model.text import one_line, storable
 
 MAX_SPANS = 1000  # of each kind in a block; text past them is plain
@@ -21,7 +21,7 @@ class BlockWriter:
     )  # fmt: skip
 
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: list[TextBlock] = []
         self.is_open = False  # whether `end_block` has anything to write
         self.length = 0  # of the open block
         self.style = Style.BODY
@@ -89,12 +89,12 @@ class BlockWriter:
             if self._rest:
                 text += "".join(self._rest)
                 self._rest.clear()
-            self.blocks.append(make_row(Block, (text, self.style, self._bolds, self._anchors)))
+            self.blocks.append(make_row(TextBlock, (text, self.style, self._bolds, self._anchors)))
             self.length = 0
         if self._alts:
             for alt in self._alts:
                 if alt:
-                    self.blocks.append(make_row(Block, (alt, _ALT, (), ())))
+                    self.blocks.append(make_row(TextBlock, (alt, _ALT, (), ())))
             self._alts.clear()
         self.is_open = False
 

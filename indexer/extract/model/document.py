@@ -54,7 +54,7 @@ class LinkKind(IntEnum):
     FEED = 4
 
 
-class Body(NamedTuple):
+class RawPage(NamedTuple):
     """A response as it was fetched or imported."""
 
     url: str
@@ -72,7 +72,7 @@ class Template(NamedTuple):
     packed: bytes = b""  # their hashes
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A run of text that no word or phrase crosses: a paragraph, a heading, a cell.
 
     The text is never empty and holds no NUL or lone surrogate. A newline in it is a soft break.
@@ -94,9 +94,9 @@ class Link(NamedTuple):
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedDocument:
     title: str = ""
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[TextBlock] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     published: date | None = None
     language: str = ""  # "zh", "en" or another ISO 639-1 code; empty when unsure

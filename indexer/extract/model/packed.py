@@ -10,18 +10,26 @@ from itertools import compress, repeat
 from typing import Any, NamedTuple, Self
 
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import Block, Genre, Link, Reading, Region, Style, make_row
+from indexer.extract.model.document import (
+    Genre,
+    Link,
+    ParsedDocument,
+    Region,
+    Style,
+    TextBlock,
+    make_row,
+)
 
 LinkRow = tuple[str, str, str, int, int, int]
 """The fields of a `Link`, with plain numbers for `nofollow` and `kind`."""
 
 _STYLES = tuple(Style)
 _IS_VISIBLE = bytes(style <= Style.H3 for style in range(256))
-_NO_BLOCKS = ((),) * len(Block._fields)
+_NO_BLOCKS = ((),) * len(TextBlock._fields)
 PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
 
 
-class Parcel(NamedTuple):
+class PackedDocument(NamedTuple):
     """It has a reading's plain fields under their own names. No text holds a NUL."""
 
     title: str
@@ -44,40 +52,40 @@ class Parcel(NamedTuple):
     labelled: bytes = b""  # see `indexer.extract.content.labelled`
 
     @classmethod
-    def of(cls, reading: Reading) -> Self:
+    def of(cls, parsed: ParsedDocument) -> Self:
         texts, styles, bold, anchors = (
-            zip(*reading.blocks, strict=True) if reading.blocks else _NO_BLOCKS
+            zip(*parsed.blocks, strict=True) if parsed.blocks else _NO_BLOCKS
         )
         text = "\0".join(texts)
         return cls(
-            reading.title,
-            reading.published,
-            reading.language,
-            reading.file_type,
-            reading.canonical,
-            reading.refresh,
-            reading.noindex,
-            reading.nofollow,
-            reading.noarchive,
-            reading.problem,
-            reading.genre,
-            bool(reading.regions),
+            parsed.title,
+            parsed.published,
+            parsed.language,
+            parsed.file_type,
+            parsed.canonical,
+            parsed.refresh,
+            parsed.noindex,
+            parsed.nofollow,
+            parsed.noarchive,
+            parsed.problem,
+            parsed.genre,
+            bool(parsed.regions),
             len(text),
             text.encode(),
             bytes(styles),
-            marshal.dumps((bold, anchors, reading.regions), PLAIN_MARSHAL),
-            _pack_links(reading.links) if reading.links else b"",
+            marshal.dumps((bold, anchors, parsed.regions), PLAIN_MARSHAL),
+            _pack_links(parsed.links) if parsed.links else b"",
         )
 
-    def without_contents(self) -> "Parcel":
-        return Parcel.of(self._reading([], []))
+    def without_contents(self) -> "PackedDocument":
+        return PackedDocument.of(self._parsed([], []))
 
-    def open(self) -> Reading:
+    def open(self) -> ParsedDocument:
         """Return the reading, but for its links."""
         bold, anchors, regions = marshal.loads(self.layout)
         texts = self.texts.decode().split("\0") if self.styles else ()
         rows = zip(texts, map(_STYLES.__getitem__, self.styles), bold, anchors, strict=True)
-        return self._reading(list(map(make_row, repeat(Block), rows)), regions)
+        return self._parsed(list(map(make_row, repeat(TextBlock), rows)), regions)
 
     def block_texts(self) -> list[bytes]:
         return self.texts.split(b"\0") if self.styles else []
@@ -100,14 +108,14 @@ class Parcel(NamedTuple):
         texts = urls.split("\0"), anchors.split("\0"), contexts.split("\0")
         return list(zip(*texts, *numbers, strict=True))
 
-    def _reading(self, blocks: list[Block], regions: list[Region]) -> Reading:
+    def _parsed(self, blocks: list[TextBlock], regions: list[Region]) -> ParsedDocument:
         plain: tuple[Any, ...] = self[1:_GENRE]
-        reading = Reading(self.title, blocks, [], *plain)
-        reading.regions, reading.genre = regions, self.genre
-        return reading
+        parsed = ParsedDocument(self.title, blocks, [], *plain)
+        parsed.regions, parsed.genre = regions, self.genre
+        return parsed
 
 
-_GENRE = Parcel._fields.index("genre")
+_GENRE = PackedDocument._fields.index("genre")
 
 
 def _pack_links(links: list[Link]) -> bytes:

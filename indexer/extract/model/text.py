@@ -4,7 +4,7 @@ import re
 from operator import itemgetter
 
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import Block, Reading
+from indexer.extract.model.document import ParsedDocument, TextBlock
 
 MAX_TEXT_CHARS = 2_000_000
 MAX_BLOCKS = 200_000
@@ -25,7 +25,7 @@ def one_line(text: str, limit: int = MAX_TITLE_CHARS) -> str:
     return " ".join(storable(text[: 20 * limit]).split())[:limit].rstrip()
 
 
-def paragraphs(text: str) -> list[Block]:
+def paragraphs(text: str) -> list[TextBlock]:
     """Part text at blank lines. Joining the blocks with newlines gives the text back."""
     text = text[: MAX_TEXT_CHARS + 1].strip()
     if "\r" in text:
@@ -34,26 +34,26 @@ def paragraphs(text: str) -> list[Block]:
         text = storable(text)
     # Of a blank line's two newlines, one stays in the block before it.
     pieces = text.replace("\n\n", "\n\0").split("\0")
-    return [Block(piece) for piece in pieces if piece and not piece.isspace()]
+    return [TextBlock(piece) for piece in pieces if piece and not piece.isspace()]
 
 
-def cut_to_limits(reading: Reading) -> None:
+def cut_to_limits(parsed: ParsedDocument) -> None:
     """Keep the start of a text that is over the limits, and say so in `problem`."""
-    blocks = reading.blocks
+    blocks = parsed.blocks
     chars = sum(map(len, map(itemgetter(0), blocks))) + len(blocks)
     if len(blocks) <= MAX_BLOCKS and chars <= MAX_TEXT_CHARS:
         return
     room = MAX_TEXT_CHARS
-    kept: list[Block] = []
+    kept: list[TextBlock] = []
     for block in blocks[:MAX_BLOCKS]:
         if room <= 0:
             break
-        kept.append(block if len(block.text) <= room else Block(block.text[:room], block.style))
+        kept.append(block if len(block.text) <= room else TextBlock(block.text[:room], block.style))
         room -= len(block.text) + 1
     count = len(kept)
-    reading.blocks = kept
-    reading.regions = [(a, min(b, count), marks) for a, b, marks in reading.regions if a < count]
-    reading.links = [
-        link if link.block < count else link._replace(block=-1) for link in reading.links
+    parsed.blocks = kept
+    parsed.regions = [(a, min(b, count), marks) for a, b, marks in parsed.regions if a < count]
+    parsed.links = [
+        link if link.block < count else link._replace(block=-1) for link in parsed.links
     ]
-    reading.problem = Reason.TEXT_CUT
+    parsed.problem = Reason.TEXT_CUT

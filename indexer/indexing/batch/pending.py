@@ -7,10 +7,10 @@ from indexer.base.hashing import hash_bytes, hash_text
 from indexer.base.reasons import Reason, State
 from indexer.extract.content.labelled import Labelled
 from indexer.extract.model.document import RECORD_TYPE
-from indexer.extract.model.packed import Parcel
-from indexer.extract.parse import read
-from indexer.extract.pool import Readers
-from indexer.indexing.batch.template_store import scope_of
+from indexer.extract.model.packed import PackedDocument
+from indexer.extract.parse import parse
+from indexer.extract.pool import ParserPool
+from indexer.indexing.batch.template_store import template_key
 from indexer.store.raw_pages import Fetched
 
 THIN_CHARACTERS = 60
@@ -25,58 +25,58 @@ _BARRING = {
 
 
 @dataclass(slots=True)
-class Draft:
+class PendingPage:
     url_id: int
     ticket: int
     url: str
     site_id: int
     depth: int
     raw_digest: int
-    reading: Parcel
+    parsed: PackedDocument
     barred: Reason | None = None
     digest: int = 0
     labelled: Labelled = Labelled()  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        reading = self.reading
-        if reading.noindex:
+        parsed = self.parsed
+        if parsed.noindex:
             self.barred = Reason.NOINDEX
-        elif reading.problem in _BARRING:
-            self.barred = reading.problem
+        elif parsed.problem in _BARRING:
+            self.barred = parsed.problem
 
-        visible = reading.visible_text()
-        if reading.problem is Reason.CAPTCHA:
+        visible = parsed.visible_text()
+        if parsed.problem is Reason.CAPTCHA:
             self.digest = hash_text(self.url)
             if not self.barred:
-                self.reading = reading.without_contents()
+                self.parsed = parsed.without_contents()
         elif not visible:
             self.digest = self.raw_digest
-        elif reading.file_type == "html":
-            self.digest = hash_bytes(b"%b\n%b" % (reading.title.encode(), visible))
+        elif parsed.file_type == "html":
+            self.digest = hash_bytes(b"%b\n%b" % (parsed.title.encode(), visible))
         else:  # a document's title often comes from the link to it
             self.digest = hash_bytes(visible)
 
     @property
     def scope(self) -> str:
         """The pages with which it may share a template."""
-        return scope_of(self.site_id, self.url)
+        return template_key(self.site_id, self.url)
 
     def verdict(self) -> tuple[State, Reason]:
         if self.barred:
             return State.SKIPPED, self.barred
         is_thin = len(self.labelled.text) < THIN_CHARACTERS
-        return State.INDEXED, self.reading.problem or (Reason.THIN if is_thin else Reason.CONTENT)
+        return State.INDEXED, self.parsed.problem or (Reason.THIN if is_thin else Reason.CONTENT)
 
 
-def read_all(pages: Iterable[Fetched], readers: Readers) -> dict[int, Parcel]:
+def read_all(pages: Iterable[Fetched], readers: ParserPool) -> dict[int, PackedDocument]:
     """Read stored pages, by URL id."""
-    readings, futures = {}, {}
+    parsed_pages, futures = {}, {}
     for url_id, body, _ in pages:
         if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
-            readings[url_id] = Parcel.of(read(body))
+            parsed_pages[url_id] = PackedDocument.of(parse(body))
         else:
             futures[url_id] = readers.submit(body)
-    return readings | {url_id: future.result() for url_id, future in futures.items()}
+    return parsed_pages | {url_id: future.result() for url_id, future in futures.items()}
 
 
 def path_depth(url: str) -> int:

@@ -10,7 +10,7 @@ from indexer.extract.model.document import Template
 from indexer.store.copy import read_bytes
 
 
-def scope_of(site_id: int, url: str) -> str:
+def template_key(site_id: int, url: str) -> str:
     """Name the pages with which a page may share a template."""
     return f"{site_id} {authority_of(url)}"
 

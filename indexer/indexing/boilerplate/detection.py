@@ -10,7 +10,7 @@ from indexer.base.arrays import Array, locate, starts_of, unpack_hashes
 from indexer.base.hashing import pack_hashes, read_hashes
 from indexer.extract.content.labelled import block_hashes
 from indexer.extract.model.document import Template
-from indexer.indexing.batch.pending import Draft
+from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.template_store import load_template
 from indexer.store.copy import numbers, read_bytes, read_columns, run
 from indexer.store.raw_pages import add_to_backlog
@@ -36,8 +36,8 @@ def _repeating(sample: Sequence[memoryview | bytes], before: Template, is_settle
     return repeating
 
 
-def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> None:
-    fresh = {draft.digest: draft for draft in arriving}
+def _resample(conn: Connection, scope: str, arriving: Sequence[PendingPage] = ()) -> None:
+    fresh = {pending_page.digest: pending_page for pending_page in arriving}
     stored = read_bytes(
         conn,
         """SELECT blocks, count(*) OVER () FROM page_blocks
@@ -45,15 +45,15 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
              AND url_id NOT IN (SELECT url_id FROM page_entries WHERE digest = ANY(%(digests)s))
            ORDER BY hashint4(url_id) LIMIT %(limit)s""",
         scope=scope,
-        ids=[draft.url_id for draft in arriving],
+        ids=[pending_page.url_id for pending_page in arriving],
         digests=list(fresh),
         limit=SAMPLE_PAGES,
     )
     sample: list[memoryview | bytes] = [
         *(row[0] for row in stored),
         *(
-            pack_hashes(set(block_hashes(draft.reading)))
-            for draft in islice(fresh.values(), SAMPLE_PAGES)
+            pack_hashes(set(block_hashes(pending_page.parsed)))
+            for pending_page in islice(fresh.values(), SAMPLE_PAGES)
         ),
     ]
     query = "SELECT 1 FROM templates WHERE scope = %(scope)s AND sampled >= %(large)s"
@@ -69,7 +69,7 @@ def _resample(conn: Connection, scope: str, arriving: Sequence[Draft] = ()) -> N
     )
 
 
-def update_template(conn: Connection, scope: str, arriving: Sequence[Draft]) -> Template:
+def update_template(conn: Connection, scope: str, arriving: Sequence[PendingPage]) -> Template:
     """Return a site's template, worked out anew each time the site has doubled."""
     counted = run(
         conn,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, Engine
 
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.extract.content.labelled import Labelled, in_place, label
-from indexer.extract.model.document import Block, Label, Template
+from indexer.extract.model.document import Label, Template, TextBlock
 from indexer.extract.model.packed_links import pack_links
-from indexer.extract.pool import Readers
-from indexer.indexing.batch.pending import Draft
-from indexer.indexing.batch.template_store import load_template, scope_of
+from indexer.extract.pool import ParserPool
+from indexer.indexing.batch.pending import PendingPage
+from indexer.indexing.batch.template_store import load_template, template_key
 from indexer.indexing.boilerplate.detection import update_template
 from indexer.indexing.boilerplate.owners import elect
 from indexer.store.copy import run
@@ -19,45 +19,49 @@ from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import load_page
 
 
-def label_drafts(engine: Engine, drafts: Sequence[Draft]) -> None:
-    """Label each draft, and add the boilerplate that it holds. A barred one has only links."""
+def label_pending_pages(engine: Engine, pending_pages: Sequence[PendingPage]) -> None:
+    """Label each page, and add the boilerplate that it holds. A barred one has only links."""
     by_scope = defaultdict(list)
-    for draft in drafts:
-        reading = draft.reading
-        if draft.barred:
-            draft.labelled = Labelled(links=pack_links(reading.links(), reading.nofollow))
+    for pending_page in pending_pages:
+        reading = pending_page.parsed
+        if pending_page.barred:
+            pending_page.labelled = Labelled(links=pack_links(reading.links(), reading.nofollow))
         elif reading.has_layout:
-            by_scope[draft.scope].append(draft)
+            by_scope[pending_page.scope].append(pending_page)
         else:
-            draft.labelled = label(reading, Template())
+            pending_page.labelled = label(reading, Template())
     if not by_scope:
         return
     with engine.begin() as conn:
         lock_writers(conn)
         templates = {scope: update_template(conn, scope, some) for scope, some in by_scope.items()}
     for scope, some in by_scope.items():
-        for draft in some:
-            draft.labelled = label(draft.reading, templates[scope])
-    pages = [draft for some in by_scope.values() for draft in some]
+        for pending_page in some:
+            pending_page.labelled = label(pending_page.parsed, templates[scope])
+    pages = [pending_page for some in by_scope.values() for pending_page in some]
     with engine.begin() as conn:
         lock_writers(conn)
         held = elect(conn, pages)
-    for draft in pages:
-        if keys := held.get(draft.url_id):
-            labelled = draft.labelled
+    for pending_page in pages:
+        if keys := held.get(pending_page.url_id):
+            labelled = pending_page.labelled
             own = (
-                block for key, block in labelled.boilerplate_blocks(draft.reading) if key in keys
+                block
+                for key, block in labelled.boilerplate_blocks(pending_page.parsed)
+                if key in keys
             )
-            passages = [*labelled.passages, *in_place(own, Place.BOILERPLATE)]
-            draft.labelled = labelled._replace(passages=passages)
+            passages = [*labelled.passages, *in_place(own, Field.BOILERPLATE)]
+            pending_page.labelled = labelled._replace(passages=passages)
 
 
-def labelled_blocks(conn: Connection, readers: Readers, url_id: int) -> list[tuple[Block, Label]]:
+def labelled_blocks(
+    conn: Connection, readers: ParserPool, url_id: int
+) -> list[tuple[TextBlock, Label]]:
     """Read a stored page again, and label it as indexing would."""
     page = load_page(conn, url_id)
     if page is None:
         return []
     [(site_id,)] = run(conn, "SELECT site_id FROM urls WHERE id = %(id)s", id=url_id)
     reading = readers.submit(page.body).result()
-    labelled = label(reading, load_template(conn, scope_of(site_id or 0, page.body.url)))
+    labelled = label(reading, load_template(conn, template_key(site_id or 0, page.body.url)))
     return list(zip(reading.open().blocks, map(Label, labelled.labels), strict=True))

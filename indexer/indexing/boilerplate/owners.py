@@ -7,58 +7,60 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import unpack_hashes
-from indexer.indexing.batch.pending import Draft
+from indexer.indexing.batch.pending import PendingPage
 from indexer.store.copy import copy_rows, numbers, read_bytes, run
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.index import boilerplate
 
 
-class Seat(NamedTuple):
+class Owner(NamedTuple):
     url_id: int
     depth: int
     shared: bool
 
 
-def elect(conn: Connection, drafts: Sequence[Draft]) -> dict[int, set[int]]:
+def elect(conn: Connection, pages: Sequence[PendingPage]) -> dict[int, set[int]]:
     """Give each block to the page nearest the home page. Return the blocks that each now holds.
 
     A page that loses a block goes back to the backlog. The caller holds the writers' lock.
     """
-    keys = {draft.url_id: set(draft.labelled.boilerplate) for draft in drafts}
+    keys = {page.url_id: set(page.labelled.boilerplate) for page in pages}
     rows = run(
         conn,
         "SELECT * FROM boilerplate WHERE block = ANY(%(keys)s) OR url_id = ANY(%(ids)s)",
         keys=numbers(set().union(*keys.values())),
         ids=numbers(keys),
     )
-    before = {key: Seat(*seat) for key, *seat in rows}
-    seats = {key: seat for key, seat in before.items() if key in keys.get(seat.url_id, (key,))}
-    vacated = before.keys() - seats.keys()
+    before = {key: Owner(*owner) for key, *owner in rows}
+    owners = {key: owner for key, owner in before.items() if key in keys.get(owner.url_id, (key,))}
+    vacated = before.keys() - owners.keys()
     decided: set[int] = set()  # shared, and held no farther from home than any page to come
-    for draft in sorted(drafts, key=lambda draft: (draft.depth, len(draft.url))):
-        for key in keys[draft.url_id] - decided:
-            seat = seats.get(key)
-            if seat is None:
-                seats[key] = Seat(draft.url_id, draft.depth, key in vacated)
-            elif draft.depth < seat.depth:
-                seats[key] = Seat(draft.url_id, draft.depth, True)
-            elif seat.shared:
+    for page in sorted(pages, key=lambda page: (page.depth, len(page.url))):
+        for key in keys[page.url_id] - decided:
+            owner = owners.get(key)
+            if owner is None:
+                owners[key] = Owner(page.url_id, page.depth, key in vacated)
+            elif page.depth < owner.depth:
+                owners[key] = Owner(page.url_id, page.depth, True)
+            elif owner.shared:
                 decided.add(key)
-            elif seat.url_id != draft.url_id:
-                seats[key] = seat._replace(shared=True)
+            elif owner.url_id != page.url_id:
+                owners[key] = owner._replace(shared=True)
     held: dict[int, set[int]] = {}
-    for key, seat in seats.items():
-        held.setdefault(seat.url_id, set()).add(key)
+    for key, owner in owners.items():
+        held.setdefault(owner.url_id, set()).add(key)
 
-    changed = {key: seat for key, seat in seats.items() if before.get(key) != seat}
+    changed = {key: owner for key, owner in owners.items() if before.get(key) != owner}
     replaced = changed.keys() & before.keys()
     statement = "DELETE FROM boilerplate WHERE block = ANY(%(keys)s)"
     run(conn, statement, keys=numbers(vacated | replaced))
-    copy_rows(conn, boilerplate, boilerplate.c.keys(), [(k, *seat) for k, seat in changed.items()])
-    losers = {before[key].url_id for key in replaced if before[key].url_id != seats[key].url_id}
+    copy_rows(
+        conn, boilerplate, boilerplate.c.keys(), [(k, *owner) for k, owner in changed.items()]
+    )
+    losers = {before[key].url_id for key in replaced if before[key].url_id != owners[key].url_id}
     add_to_backlog(conn, losers - keys.keys())
     orphans = [key for key in vacated if before[key].shared]
-    _call_heirs(conn, orphans, {draft.scope for draft in drafts}, keys.keys())
+    _call_heirs(conn, orphans, {page.scope for page in pages}, keys.keys())
     return held
 
 
@@ -88,10 +90,10 @@ def _call_heirs(
     at = np.isin(keys, orphans).nonzero()[0]
     found, firsts = np.unique(keys[at], return_index=True)
     heirs = [rows[n] for n in counts.cumsum().searchsorted(at[firsts], "right")]
-    seats = [
+    owners = [
         (key, int.from_bytes(url_id), int.from_bytes(depth), True)
         for key, (url_id, depth, _) in zip(found.tolist(), heirs, strict=True)
     ]
     run(conn, "DELETE FROM boilerplate WHERE block = ANY(%(keys)s)", keys=numbers(found))
-    copy_rows(conn, boilerplate, boilerplate.c.keys(), seats)
-    add_to_backlog(conn, {seat[1] for seat in seats})
+    copy_rows(conn, boilerplate, boilerplate.c.keys(), owners)
+    add_to_backlog(conn, {owner[1] for owner in owners})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.indexing.batch.pending import Draft
+from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.visibility import Privacy
 from indexer.store.copy import numbers, run
 from indexer.store.raw_pages import add_to_backlog
@@ -27,11 +27,11 @@ class Address(NamedTuple):
         return self.standing, len(self.url) + is_plain, is_plain, self.url
 
 
-def address_of(draft: Draft, privacy: Privacy) -> Address:
+def address_of(page: PendingPage, privacy: Privacy) -> Address:
     """Public addresses come first, then those that name no other page as canonical."""
-    defers = draft.reading.canonical not in (None, draft.url)
-    standing = _INTERNAL * privacy.hides(draft.url, draft.site_id) + defers
-    return Address(draft.url_id, draft.url, draft.site_id, draft.digest, standing)
+    defers = page.parsed.canonical not in (None, page.url)
+    standing = _INTERNAL * privacy.hides(page.url, page.site_id) + defers
+    return Address(page.url_id, page.url, page.site_id, page.digest, standing)
 
 
 def reconsider_keepers(conn: Connection) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.analyzer import Analysis
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.keys import CHARACTER_BITS, LIKENESS_KEYS, PLACE_BITS
 from indexer.base.arrays import Array, rank_in_run, run_lengths, run_starts, scramble, stable_order
 from indexer.index.postings import Postings
@@ -44,7 +44,7 @@ def _shingles(analysis: Analysis) -> tuple[Array, Array]:
     for particle in _PARTICLES:
         characters[characters == particle] = 0
     for units, codes in ((han, characters), (latin, latin.keys.astype(np.uint32))):
-        code_at[units.positions] = codes * (units.marks & PLACE_BITS <= Place.H3)
+        code_at[units.positions] = codes * (units.marks & PLACE_BITS <= Field.H3)
     positions = code_at.nonzero()[0]
     codes = code_at[positions]
     line_sizes = np.diff(positions.searchsorted(analysis.line_starts))

@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from indexer.base.arrays import Array, locate, ranges, run_starts, starts_of, unpack_hashes
-from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import next_generation
 from indexer.indexing.dedup.minhash import BINS, PAGE_KEYS, resemblance
 from indexer.store.copy import numbers, read_bytes, read_columns, replace_rows, run
@@ -31,7 +31,7 @@ class _Origin(NamedTuple):
 class _Comparison:
     def __init__(self, conn: Connection) -> None:
         self._conn = conn
-        self.snapshot = snapshot = Snapshot(conn)
+        self.snapshot = snapshot = IndexReader(conn)
         dates = np.where(snapshot.published == 0, np.iinfo(np.int32).max, snapshot.published)
         self._slot_by_age = np.lexsort((snapshot.page_ids, dates))
         self._ages = self._slot_by_age.argsort()

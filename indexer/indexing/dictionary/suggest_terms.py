@@ -1,4 +1,4 @@
-"""The lexicon's upkeep, and the lists that suggestions and corrections draw on.
+"""The lexicon's maintenance, and the lists that suggestions and corrections draw on.
 
 The list has three sections, parted by a form feed: words, Han characters that are words by
 themselves, and titles. A line holds a term, its spelling, its pages and its pinyin. In place of a
@@ -18,7 +18,7 @@ from indexer.analysis.pinyin import text_syllables, word_syllables
 from indexer.analysis.title_parts import title_parts
 from indexer.base.arrays import Array, locate, run_starts, with_zero
 from indexer.index.merger import key_ranges
-from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import next_generation, read_range
 from indexer.store.copy import copy_rows, run
 from indexer.store.locks import lock_writers
@@ -34,7 +34,7 @@ _CHANGED_SHARE = 0.01
 _SMALL_INDEX = 2000
 
 
-def _page_counts(conn: Connection, snapshot: Snapshot) -> tuple[Array, Array]:
+def _page_counts(conn: Connection, snapshot: IndexReader) -> tuple[Array, Array]:
     """Return the ascending keys of the words on live pages, and how many pages have each."""
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     segments = snapshot.segments
@@ -100,7 +100,7 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     [(changed,)] = run(conn, "SELECT words_changed FROM index_state")
     if not changed:
         return
-    snapshot = Snapshot(conn)
+    snapshot = IndexReader(conn)
     if not force and snapshot.size > _SMALL_INDEX and changed < snapshot.size * _CHANGED_SHARE:
         return
     words = run(conn, "SELECT term, coalesce(spelling, term) FROM lexicon")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import rjieba
 
 from indexer.analysis.folding import fold
-from indexer.analysis.tokenizer import HAN_RUN, cutter_for
+from indexer.analysis.tokenizer import HAN_RUN, segmenter_for
 from indexer.store.copy import run
 from indexer.store.database import Database
 from indexer.store.settings import load_settings
@@ -50,7 +50,7 @@ def _has_firm_ends(parts: tuple[str, ...]) -> bool:
 
 def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
     with database.engine.connect() as conn:
-        cutter = cutter_for(load_settings(conn))
+        segmenter = segmenter_for(load_settings(conn))
         rows = run(
             conn,
             """SELECT title || ' ' || substr(text, 1, %(length)s) FROM page_entries
@@ -59,12 +59,12 @@ def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
             length=SAMPLE_CHARACTERS,
             pages=SAMPLE_PAGES,
         )
-    pages = [cutter.cut(f" {' '.join(HAN_RUN.findall(fold(text)))} ", False) for (text,) in rows]
+    pages = [segmenter.cut(f" {' '.join(HAN_RUN.findall(fold(text)))} ", False) for (text,) in rows]
     counts: Counter[tuple[str, ...]] = Counter()
     for tokens in pages:
         for size in (1, 2, 3):
             counts.update(zip(*(tokens[n:] for n in range(size)), strict=False))
-    total, barred = sum(map(len, pages)), cutter.stop_words | {_EDGE}
+    total, barred = sum(map(len, pages)), segmenter.stop_words | {_EDGE}
 
     def information(parts: tuple[str, ...]) -> float:
         chance = max(counts[parts[:n]] * counts[parts[n:]] for n in range(1, len(parts)))

@@ -8,17 +8,11 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from indexer.analysis.analyzer import analyse
-from indexer.analysis.fields import Passage, Place
-from indexer.analysis.token_table import Vocabulary
+from indexer.analysis.fields import Field, Passage
+from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array, rank_in_run, run_lengths, run_starts, scramble
 from indexer.index.inverter import position_postings
-from indexer.index.segments import (
-    ENTRY,
-    Kind,
-    SegmentWriter,
-    new_entry_ids,
-    next_generation,
-)
+from indexer.index.segments import ENTRY, EntryKind, SegmentWriter, new_entry_ids, next_generation
 from indexer.indexing.deletes import retire_anchors
 from indexer.indexing.links.pagerank import TEMPLATE_LINK, Links, Pages
 from indexer.store.copy import copy_rows, numbers, run
@@ -37,7 +31,7 @@ _DIRECTION = re.compile(
 )
 
 
-class Names(NamedTuple):
+class AnchorTexts(NamedTuple):
     """One element for each distinct text that points at a page, by page and then by strength."""
 
     targets: Array
@@ -75,7 +69,7 @@ def _votes(pages: Pages, links: Links, strengths: Array) -> _Votes:
     return _Votes(targets << 32 | hashes, votes, examples).summed()
 
 
-def choose_names(pages: Pages, links: Links, page_ranks: Array) -> Names:
+def choose_names(pages: Pages, links: Links, page_ranks: Array) -> AnchorTexts:
     """Sum each text's votes. A vote grows with its source's rank and nearness of topic."""
     strengths = np.sqrt(page_ranks)
     pieces = [_votes(pages, piece, strengths) for piece in links.pieces()]
@@ -88,9 +82,9 @@ def choose_names(pages: Pages, links: Links, page_ranks: Array) -> Names:
     chosen = (spread[text_numbers] <= limits).nonzero()[0]
     chosen = chosen[np.lexsort((-totals[chosen], targets[chosen]))]
     chosen = chosen[rank_in_run(targets[chosen]) < MAX_TEXTS]
-    return Names(
+    return AnchorTexts(
         targets[chosen],
-        Place.WEAK_ANCHOR + np.digitize(totals[chosen], _GRADE_VOTES),
+        Field.WEAK_ANCHOR + np.digitize(totals[chosen], _GRADE_VOTES),
         hashes[chosen],
         examples[chosen] >> 31 & 0x7FFFFFFF,
         examples[chosen] & 0x7FFFFFFF,
@@ -98,7 +92,7 @@ def choose_names(pages: Pages, links: Links, page_ranks: Array) -> Names:
 
 
 def update_anchors(
-    engine: Engine, conn: Connection, page_ids: Array, names: Names, vocabulary: Vocabulary
+    engine: Engine, conn: Connection, page_ids: Array, names: AnchorTexts, vocabulary: TokenTable
 ) -> None:
     """Publish the anchors of the pages whose names have changed. `conn` is for reading."""
     firsts = run_starts(names.targets)
@@ -128,7 +122,7 @@ def _naming_part(anchor: str) -> str:
 
 
 def _read_texts(
-    conn: Connection, page_ids: Array, names: Names, rows: Sequence[slice]
+    conn: Connection, page_ids: Array, names: AnchorTexts, rows: Sequence[slice]
 ) -> list[list[Passage]]:
     source_ids = page_ids[names.sources]
     wanted = np.unique(np.concatenate([source_ids[row] for row in rows]))
@@ -146,7 +140,7 @@ def _read_texts(
             for n, line in lines_by_source[source]:
                 found[n] = [(_naming_part(anchors[line]), int(names.places[n]), (), ())]
                 if contexts[line]:
-                    found[n].append((contexts[line], Place.CONTEXT, (), ()))
+                    found[n].append((contexts[line], Field.CONTEXT, (), ()))
     return [[one for n in range(row.start, row.stop) for one in found[n]] for row in rows]
 
 
@@ -154,12 +148,12 @@ def _publish(
     conn: Connection,
     pages: Sequence[tuple[int, int]],
     texts: Sequence[Sequence[Passage]],
-    vocabulary: Vocabulary,
+    vocabulary: TokenTable,
 ) -> None:
     analysis = analyse(texts, vocabulary)
     url_ids, entry_ids = [url_id for url_id, _ in pages], new_entry_ids(conn, len(pages))
     entries = np.zeros(len(pages), ENTRY)
-    entries["kind"] = Kind.ANCHORS
+    entries["kind"] = EntryKind.ANCHORS
     entries["url_id"], entries["entry"] = url_ids, entry_ids
     entries["span"] = np.diff(analysis.starts)
     writer = SegmentWriter(conn)
@@ -170,7 +164,7 @@ def _publish(
     retire_anchors(conn, url_ids)
     next_generation(conn)
     shown = (
-        "\n".join(name for name, place, *_ in text if place != Place.CONTEXT) for text in texts
+        "\n".join(name for name, place, *_ in text if place != Field.CONTEXT) for text in texts
     )
     rows = (
         (url_id, entry, digest, text)

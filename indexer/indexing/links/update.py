@@ -3,8 +3,8 @@
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from indexer.analysis.token_table import Vocabulary
-from indexer.analysis.tokenizer import cutter_for
+from indexer.analysis.token_table import TokenTable
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array, locate
 from indexer.index.segments import next_generation
 from indexer.indexing.links.anchor_text import choose_names, update_anchors
@@ -35,7 +35,7 @@ def update_link_weights(engine: Engine, conn: Connection) -> None:
         ranks = rank_pages(pages, links)
         _save_ranks(engine, conn, pages.ids, ranks)
         names = choose_names(pages, links, ranks.page_ranks)
-        update_anchors(engine, conn, pages.ids, names, Vocabulary(cutter_for(settings)))
+        update_anchors(engine, conn, pages.ids, names, TokenTable(segmenter_for(settings)))
     with engine.begin() as writing:
         lock_writers(writing)
         statement = "UPDATE index_state SET ranked_to = %(to)s, ranked_revision = %(revision)s"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.fields import Place, weight_of_format
+from indexer.analysis.fields import Field, weight_of_format
 from indexer.analysis.keys import FORMAT_BITS, PLACE_BITS
 from indexer.base.arrays import Array, locate, run_starts, spread
 from indexer.index.reader import NO_SLOT
@@ -17,7 +17,7 @@ from indexer.search.types import Weights
 
 _LEVELS = 65_000
 _EARLY_STEP_BITS = 3
-_IS_PROMINENT = np.isin(np.arange(256) & PLACE_BITS, (Place.TITLE, Place.H1, Place.H2, Place.H3))
+_IS_PROMINENT = np.isin(np.arange(256) & PLACE_BITS, (Field.TITLE, Field.H1, Field.H2, Field.H3))
 
 
 def step_size(weights: Weights) -> float:
@@ -57,7 +57,7 @@ def _make_tables(view: View) -> _Tables:
     ]
     fits *= np.where(marks & found.SYNONYM, formula.SYNONYM, 1)
     formats = np.array(weight_of_format(view.settings)) / 10
-    formats[Place.WEAK_ANCHOR : Place.CONTEXT + 1] = formula.ANCHOR_WEIGHTS
+    formats[Field.WEAK_ANCHOR : Field.CONTEXT + 1] = formula.ANCHOR_WEIGHTS
     lengths = view.snapshot.by_slot("length").astype(np.float32)
     thin = max(
         min(formula.THIN_SHARE * lengths.sum() / max(len(lengths), 1), formula.THIN_UNITS), 1
@@ -66,7 +66,7 @@ def _make_tables(view: View) -> _Tables:
     distances = np.arange(64) << _EARLY_STEP_BITS
     return _Tables(
         (fits * formats[marks & FORMAT_BITS]).astype(np.float32),
-        (fits * np.where(marks & PLACE_BITS < Place.DOUBTFUL, 1, 0.1)).astype(np.float32),
+        (fits * np.where(marks & PLACE_BITS < Field.DOUBTFUL, 1, 0.1)).astype(np.float32),
         _norms(lengths.clip(thin), formula.BODY_B),
         _norms(title_lengths, formula.TITLE_B),
         np.interp(lengths + title_lengths, (0.0, float(thin)), (formula.THIN_FLOOR, 1)).astype(
@@ -100,7 +100,7 @@ def _own_weights(
     frequencies = tables.frequency.take(marks)
     # Titles and headings name a page or a section, so the length of the body does not dilute them.
     prominent = _IS_PROMINENT.take(marks).nonzero()[0]
-    prominent_slots, is_title = slots[prominent], marks[prominent] & PLACE_BITS == Place.TITLE
+    prominent_slots, is_title = slots[prominent], marks[prominent] & PLACE_BITS == Field.TITLE
     norms = np.where(is_title, tables.title_norm[prominent_slots], np.float32(1))
     titled, title_frequencies = _sum_by_page(prominent_slots, frequencies[prominent] * norms)
     frequencies[prominent] = 0
@@ -138,7 +138,7 @@ def _impacts(values: Array, weight: float, weights: Weights) -> Array:
 def weigh(view: View, occurrences: found.Occurrences, weights: Weights) -> Weighed:
     positions, marks = occurrences
     slots = view.snapshot.slots_at(positions).astype(np.intp)
-    is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Place.WEAK_ANCHOR)
+    is_own = (slots != NO_SLOT) & (marks & PLACE_BITS < Field.WEAK_ANCHOR)
     anchors = slots[:0], marks[:0]
     if not is_own.all():
         is_anchor = (slots != NO_SLOT) & ~is_own
@@ -170,7 +170,7 @@ def with_anchors(
     if not len(anchor_slots):
         return pages, impacts, title_impacts, None
     # The words around an anchor add weight to a page that matches, but make none match.
-    own, named = pages, anchor_slots[anchor_marks & PLACE_BITS != Place.CONTEXT]
+    own, named = pages, anchor_slots[anchor_marks & PLACE_BITS != Field.CONTEXT]
     pages = np.union1d(own, named).astype(np.int32)
     own_rows = pages.searchsorted(own)
     impacts = spread(impacts, own_rows, len(pages))

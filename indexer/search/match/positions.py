@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.analysis import keys
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.keys import KeyRange
 from indexer.base.arrays import Array, locate, run_starts
 from indexer.index.postings import slice_blocks
@@ -224,7 +224,7 @@ def _find_term(source: Source, term: Term, lists: Loaded) -> Occurrences:
         if pattern in term.in_title or term.own_text:
             places = marks & keys.PLACE_BITS
             is_kept = (
-                places == Place.TITLE if pattern in term.in_title else places < Place.WEAK_ANCHOR
+                places == Field.TITLE if pattern in term.in_title else places < Field.WEAK_ANCHOR
             )
             positions, marks = positions[is_kept], marks[is_kept]
         found.append(Occurrences(positions, marks if pattern in term.patterns else marks | SYNONYM))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from indexer.analysis.folding import INVISIBLE, fold, fold_for_matching
-from indexer.analysis.tokenizer import HAN_RUN, MAX_UNIT_LENGTH, Cutter, latin_term, latin_units
+from indexer.analysis.tokenizer import HAN_RUN, MAX_UNIT_LENGTH, Segmenter, latin_term, latin_units
 from indexer.search.query.ast import (
     HAN_OR_LATIN,
     Pattern,
@@ -42,8 +42,8 @@ class _Word(NamedTuple):
 
 
 class Parser:
-    def __init__(self, cutter: Cutter, synonyms: Iterable[str] = ()) -> None:
-        self._cutter = cutter
+    def __init__(self, segmenter: Segmenter, synonyms: Iterable[str] = ()) -> None:
+        self._segmenter = segmenter
         self._synonyms: dict[str, tuple[Pattern, ...]] = {}
         for line in synonyms:
             group = [pattern for member in line.split(",") if (pattern := pattern_of(fold(member)))]
@@ -79,10 +79,10 @@ class Parser:
     def terms_of(self, text: str) -> list[str]:
         """Return the words that a text is indexed under. No syntax applies."""
         words = self._words(fold(text), text, has_han=False)
-        return [word.listed for word in words if word.text not in self._cutter.stop_words]
+        return [word.listed for word in words if word.text not in self._segmenter.stop_words]
 
     def _words(self, folded: str, typed: str, has_han: bool) -> Iterator[_Word]:
-        stop_words = self._cutter.stop_words
+        stop_words = self._segmenter.stop_words
         for match in HAN_OR_LATIN.finditer(folded):
             if han := match[1]:
                 yield from (
@@ -97,9 +97,11 @@ class Parser:
 
     def _cut(self, han: str) -> Iterator[str]:
         """Cut as pages are cut, but part a question word from its verb, as in 怎么用."""
-        for word in self._cutter.cut(han):
-            if len(word) == 3 and word[:2] in self._cutter.stop_words and word[1] == "么":
-                yield from (word[:2], word[2]) if word not in self._cutter.stop_words else (word,)
+        for word in self._segmenter.cut(han):
+            if len(word) == 3 and word[:2] in self._segmenter.stop_words and word[1] == "么":
+                yield from (
+                    (word[:2], word[2]) if word not in self._segmenter.stop_words else (word,)
+                )
             else:
                 yield word
 

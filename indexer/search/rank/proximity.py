@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.base.arrays import Array, ranges
-from indexer.index.reader import Snapshot
+from indexer.index.reader import IndexReader
 from indexer.search import formula
 
 MAX_TERMS = 12
@@ -24,7 +24,7 @@ class Placed(NamedTuple):
     rarity: float
 
 
-def nearness(snapshot: Snapshot, terms: Sequence[Placed], slots: Array) -> Array:
+def nearness(snapshot: IndexReader, terms: Sequence[Placed], slots: Array) -> Array:
     """Return a value from 0 to 1 for each ascending slot. Only the query exactly as typed gets 1.
 
     Each two terms that follow each other in the query count by their closest meeting on the page.

@@ -9,7 +9,7 @@ from indexer.base.arrays import Array
 from indexer.store.copy import read_columns
 
 
-class Standings(NamedTuple):
+class DocValues(NamedTuple):
     """One element for each URL id."""
 
     generation: int = 0
@@ -18,7 +18,7 @@ class Standings(NamedTuple):
     original_ids: Array = np.zeros(0, np.int32)  # 0 for none
     originalities: Array = np.ones(0, np.float32)
 
-    def advanced(self, conn: Connection, generation: int, last_page_id: int) -> "Standings":
+    def advanced(self, conn: Connection, generation: int, last_page_id: int) -> "DocValues":
         """Return these with the rows that were published since."""
         since = {"since": self.generation}
         rank_ids, ranks, distances = read_columns(
@@ -41,7 +41,7 @@ class Standings(NamedTuple):
             grown[ids] = news
             return grown
 
-        return Standings(
+        return DocValues(
             generation,
             updated(self.page_ranks, 1, rank_ids, ranks),
             updated(self.distances, -1, rank_ids, distances),

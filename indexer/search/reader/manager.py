@@ -28,7 +28,7 @@ _TENDING_SECONDS = 0.2
 Outcome = TypeVar("Outcome")
 
 
-class Watcher:
+class ViewManager:
     def __init__(self, engine: Engine, processes: int) -> None:
         self._engine, self._processes = engine, processes
         self._local = threading.local()

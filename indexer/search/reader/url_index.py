@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import Array, locate
-from indexer.index.reader import NO_SLOT, Snapshot
+from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import Segment, load_urls
 from indexer.ledger.visibility import Privacy, is_private_host
 from indexer.search.reader.cache import Cache
@@ -17,7 +17,7 @@ class Addresses:
     """Masks here have one element for each entry of the snapshot, unless they say otherwise."""
 
     def __init__(
-        self, snapshot: Snapshot, privacy: Privacy, cache: Cache, conn: Callable[[], Connection]
+        self, snapshot: IndexReader, privacy: Privacy, cache: Cache, conn: Callable[[], Connection]
     ) -> None:
         self._snapshot, self._privacy, self._cache, self._conn = snapshot, privacy, cache, conn
 

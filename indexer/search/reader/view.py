@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.analysis.tokenizer import cutter_for
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
-from indexer.index.reader import Snapshot
+from indexer.index.reader import IndexReader
 from indexer.ledger.visibility import Privacy
 from indexer.search.query.ast import Term
 from indexer.search.query.parser import Parser
 from indexer.search.reader.cache import Cache, Memory
-from indexer.search.reader.doc_values import Standings
+from indexer.search.reader.doc_values import DocValues
 from indexer.search.reader.url_index import Addresses
 from indexer.search.types import Weights
 from indexer.store.copy import run
@@ -42,7 +42,7 @@ class View:
     ) -> None:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
         self.conn = conn
-        self.snapshot: Snapshot = Snapshot(reading, earlier.snapshot if earlier else None)
+        self.snapshot: IndexReader = IndexReader(reading, earlier.snapshot if earlier else None)
         [(revision, self.word_list_id, self.words_changed)] = run(
             reading,
             """SELECT revision, (SELECT id FROM word_list), words_changed
@@ -56,14 +56,14 @@ class View:
             self.pins: dict[str, list[str]] = earlier.pins
         else:
             self.settings = load_settings(reading)
-            self.parser = Parser(cutter_for(self.settings), self.settings["words.synonyms"])
+            self.parser = Parser(segmenter_for(self.settings), self.settings["words.synonyms"])
             self.privacy = Privacy.load(reading, self.settings)
             query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
             self.pins = dict(run(reading, query))
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
-        standings = earlier.standings if earlier else Standings()
+        standings = earlier.standings if earlier else DocValues()
         last_id = self.snapshot.page_ids.max(initial=0)
-        self.standings: Standings = standings.advanced(reading, self.snapshot.generation, last_id)
+        self.standings: DocValues = standings.advanced(reading, self.snapshot.generation, last_id)
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
         """Holds what never changes: a segment's addresses, an entry's text."""

@@ -22,7 +22,7 @@ class Group(NamedTuple):
     folded: Sequence[int] = ()
 
 
-class Folding:
+class Collapser:
     """Folds only as far down a ranking as is asked for."""
 
     def __init__(self, view: View, ranking: Ranking, pinned: Sequence[int] = ()) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from indexer.analysis.folding import INVISIBLE, fold
 from indexer.analysis.id_numbers import mask_id_numbers
 from indexer.analysis.pinyin import syllables
-from indexer.analysis.tokenizer import HAN_RUN, cutter_for
+from indexer.analysis.tokenizer import HAN_RUN, segmenter_for
 from indexer.index.reader import NO_SLOT
 from indexer.search.match.conjunction import count_matches
 from indexer.search.query.ast import is_han
@@ -111,7 +111,7 @@ def _in_context(view: View, typed: str, insider: bool) -> Iterator[Candidate]:
     if is_han(run):
         offers = [typed + rest for rest in han_endings(view, head, run, insider)]
         if not offers:  # Chinese has no spaces, so the last word is found by cutting
-            run = cutter_for(view.settings).cut(run)[-1]
+            run = segmenter_for(view.settings).cut(run)[-1]
             before = typed[: -len(run)]
     elif stem and not is_han(stem[-1]):
         offers = [before + word for word in joined_words(view, head, stem, run, insider)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.pinyin import blurred, syllables
-from indexer.analysis.tokenizer import cutter_for
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.search.query.ast import is_han
 from indexer.search.reader.view import View
@@ -123,7 +123,7 @@ def _read(view: View) -> Lists:
     rows = read_bytes(view.conn(), "SELECT words FROM word_list")
     sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
     # Stop words are not indexed, yet pinyin spells them too.
-    stop_words = sorted(filter(is_han, cutter_for(view.settings).stop_words))
+    stop_words = sorted(filter(is_han, segmenter_for(view.settings).stop_words))
     lines = [f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words]
     sections[1] = "\n".join(lines + sections[1].splitlines())
     return Lists(view.word_list_id, *map(WordList, sections[:3]))

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from indexer.analysis.folding import HAN, fold
-from indexer.analysis.tokenizer import cutter_for, latin_term
+from indexer.analysis.tokenizer import latin_term, segmenter_for
 from indexer.search.match.bm25f import rarity
 from indexer.search.match.conjunction import admissible, match
 from indexer.search.query.ast import is_han
@@ -70,14 +70,14 @@ def forms_of(view: View, word: str, insider: bool) -> list[str]:
 
 def han_endings(view: View, head: str, run: str, insider: bool) -> list[str]:
     """Return what follows Han text on pages: the rest of its last word, or the next word."""
-    cutter = cutter_for(view.settings)
+    segmenter = segmenter_for(view.settings)
     pattern = re.compile(f"{re.escape(run)}(?=([{HAN}]{{1,6}}))")
 
     def ending(following: str) -> str:
         end = -len(run)
-        for word in cutter.cut(run + following):
+        for word in segmenter.cut(run + following):
             if (end := end + len(word)) > 0:
-                return "" if {word, following[:end]} & cutter.stop_words else following[:end]
+                return "" if {word, following[:end]} & segmenter.stop_words else following[:end]
         return ""
 
     strengths = _strengths(

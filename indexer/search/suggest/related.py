@@ -8,7 +8,7 @@ from itertools import chain, compress, islice
 
 import numpy as np
 
-from indexer.analysis.fields import Place
+from indexer.analysis.fields import Field
 from indexer.analysis.folding import fold
 from indexer.analysis.keys import PLACE_BITS, word_key
 from indexer.analysis.title_parts import title_parts
@@ -28,8 +28,8 @@ RESULTS_READ = 8
 
 _KEYWORDS = 16
 _CHARACTERS_READ = 20_000
-_IS_CONTENT = bytes(byte & PLACE_BITS < Place.DOUBTFUL for byte in range(256))
-_HEADINGS = (Place.H1, Place.H2, Place.H3)
+_IS_CONTENT = bytes(byte & PLACE_BITS < Field.DOUBTFUL for byte in range(256))
+_HEADINGS = (Field.H1, Field.H2, Field.H3)
 _HEADING_LEVEL = bytes(
     (byte & PLACE_BITS) * (byte & PLACE_BITS in _HEADINGS) for byte in range(256)
 )

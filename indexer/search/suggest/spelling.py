@@ -9,7 +9,7 @@ import numpy as np
 
 from indexer.analysis.folding import fold
 from indexer.analysis.id_numbers import mask_id_numbers
-from indexer.analysis.tokenizer import HAN_RUN, cutter_for, latin_term
+from indexer.analysis.tokenizer import HAN_RUN, latin_term, segmenter_for
 from indexer.search.match.conjunction import admissible, count_matches, intersect
 from indexer.search.match.term_cache import term_lists
 from indexer.search.query.ast import Query, Term, is_han, pattern_of
@@ -56,11 +56,11 @@ def _on_pages(view: View, guesses: list[Guess], insider: bool) -> list[Guess]:
 
 def _han_doubts(view: View, run: str, offset: int) -> Iterator[_Doubt]:
     """Yield each longest row of cut words that has an unknown one and sounds like a listed one."""
-    words, cutter = word_list(view), cutter_for(view.settings)
+    words, segmenter = word_list(view), segmenter_for(view.settings)
     cut: list[str] = []
     is_known: list[bool] = []
-    for word in cutter.cut(run):
-        known = word in words.number_of_term or word in cutter.stop_words
+    for word in segmenter.cut(run):
+        known = word in words.number_of_term or word in segmenter.stop_words
         cut += [word] if known else word  # a slip spoils the cutting around it
         is_known += [True] if known else [False] * len(word)
     edges, first = [0, *accumulate(map(len, cut))], 0
@@ -85,8 +85,8 @@ def _latin_doubts(
 
     def guess() -> list[Guess]:
         slips = by_spelling(view, typed, insider) if len(spans) == 1 else []
-        readings = by_pinyin(lists_of(view), typed, view.snapshot.size)
-        return _on_pages(view, readings + slips, insider)
+        parsed_pages = by_pinyin(lists_of(view), typed, view.snapshot.size)
+        return _on_pages(view, parsed_pages + slips, insider)
 
     if len(typed) >= _SHORTEST_LATIN:
         name = "guesses", typed, insider, are_lists_overdue(view)
@@ -156,12 +156,17 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
         return None
     if not (doubts := _doubts(view, fold(typed), query, total, insider)):
         return None
-    drafts, done = [("", 0)], 0
+    pending_pages, done = [("", 0)], 0
     for start, end, guesses in doubts:
         written = [(in_script(view, typed, guess.text), guess.slips) for guess in guesses]
-        drafts = [(a + typed[done:start] + b, m + n) for a, m in drafts for b, n in written]
-        drafts, done = sorted(drafts, key=lambda draft: draft[1])[:MAX_GUESSES], end
-    slips = {text + typed[done:]: count for text, count in drafts}
+        pending_pages = [
+            (a + typed[done:start] + b, m + n) for a, m in pending_pages for b, n in written
+        ]
+        pending_pages, done = (
+            sorted(pending_pages, key=lambda pending_page: pending_page[1])[:MAX_GUESSES],
+            end,
+        )
+    slips = {text + typed[done:]: count for text, count in pending_pages}
     totals = {text: n for text in slips if (n := count_matches(view, text, insider)) > total}
     rows = {text: " ".join(w.text for w in view.parser.parse(text).wanted) for text in totals}
     together = _pages_with(view, rows.values(), insider)

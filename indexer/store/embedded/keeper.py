@@ -124,12 +124,12 @@ class Keeper:
 
     def _create_cluster(self) -> None:
         """Build it under another name, so that an interrupted start leaves no half of one."""
-        draft = self._folder.cluster.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700)
-        self._run("initdb", draft, *_INITDB)
-        self._run("postgres", draft, "--single", "--exit_on_error=on", "template1", sql=_SET_UP)
-        draft.rename(self._folder.cluster)
+        page = self._folder.cluster.with_suffix(".new")
+        shutil.rmtree(page, ignore_errors=True)
+        page.mkdir(mode=0o700)
+        self._run("initdb", page, *_INITDB)
+        self._run("postgres", page, "--single", "--exit_on_error=on", "template1", sql=_SET_UP)
+        page.rename(self._folder.cluster)
 
     def _run(self, program: str, cluster: Path, *arguments: str, sql: str = "") -> None:
         process = self._start(program, cluster, *arguments)
