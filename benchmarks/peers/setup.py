@@ -44,7 +44,8 @@ def serve(peer: str, location: str) -> AbstractContextManager[Server]:
     port, workers = free_port(), min(len(os.sched_getaffinity(0)), MAX_WORKERS)
     options = (
         f"--bind=127.0.0.1:{port} --workers={workers} --threads={THREADS} --keep-alive=75 "
-        "--worker-class=webapp.worker.Worker --http-parser=python --no-control-socket "
+        "--worker-class=webapp.serving.gunicorn_worker.Worker --http-parser=python "
+        "--no-control-socket "
         "--timeout=120 --graceful-timeout=2"
     )
     app = f"benchmarks.peers.app:create_app({peer!r}, {location!r})"

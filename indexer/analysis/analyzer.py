@@ -49,12 +49,21 @@ class Words(NamedTuple):
     formats: Array
 
 
+class Characters(NamedTuple):
+    """One element for each character of the texts as they were given, and for the NUL that is put
+    after each of them. It leads from a position back to the page's own characters."""
+
+    positions: Array  # of the first unit that starts at this character or after it
+    is_in_unit: Array
+
+
 class Analysis(NamedTuple):
     han: Units
     latin: Units
     words: Words
     starts: Array  # the first position of each text, and then the end of the last
     line_starts: Array  # the first position of each passage and of each line in one
+    characters: Characters
 
 
 @cache
@@ -187,6 +196,9 @@ def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analy
     word_offsets = (term_at != NO_TERM).nonzero()[0]
     line_ends = ((text.points == 0) | (text.points == ord("\n"))).nonzero()[0]
 
+    is_in_unit = text.kinds == _HAN
+    is_in_unit[ranges(latin_offsets, np.array(vocabulary.lengths)[latin_tokens])] = True
+
     def at(offsets: Array) -> tuple[Array, Array]:
         return position_at[offsets], text.formats[offsets]
 
@@ -196,4 +208,5 @@ def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analy
         Words(term_at[word_offsets], *at(word_offsets)),
         with_zero(position_after[text_ends]),
         with_zero(position_after[line_ends]),
+        Characters(position_at, is_in_unit),
     )

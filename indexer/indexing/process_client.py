@@ -92,4 +92,6 @@ class BackgroundIndexer:
             raise ZhusouError("the indexing process keeps dying; the stored pages are safe")
 
 
-_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from indexer.index.worker import main; main()"
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[2:]; from indexer.indexing.process_main import main; main()"
+)

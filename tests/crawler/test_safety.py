@@ -17,7 +17,7 @@ PUBLIC, PRIVATE = "127.0.1.1", "127.0.1.2"
 # No name is looked up for real. `rebinds` is public when it is checked, and private ever after.
 STUB = f"""
 import socket
-from indexer.ledger import addresses
+from indexer.base import networks as addresses
 asked = []
 def resolve(name, *_, **__):
     asked.append(name)

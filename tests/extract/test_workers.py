@@ -77,10 +77,10 @@ def test_workers_die_with_their_parent(tmp_path, wait_until_gone):
     # With no guard around its code, this script would run again in a worker that imported it.
     script = tmp_path / "parent.py"
     script.write_text(
-        "from indexer.extract.parsed import Body\n"
-        "from indexer.extract.workers import Readers\n"
-        "readers = Readers(1)\n"
-        "print(readers.submit(Body('http://a.cn/', b'<title>up</title>')).result().title)\n"
+        "from indexer.extract.model.document import RawPage\n"
+        "from indexer.extract.pool import ParserPool\n"
+        "readers = ParserPool(1)\n"
+        "print(readers.submit(RawPage('http://a.cn/', b'<title>up</title>')).result().title)\n"
         "input()\n"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

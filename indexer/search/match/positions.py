@@ -15,7 +15,8 @@ from indexer.analysis.keys import KeyRange
 from indexer.base.arrays import Array, locate, run_starts
 from indexer.index.postings import slice_blocks
 from indexer.index.segments import Segment, read_blocks
-from indexer.search.query.ast import Pattern, Term, is_han
+from indexer.search.query.ast import Pattern, Term
+from indexer.search.query.steps import Step, steps_of
 from indexer.search.reader.view import View
 
 # An occurrence's mark is its format, plus how it fits the words of the page, plus SYNONYM.
@@ -32,32 +33,6 @@ class Occurrences(NamedTuple):
     marks: Array
 
 
-class _Step(NamedTuple):
-    """One key range that a pattern needs, and what its marks say of the whole pattern."""
-
-    keys: KeyRange
-    offset: int
-    end_edge: int  # the bit that is set if a word ends where this step does
-
-
-@lru_cache(1 << 12)
-def _steps(pattern: Pattern) -> tuple[_Step, ...]:
-    steps, offset = [], 0
-    for piece in pattern:
-        if not is_han(piece):
-            key = keys.latin_key(piece)
-            steps.append(_Step((key, key + 1), offset, keys.EDGE_AFTER))
-            offset += 1
-            continue
-        if len(piece) == 1:
-            steps.append(_Step(keys.character_keys(ord(piece)), offset, keys.EDGE_AFTER))
-        for n, (first, second) in enumerate(pairwise(piece)):
-            key = keys.pair_key(ord(first), ord(second))
-            steps.append(_Step((key, key + 1), offset + n, keys.EDGE_AFTER_NEXT))
-        offset += len(piece)
-    return tuple(steps)
-
-
 def _size(segments: Sequence[Segment], wanted: KeyRange) -> int:
     """Return the postings in the blocks that hold these keys: about right if there are many."""
     total = 0
@@ -72,7 +47,7 @@ def cost(view: View, term: Term) -> int:
     if (known := view.costs.get(term)) is None:
         if len(view.costs) > _KEPT_COSTS:
             view.costs.clear()
-        steps = (step for pattern in term.patterns + term.synonyms for step in _steps(pattern))
+        steps = (step for pattern in term.patterns + term.synonyms for step in steps_of(pattern))
         known = view.costs[term] = sum(_size(view.snapshot.segments, step.keys) for step in steps)
     return known
 
@@ -142,9 +117,9 @@ _STEPS_AT_ONCE = 4
 _PATTERNS_AT_ONCE = 80
 
 
-def _rarest_first(source: Source, pattern: Pattern) -> Sequence[_Step]:
+def _rarest_first(source: Source, pattern: Pattern) -> Sequence[Step]:
     """A long pattern starts from its rarest steps, and stops reading once nothing is left."""
-    steps = _steps(pattern)
+    steps = steps_of(pattern)
     return (
         sorted(steps, key=lambda step: _size(source.segments, step.keys))
         if len(steps) > 1
@@ -153,7 +128,7 @@ def _rarest_first(source: Source, pattern: Pattern) -> Sequence[_Step]:
 
 
 def _find_pattern(source: Source, pattern: Pattern, lists: Loaded) -> Occurrences:
-    steps, order = _steps(pattern), _rarest_first(source, pattern)
+    steps, order = steps_of(pattern), _rarest_first(source, pattern)
     starts = edges = None
     for n, step in enumerate(order):
         if step.keys not in lists:
@@ -186,7 +161,7 @@ _FITS = np.select(
 _MARK_BY_EDGES = (_BYTES & keys.FORMAT_BITS | _FITS).astype(np.uint8)
 
 
-def _edges(steps: tuple[_Step, ...], step: _Step) -> Array:
+def _edges(steps: tuple[Step, ...], step: Step) -> Array:
     is_latin = step.keys[0] >= keys.LATIN_KEYS
     return _edges_by_mark(step is steps[0], step is steps[-1], step.end_edge, is_latin)
 
