@@ -1,16 +1,47 @@
 """A process's children, and what it asks of the system for itself."""
 
 import ctypes
+import gc
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import partial
 
 _PR_SET_PDEATHSIG = 1
 _M_ARENA_MAX = -8
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None  # not looked up after a fork
+
+
+class Priority(IntEnum):
+    """Niceness. Searches come first, and keep the priority that they were started with."""
+
+    BACKGROUND = 5  # crawling and indexing, which may take every core
+    PARSER = 10  # parsers are many, and must not starve the one process that indexes their pages
+    IDLE = 19
+
+
+def lower_priority(priority: Priority) -> None:
+    """Give way to other work. Call it before threads start; they and children inherit it."""
+    os.nice(max(priority - os.nice(0), 0))
+
+
+def pause_garbage_collection() -> None:
+    """Call before large imports, which make no garbage worth a search."""
+    gc.disable()
+
+
+def collect_garbage_rarely(allocations: int = 50_000) -> None:
+    """Call once loaded: what exists now is never searched for cycles, and new objects seldom.
+
+    Pages and searches make many small objects and no cycles. Collecting at Python's usual rate
+    would double a crawl's CPU time, and a full collection would stall a search.
+    """
+    gc.freeze()
+    gc.set_threshold(allocations)
+    gc.enable()
 
 
 def start_command(arguments: Sequence[str]) -> subprocess.Popen[bytes]:

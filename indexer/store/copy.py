@@ -2,8 +2,10 @@
 
 import io
 import struct
+from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache, partial
 from typing import Any
 
 import orjson
@@ -92,11 +94,26 @@ def consistent_read(engine: Engine) -> Connection:
     return engine.connect().execution_options(isolation_level="REPEATABLE READ")
 
 
-def run(conn: Connection, statement: str, **parameters: Any) -> list[tuple[Any, ...]]:
-    """Run plain SQL with %(name)s parameters, and return its rows, if any."""
+def run(conn: Connection, statement: str, /, **parameters: Any) -> list[Any]:
+    """Run plain SQL with %(name)s parameters, and return its rows, if any, as named tuples."""
     cursor = conn.connection.cursor()
     cursor.execute(statement, parameters)
-    return list(cursor.fetchall()) if cursor.description else []
+    if cursor.description is None:
+        return []
+    make_row = _row_maker(tuple([column[0] for column in cursor.description]))
+    return list(map(make_row, cursor.fetchall()))
+
+
+def scalar(conn: Connection, statement: str, /, **parameters: Any) -> Any:
+    """Return the first field of the first row, or None if there is no row."""
+    rows = run(conn, statement, **parameters)
+    return rows[0][0] if rows else None
+
+
+@lru_cache(maxsize=1024)
+def _row_maker(names: tuple[str, ...]) -> Callable[[Any], Any]:
+    """Unlike psycopg2's NamedTupleCursor, this takes unnamed columns and runs no Python per row."""
+    return partial(tuple.__new__, namedtuple("Row", names, rename=True))
 
 
 def _copy_out(conn: Connection, query: str, parameters: Mapping[str, Any]) -> memoryview:

@@ -7,7 +7,7 @@ import sys
 import time
 import weakref
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 import psycopg2
@@ -39,9 +39,6 @@ SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepaliv
 """
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
-
-# The pool would log a traceback as it discards a lost connection, whose user has had the error.
-logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
 
 
 class Database:
@@ -139,6 +136,7 @@ def failure_cause(error: BaseException) -> str | None:
 
 
 def _engine(creator: Callable[[], Any]) -> Engine:
+    _prepare_process()
     engine = create_engine(
         "postgresql+psycopg2://",
         creator=creator,
@@ -189,5 +187,10 @@ def _print_uncaught(print_it: Callable[..., Any], *uncaught: Any) -> None:
         print_it(*uncaught)
 
 
-os.register_at_fork(after_in_child=_forget_inherited_connections)
-sys.excepthook = partial(_print_uncaught, sys.excepthook)
+@cache
+def _prepare_process() -> None:
+    """What a process needs once it has a database."""
+    os.register_at_fork(after_in_child=_forget_inherited_connections)
+    sys.excepthook = partial(_print_uncaught, sys.excepthook)
+    # The pool would log a traceback as it discards a lost connection, whose user has had the error.
+    logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
