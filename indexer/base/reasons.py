@@ -74,3 +74,4 @@ class Reason(StrEnum):
     OTHER_DOMAIN = "the start URL redirects to another domain"
     NO_PAGES = "the site has no searchable page"
     NOT_RENDERED = "the browser could not render it"
+    FAULT = "a fault in Zhusou"

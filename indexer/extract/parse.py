@@ -44,7 +44,7 @@ _CODE_EXTENSIONS = ("css", "js", "json", "map", "svg", "xml")
 
 
 def parse(body: RawPage) -> ParsedDocument:
-    """Return what a body holds. Bad input never raises: it sets `problem`."""
+    """Return what a body holds. It never raises: an error that no parser expects is a FAULT."""
     try:
         parsed = _read_record(body) if body.content_type == RECORD_TYPE else _read_file(body)
     except MemoryError:
@@ -53,7 +53,7 @@ def parse(body: RawPage) -> ParsedDocument:
         return unread(body, Reason.TOO_DEEP)
     except Exception:
         logger.debug("Could not read %s", body.url, exc_info=True)
-        return unread(body, Reason.BROKEN)
+        return unread(body, Reason.FAULT)
     cut_to_limits(parsed)
     obey_robots_headers(parsed, body.robots)
     return parsed

@@ -159,6 +159,7 @@ class _Worker:
     def _finish(self) -> None:
         self._index()
         Merger(self._engine).merge_due(wait=True)
+        self._indexer.faults.report()
 
     def _settle(self) -> None:
         self._index()

@@ -43,6 +43,7 @@ def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> N
         if not is_waiting:
             break
     keep_up(engine, thorough=thorough)
+    indexer.faults.report()
 
 
 def index_batches(

@@ -10,11 +10,12 @@ from sqlalchemy import Connection, Engine
 from indexer.analysis.token_table import TokenTable
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
+from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
-from indexer.extract.model.document import ParsedDocument
 from indexer.extract.model.packed import PackedDocument
 from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
+from indexer.indexing.batch.faults import MAX_IN_A_ROW, Faults, is_broken_file
 from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
 from indexer.indexing.boilerplate.labelling import label_pending_pages
 from indexer.indexing.commit import publish
@@ -22,6 +23,8 @@ from indexer.indexing.segment_builder import build
 from indexer.ledger.takedowns import Takedowns
 from indexer.ledger.visibility import Privacy
 from indexer.store.copy import consistent_read, numbers, run
+from indexer.store.database import failure_cause
+from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import load_pages
 from indexer.store.settings import load_settings
 
@@ -32,14 +35,6 @@ BATCH_CHARACTERS = 2_500_000
 
 _INTERNAL_DEPTH = 1000  # so that boilerplate goes to a public page if any has it
 _MAX_TOKENS = 400_000
-_FAULTS_OF_A_PAGE = (
-    ArithmeticError,
-    LookupError,
-    RecursionError,
-    ValueError,
-    DataError,
-    ProgramLimitExceeded,
-)
 
 Offers = Mapping[int, tuple[int, PackedDocument] | None]
 """Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
@@ -47,6 +42,7 @@ Offers = Mapping[int, tuple[int, PackedDocument] | None]
 
 class IndexWriter:
     def __init__(self, engine: Engine) -> None:
+        self.faults = Faults()
         self._engine = engine
         self._readers = ParserPool(1)
         self._vocabulary: TokenTable | None = None
@@ -57,23 +53,44 @@ class IndexWriter:
         self._readers.close()
 
     def index(self, offers: Offers) -> None:
-        """Index those of the pages that are still in the backlog."""
-        for pages in _batches(self._pending_page(offers)):
+        """Index those of the pages that are still in the backlog. See `faults` for the rest."""
+        for pages in _batches([page for page in self._pending_page(offers) if self._is_read(page)]):
             self._index_or_halve(pages)
 
+    def _is_read(self, page: PendingPage) -> bool:
+        if page.parsed.problem is not Reason.FAULT:
+            return True
+        with self._engine.connect() as conn:
+            if is_broken_file(conn, page):
+                page.parsed = page.parsed._replace(problem=Reason.BROKEN)
+                return True
+        self._set_aside(page, "its parser raised an error")
+        return False
+
     def _index_or_halve(self, pages: Sequence[PendingPage]) -> None:
-        """Keep a page that cannot be analysed from holding up the backlog for ever."""
         try:
             self._index(pages)
-        except _FAULTS_OF_A_PAGE:
+        except (ZhusouError, OSError, MemoryError):
+            raise
+        except Exception as error:
+            if not isinstance(error, DataError | ProgramLimitExceeded) and failure_cause(error):
+                raise
             self._vocabulary = None
-            if len(pages) > 1:
+            if len(pages) == 1:
+                logger.debug("Could not index %s", pages[0].url, exc_info=True)
+                self._set_aside(pages[0], repr(error)[:200])
+            else:
                 self._index_or_halve(pages[: len(pages) // 2])
                 self._index_or_halve(pages[len(pages) // 2 :])
-                return
-            logger.exception("Could not index %s", pages[0].url)
-            pages[0].barred, pages[0].parsed = Reason.BROKEN, PackedDocument.of(ParsedDocument())
-            self._index(pages)
+        else:
+            self.faults.in_a_row = 0
+
+    def _set_aside(self, page: PendingPage, cause: str) -> None:
+        with self._engine.begin() as conn:
+            lock_writers(conn)
+            self.faults.set_aside(conn, page, cause)
+        if self.faults.in_a_row >= MAX_IN_A_ROW:
+            self.faults.report()
 
     def _pending_page(self, offers: Offers) -> list[PendingPage]:
         with consistent_read(self._engine) as conn:

@@ -11,8 +11,6 @@ from indexer.admin import importing
 from indexer.admin.check import check_index
 from indexer.admin.importing import import_pages
 from indexer.admin.warc_jsonl import BadRow, read_pages
-from indexer.analysis import analyzer
-from indexer.indexing import segment_builder
 from indexer.indexing.batch import backlog
 from indexer.indexing.run import catch_up, request_reindex
 from tests.corpus import Corpus, html, record
@@ -87,17 +85,6 @@ def test_odd_text_spoils_nothing(corpus, tmp_path):
     assert corpus.search("怪文").total == 6
     assert corpus.found("前 后") | corpus.found("左 右") == {"p0", "p1"}
     assert corpus.found("x" * 3000) == {"p2"}
-
-
-def test_a_page_that_cannot_be_indexed_holds_up_no_other(corpus, monkeypatch):
-    def analyse(texts, vocabulary):
-        if "坏文章" in str(texts):
-            raise IndexError
-        return analyzer.analyse(texts, vocabulary)
-
-    monkeypatch.setattr(segment_builder, "analyse", analyse)
-    assert corpus.add(a="好文章", b="坏文章", c="新文章").found("文章") == {"a", "c"}
-    assert corpus.sql("SELECT reason FROM urls WHERE state = 'skipped'") == [("broken file",)]
 
 
 def test_large_imports_go_through_several_processes(corpus, monkeypatch):
