@@ -98,10 +98,14 @@ def _read_file(body: RawPage) -> ParsedDocument:
         return unread(body, Reason.UNSUPPORTED)
     if file_type in ("html", "txt"):
         parsed = _read_text(body, file_type)
-    else:
-        from indexer.extract.office import read_office, read_pdf
+    elif file_type == "pdf":
+        from indexer.extract.formats.pdf import read_pdf
 
-        parsed = read_pdf(body.content) if file_type == "pdf" else read_office(body.content)
+        parsed = read_pdf(body.content)
+    else:
+        from indexer.extract.formats.office import read_office
+
+        parsed = read_office(body.content)
     parsed.file_type = file_type
     if file_type != "html":
         parsed.language = language_of(parsed.title, parsed.blocks)
@@ -147,7 +151,7 @@ def _file_type(body: RawPage) -> str | None:
 
 
 def _office_type(body: RawPage) -> str | None:
-    from indexer.extract.office import office_format
+    from indexer.extract.formats.office import office_format
 
     found, claimed = office_format(body.content), _claimed_document(body)
     if found in ("doc", "docx") and _extension(body) == "wps":

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
 
 from turbohtml import Document
 
@@ -11,6 +14,9 @@ from indexer.extract.model.document import LinkKind, ParsedDocument, Style
 AGENT = "zhusou"
 
 _RULES_WITH_VALUES = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
+_VALUE = re.compile(r":\s*[^\s,;，；]+")
+_MAX_SNIPPET = re.compile(r"max-snippet\s*:\s*(\d{1,9})\b")
+_UNAVAILABLE_AFTER = re.compile(r"unavailable_after\s*:\s*(?:[a-z]+,)?([^,;]+)")
 _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
 _REFRESH = re.compile(
     r"""\s*(\d{1,9})[\d.]*[;,\s]+(?:url\s*=\s*)?["']?([^"'\s;][^"']*)""", re.IGNORECASE
@@ -26,24 +32,49 @@ _PROMPT_SECONDS = 5
 _STUB_BYTES = 300  # "this page has moved; click here if nothing happens", with room to spare
 _STUB_SCRIPT_CHARS = 2000
 
+_Limit = TypeVar("_Limit", int, datetime)
+
 
 def obey_robots(parsed: ParsedDocument, rules: str) -> None:
-    words = set(re.split(r"[\s,;]+", re.sub(r":\s*\S+", "", rules.lower())))
+    """Apply a list of rules. Of two that differ, the stricter holds."""
+    rules = rules.lower()
+    words = set(re.split(r"[\s,;，；]+", _VALUE.sub("", rules)))
     parsed.noindex |= bool(words & {"noindex", "none"})
     parsed.nofollow |= bool(words & {"nofollow", "none"})
     parsed.noarchive |= bool(words & {"noarchive", "nocache"})
+    lengths = [0] if "nosnippet" in words else list(map(int, _MAX_SNIPPET.findall(rules)))
+    parsed.max_snippet = _least(parsed.max_snippet, *lengths)
+    parsed.expires = _least(parsed.expires, *map(_moment, _UNAVAILABLE_AFTER.findall(rules)))
 
 
 def obey_robots_headers(parsed: ParsedDocument, headers: str) -> None:
     """Apply X-Robots-Tag lines. An `agent:` prefix holds until the next one or the line's end."""
     for line in headers.lower().splitlines():
-        agent = AGENT
+        agent, ours = AGENT, []
         for rule in line.split(","):
             prefix = _AGENT_PREFIX.match(rule)
             if prefix and prefix[1] not in _RULES_WITH_VALUES:
                 agent, rule = prefix[1], rule[prefix.end() :]
             if agent == AGENT:
-                obey_robots(parsed, rule)
+                ours.append(rule)
+        obey_robots(parsed, ",".join(ours))
+
+
+def _least(*values: _Limit | None) -> _Limit | None:
+    return min((value for value in values if value is not None), default=None)
+
+
+def _moment(text: str) -> datetime | None:
+    """Read a time in the form of ISO 8601, RFC 822 or RFC 850. One with no zone is in UTC."""
+    text = text.strip().upper()
+    try:
+        if text[:4].isdecimal():
+            moment = datetime.fromisoformat(text.removesuffix("GMT").removesuffix("UTC").strip())
+        else:
+            moment = parsedate_to_datetime(text if ":" in text else f"{text} 00:00")
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def canonical(document: Document, finder: LinkFinder) -> str | None:

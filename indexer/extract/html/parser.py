@@ -45,6 +45,8 @@ def read_page(url: str, html: str, encoding: str) -> ParsedDocument:
     if (body := document.select_one("body")) is not None:
         walk = Walk(body, strip_stuffing(document, body))
         parsed.blocks, parsed.regions = walk.blocks, walk.regions
+        parsed.fragments, parsed.unquotable = walk.fragments(), walk.unquotable
+        parsed.row_continuations = walk.row_continuations
         finder.add_anchors(walk.anchors, len(walk.blocks))
     for name, style in (("description", Style.DESCRIPTION), ("keywords", Style.KEYWORDS)):
         if text := one_line(meta.get(name, ""), _META_CHARS):

@@ -1,5 +1,7 @@
 """One pass over a page's body that gives its blocks, the regions that hold them, and its links."""
 
+from bisect import bisect_left
+from operator import itemgetter
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -30,9 +32,14 @@ _PERMALINK_SIGNS = frozenset("¶#§")
 _SERIAL = "0123456789-_"  # without it, the ids of a list's entries are one name
 _ENTRIES = frozenset(["li", "ul", "option"])
 _TITLED = frozenset(["section", *_TAGS[_HEADING].split()])
+_NAME_CHARS = 200
 _KEPT_LISTS = 400
 _KEPT_LIST_CHARS = 30_000
 _KEPT_LIST_DEPTH = 2  # a menu may differ by page in one entry, and its submenus in none
+
+
+_Target = tuple[int, int, str]
+"""A place that a link can name: its block, how well it stands for that block, and its name."""
 
 
 class _List(NamedTuple):
@@ -42,6 +49,7 @@ class _List(NamedTuple):
     blocks: list[TextBlock]
     regions: list[Region]
     anchors: list[Anchor]
+    targets: list[_Target]
 
 
 _known_lists: dict[tuple[str, Style, bool, bool], _List] = {}
@@ -55,15 +63,21 @@ class Walk(BlockWriter):
         "_hiding",
         "_in_menu",
         "_list_depth",
+        "_marked",
         "_sightings",
+        "_targets",
         "anchors",
         "regions",
+        "unquotable",
     )
 
     def __init__(self, body: Element, hidden: set[Element]) -> None:
         super().__init__()
         self._hidden = hidden
+        self._marked = set(body.select("[id], a[name], [data-nosnippet], tr"))
         self._hiding = {outer for element in hidden for outer in element.ancestors}
+        self._targets: list[_Target] = []
+        self.unquotable: list[int] = []
         self._in_menu = False
         self._list_depth = 0
         self._sightings: list[Sighting] = []  # the links that are not yet among `anchors`
@@ -75,10 +89,21 @@ class Walk(BlockWriter):
         count = len(self.blocks)
         if count and (not self.regions or self.regions[-1][:2] != (0, count)):
             self.regions.append((0, count, 0))
+        if body.attr("data-nosnippet") is not None:
+            self.unquotable = list(range(count))
+
+    def fragments(self) -> list[tuple[int, str]]:
+        """Return the best name of each block that has one. A name leads to its first bearer."""
+        first_bearers: dict[str, _Target] = {}
+        for target in self._targets:
+            first_bearers.setdefault(target[2], target)
+        targets = sorted(first_bearers.values(), key=itemgetter(0, 1))
+        best = {block: name for block, _, name in targets}
+        return [(block, name) for block, name in best.items() if block < len(self.blocks)]
 
     def _visit(self, parent: Element) -> None:
         """This loop is a third of the cost of a page, so the commonest kinds come first."""
-        blocks = self.blocks
+        blocks, marked = self.blocks, self._marked
         for node in parent:
             if type(node) is Text:
                 if not (data := node.data).isspace():
@@ -91,6 +116,7 @@ class Walk(BlockWriter):
                 continue
             if type(node) is not Element:
                 continue
+            marked_at = self._enter_marked(node) if node in marked else None
             tag = node.tag
             kind = _KINDS.get(tag, _INLINE)
             if kind <= _PRE:
@@ -138,6 +164,28 @@ class Walk(BlockWriter):
                 self.break_line()
             elif kind == _IMAGE and (alt := node.attr("alt")):
                 self.add_alt(alt)
+            if marked_at is not None:
+                self._leave_marked(node, marked_at)
+
+    def _enter_marked(self, element: Element) -> int:
+        """Return the first block of an element that is named, a table's row, or not for quoting."""
+        tag = element.tag
+        is_block = _KINDS.get(tag, _INLINE) <= _PRE
+        if self.is_open and (is_block or element.attr("data-nosnippet") is not None):
+            self.end_block()
+        first = len(self.blocks)
+        name = element.attr("id") or (tag == "a" and element.attr("name"))
+        if name and len(name) <= _NAME_CHARS and name.isprintable() and element not in self._hidden:
+            self._targets.append((first, is_block + (tag in _TITLED), name))
+        return first
+
+    def _leave_marked(self, element: Element, first: int) -> None:
+        if element.attr("data-nosnippet") is not None:
+            self.end_block()
+            inner = bisect_left(self.unquotable, first)
+            self.unquotable[inner:] = range(first, len(self.blocks))
+        if element.tag == "tr" and len(self.blocks) > first + 1:
+            self.end_row(first, sum([type(cell) is Element for cell in element]))
 
     def _visit_list(self, element: Element) -> None:
         """Recall a list that an earlier page had too. A site's menus are most of its markup."""
@@ -154,17 +202,25 @@ class Walk(BlockWriter):
             self.blocks += known.blocks
             self.regions += [(a + shift, b + shift, marks) for a, b, marks in known.regions]
             self.anchors += [(a, b, c, d, block + shift) for a, b, c, d, block in known.anchors]
+            self._targets += [(block + shift, rank, name) for block, rank, name in known.targets]
             return
-        regions, anchors = len(self.regions), len(self.anchors)
+        noted = len(self.unquotable), len(self.row_continuations)
+        regions, anchors, targets = len(self.regions), len(self.anchors), len(self._targets)
         self._list_depth += 1
         self._visit(element)
         self._list_depth -= 1
         self.end_block()
         self._describe_links()
+        if noted != (len(self.unquotable), len(self.row_continuations)):
+            return
         if len(_known_lists) >= _KEPT_LISTS:
             _known_lists.clear()
         _known_lists[key] = _List(
-            first, self.blocks[first:], self.regions[regions:], self.anchors[anchors:]
+            first,
+            self.blocks[first:],
+            self.regions[regions:],
+            self.anchors[anchors:],
+            self._targets[targets:],
         )
 
     def _describe_links(self) -> None:

@@ -6,6 +6,7 @@ from indexer.extract.model.document import Span, Style, TextBlock, make_row
 from indexer.extract.model.text import one_line, storable
 
 MAX_SPANS = 1000  # of each kind in a block; text past them is plain
+_CELL_BLOCKS = 4  # a row with more than this to a cell is a page's layout, not a table's
 
 # The ideographic space is a character to a browser: it is drawn, and never collapsed.
 _COLLAPSIBLE = re.compile(r"[^\S\u3000]+")
@@ -17,11 +18,12 @@ class BlockWriter:
 
     __slots__ = (
         "_alts", "_anchors", "_bolds", "_first", "_rest", "blocks", "bold", "gap", "is_open",
-        "length", "linked", "style", "verbatim",
+        "length", "linked", "row_continuations", "style", "verbatim",
     )  # fmt: skip
 
     def __init__(self) -> None:
         self.blocks: list[TextBlock] = []
+        self.row_continuations: list[int] = []
         self.is_open = False  # whether `end_block` has anything to write
         self.length = 0  # of the open block
         self.style = Style.BODY
@@ -97,6 +99,12 @@ class BlockWriter:
                     self.blocks.append(make_row(TextBlock, (alt, _ALT, (), ())))
             self._alts.clear()
         self.is_open = False
+
+    def end_row(self, first: int, cells: int) -> None:
+        """Note that the blocks from `first` on are a row of a table, unless it holds a table."""
+        rows, end = self.row_continuations, len(self.blocks)
+        if end - first <= cells * _CELL_BLOCKS and not (rows and rows[-1] > first):
+            rows.extend(range(first + 1, end))
 
 
 def linked_chars(anchors: tuple[Span, ...]) -> int:

@@ -1,7 +1,7 @@
 """What reading a fetched body gives: text blocks, links and fields."""
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -109,3 +109,9 @@ class ParsedDocument:
     problem: Reason | None = None  # why the text is missing or is not the page's own
     regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
     genre: Genre = Genre.OTHER
+    # What follows "#" in a link that opens at a block: in order, at most one a block, not escaped.
+    fragments: list[tuple[int, str]] = field(default_factory=list)
+    row_continuations: list[int] = field(default_factory=list)  # a table row's blocks but its first
+    unquotable: list[int] = field(default_factory=list)  # the blocks inside `data-nosnippet`
+    max_snippet: int | None = None  # in characters; 0 for `nosnippet`
+    expires: datetime | None = None  # `unavailable_after`

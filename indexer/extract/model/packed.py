@@ -1,13 +1,13 @@
-"""A reading, packed to pass between processes and to wait in a queue.
+"""A parsed document, packed to pass between processes and to wait in a queue.
 
 A page is hundreds of small objects. Packed, it is a few strings of bytes, which cost next to
 nothing to send, and each of its users unpacks only the part that it needs.
 """
 
 import marshal
-from datetime import date
+from datetime import date, datetime
 from itertools import compress, repeat
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import (
@@ -30,7 +30,7 @@ PLAIN_MARSHAL = 2  # the last version that does not look for shared objects
 
 
 class PackedDocument(NamedTuple):
-    """It has a reading's plain fields under their own names. No text holds a NUL."""
+    """It has a parsed document's plain fields under their own names. No text holds a NUL."""
 
     title: str
     published: date | None
@@ -43,6 +43,11 @@ class PackedDocument(NamedTuple):
     noarchive: bool
     problem: Reason | None
     genre: Genre
+    fragments: list[tuple[int, str]]
+    row_continuations: list[int]
+    unquotable: list[int]
+    max_snippet: int | None
+    expires: datetime | None
     has_layout: bool  # it is a web page, in which some text may be other than content
     characters: int
     texts: bytes  # the blocks' texts in UTF-8, parted by NULs
@@ -58,30 +63,21 @@ class PackedDocument(NamedTuple):
         )
         text = "\0".join(texts)
         return cls(
-            parsed.title,
-            parsed.published,
-            parsed.language,
-            parsed.file_type,
-            parsed.canonical,
-            parsed.refresh,
-            parsed.noindex,
-            parsed.nofollow,
-            parsed.noarchive,
-            parsed.problem,
-            parsed.genre,
-            bool(parsed.regions),
-            len(text),
-            text.encode(),
-            bytes(styles),
-            marshal.dumps((bold, anchors, parsed.regions), PLAIN_MARSHAL),
-            _pack_links(parsed.links) if parsed.links else b"",
+            **{name: getattr(parsed, name) for name in _SHARED_FIELDS},
+            has_layout=bool(parsed.regions),
+            characters=len(text),
+            texts=text.encode(),
+            styles=bytes(styles),
+            layout=marshal.dumps((bold, anchors, parsed.regions), PLAIN_MARSHAL),
+            link_columns=_pack_links(parsed.links) if parsed.links else b"",
         )
 
     def without_contents(self) -> "PackedDocument":
-        return PackedDocument.of(self._parsed([], []))
+        emptied = self._replace(fragments=[], row_continuations=[], unquotable=[])
+        return PackedDocument.of(emptied._parsed([], []))
 
     def open(self) -> ParsedDocument:
-        """Return the reading, but for its links."""
+        """Return the parsed document, but for its links."""
         bold, anchors, regions = marshal.loads(self.layout)
         texts = self.texts.decode().split("\0") if self.styles else ()
         rows = zip(texts, map(_STYLES.__getitem__, self.styles), bold, anchors, strict=True)
@@ -109,13 +105,11 @@ class PackedDocument(NamedTuple):
         return list(zip(*texts, *numbers, strict=True))
 
     def _parsed(self, blocks: list[TextBlock], regions: list[Region]) -> ParsedDocument:
-        plain: tuple[Any, ...] = self[1:_GENRE]
-        parsed = ParsedDocument(self.title, blocks, [], *plain)
-        parsed.regions, parsed.genre = regions, self.genre
-        return parsed
+        shared = {name: getattr(self, name) for name in _SHARED_FIELDS}
+        return ParsedDocument(blocks=blocks, regions=regions, **shared)
 
 
-_GENRE = PackedDocument._fields.index("genre")
+_SHARED_FIELDS = [name for name in PackedDocument._fields if name in ParsedDocument.__annotations__]
 
 
 def _pack_links(links: list[Link]) -> bytes:

@@ -56,4 +56,7 @@ def cut_to_limits(parsed: ParsedDocument) -> None:
     parsed.links = [
         link if link.block < count else link._replace(block=-1) for link in parsed.links
     ]
+    parsed.fragments = [(block, name) for block, name in parsed.fragments if block < count]
+    parsed.row_continuations = [block for block in parsed.row_continuations if block < count]
+    parsed.unquotable = [block for block in parsed.unquotable if block < count]
     parsed.problem = Reason.TEXT_CUT

@@ -1,53 +1,20 @@
-"""Reads PDF and office files. Imported on first use, as its libraries are large."""
+"""Reads office files."""
 
-import re
 from collections.abc import Iterable
-from contextlib import closing
-from threading import Lock
 
 import anydoc
-import pypdfium2
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.block_writer import BlockWriter
 from indexer.extract.model.document import ParsedDocument, Style
-from indexer.extract.model.text import MAX_BLOCKS, MAX_TEXT_CHARS, one_line, paragraphs
+from indexer.extract.model.text import MAX_BLOCKS
 
-_PDFIUM = Lock()  # PDFium is not thread-safe
-_PDF_LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
-_PARAGRAPH_END = re.compile(r"(?<=[。！？.!?]) ?\n")
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # all that a locked DOCX shows
 _HEADINGS = {1: Style.H1, 2: Style.H2}
 _OFFICE_PROBLEMS: dict[type[Exception], Reason] = {
     anydoc.EncryptedError: Reason.ENCRYPTED,
     anydoc.ResourceLimitError: Reason.READ_MEMORY,
 }
-
-
-def read_pdf(content: bytes) -> ParsedDocument:
-    try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as pdf:
-            title = one_line(pdf.get_metadata_value("Title"))
-            text = _pdf_text(pdf)
-    except pypdfium2.PdfiumError as error:
-        return ParsedDocument(
-            problem=Reason.ENCRYPTED if error.err_code in _PDF_LOCKED else Reason.BROKEN
-        )
-    # A PDF has lines, not paragraphs: only one that ends a sentence is sure to end no word.
-    blocks = [block._replace(text=block.text.strip()) for block in paragraphs(text)]
-    return ParsedDocument(title, blocks, problem=None if blocks else Reason.SCANNED)
-
-
-def _pdf_text(pdf: pypdfium2.PdfDocument) -> str:
-    pages: list[str] = []
-    size = 0
-    for page in pdf:
-        with closing(page), closing(page.get_textpage()) as text:
-            pages.append(text.get_text_range().strip())
-        size += len(pages[-1])
-        if size > 2 * MAX_TEXT_CHARS:
-            break
-    return _PARAGRAPH_END.sub("\n\n", "\n".join(pages).replace("\r\n", "\n"))
 
 
 def office_format(content: bytes) -> str | None:
@@ -67,7 +34,7 @@ def read_office(content: bytes) -> ParsedDocument:
     for note in document.notes:
         _write_blocks(writer, note.blocks)
     if writer.blocks:
-        return ParsedDocument(blocks=writer.blocks)
+        return ParsedDocument(blocks=writer.blocks, row_continuations=writer.row_continuations)
     return ParsedDocument(problem=Reason.SCANNED if document.assets else Reason.NO_TEXT)
 
 
@@ -82,8 +49,11 @@ def _write_blocks(writer: BlockWriter, blocks: Iterable[anydoc.Block]) -> None:
             writer.verbatim = True
             writer.add(text)
         elif table := block.table:
-            for cell in (slot.cell for row in table.grid for slot in row):
-                _write_blocks(writer, cell.blocks if cell else ())
+            for row in table.grid:
+                first = len(writer.blocks)
+                for slot in row:
+                    _write_blocks(writer, slot.cell.blocks if slot.cell else ())
+                writer.end_row(first, len(row))
         elif listing := block.list:
             for item in listing.items:
                 _write_blocks(writer, item.blocks)
