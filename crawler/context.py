@@ -16,6 +16,7 @@ from crawler.politeness import Throttle
 from crawler.processes import WorkerProcesses
 from indexer.base.errors import ZhusouError
 from indexer.ledger.frontier import Order
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Scope
 
 T = TypeVar("T")
@@ -92,6 +93,10 @@ class CrawlContext:
     def of(crawler: Crawler) -> "CrawlContext":
         crawl: CrawlContext = getattr(crawler.spider, "crawl")  # noqa: B009
         return crawl
+
+    @property
+    def policy(self) -> Policy:
+        return self.session.policy
 
     @property
     def scope(self) -> Scope:

@@ -36,7 +36,8 @@ class Corpus:
 
     def refresh(self):
         """Spare the test the moment that a searcher waits before it looks again."""
-        self.searcher._watcher._next_check = 0
+        watcher = self.searcher._watcher
+        watcher._next_check, watcher._lease = 0, watcher._lease._replace(until=0)
         return self
 
     def set(self, name, value):

@@ -105,11 +105,12 @@ class Browser:
         A script may come from any public host. All else must come from the page's site or host.
         """
         for _ in range(_MAX_REDIRECTS + 1):
-            if not (address := normalise(url)) or job.site.refusal(address, None, is_page=False):
+            address = normalise(url)
+            if not address or self._crawl.policy.refusal(address, job.site, is_page=False):
                 return None
             site = self._crawl.scope.site_of(address)
             is_own = authority_of(address) == job.host or (site and site.id == job.site.id)
-            if (not is_own and kind != "script") or self._crawl.session.takedowns.covers(address):
+            if not is_own and kind != "script":
                 return None
             key = f"{job.site.id} {address}"
             response = self._scripts.get(key) or await fetch_aside(

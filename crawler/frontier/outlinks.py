@@ -10,8 +10,8 @@ from crawler.items import FetchResult, Outlink
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import MAX_URL_CHARS
 from indexer.ledger.frontier import FIRST, Order, UrlKind
-from indexer.ledger.scope import Refusal, Scope, Site
-from indexer.ledger.takedowns import Takedowns
+from indexer.ledger.policy import Policy
+from indexer.ledger.scope import Refusal, Site
 from indexer.store.copy import as_json
 
 _AT_ONCE = 5000
@@ -75,9 +75,8 @@ class _Lead(NamedTuple):
 class OutlinkWriter:
     """One group's new addresses. Ids follow the order of links, which breadth-first relies on."""
 
-    def __init__(self, scope: Scope, takedowns: Takedowns, order: Order, max_depth: int) -> None:
-        self._scope = scope
-        self._takedowns = takedowns
+    def __init__(self, policy: Policy, order: Order, max_depth: int) -> None:
+        self._policy, self._scope = policy, policy.scope
         self._order = order
         self._max_depth = max_depth
         self._raised: dict[str, float] = {}
@@ -111,16 +110,15 @@ class OutlinkWriter:
                 yield _Lead(found, site, depth, referrer, self._refusal(found, site, depth))
 
     def _refusal(self, found: Outlink, site: Site | None, depth: int) -> Refusal | None:
-        if self._takedowns.covers(found.url):
+        if self._policy.takedowns.covers(found.url):
             return Refusal(Reason.TAKEN_DOWN)
         if len(found.url) > MAX_URL_CHARS:
             return Refusal(Reason.URL_LENGTH, f"{MAX_URL_CHARS} characters")
         if 0 < self._max_depth < depth and not found.refusal:
             return Refusal(Reason.DEPTH, f"DEPTH_LIMIT {self._max_depth}")
-        by_rule = (
-            site.refusal(found.url, depth, is_page=found.kind == UrlKind.PAGE) if site else None
-        )
-        return found.refusal or by_rule
+        if found.refusal or site is None:
+            return found.refusal
+        return self._policy.refusal(found.url, site, depth, is_page=found.kind == UrlKind.PAGE)
 
     def _enter(self, conn: Connection, leads: list[_Lead]) -> int:
         best: dict[str, _Lead] = {}

@@ -23,9 +23,9 @@ from indexer.indexing.batch.template_store import load_templates, template_key
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
 from indexer.ledger.frontier import Order
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope
 from indexer.ledger.site_weights import weigh_sites
-from indexer.ledger.takedowns import Takedowns
 from indexer.store.database import open_database
 from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import crawl_control
@@ -55,13 +55,12 @@ class Claimed(NamedTuple):
 
 
 class FrontierSession:
-    """Other threads may read `scope`, `takedowns` and `templates`, and nothing else."""
+    """Other threads may read `policy`, `scope` and `templates`, and nothing else."""
 
     conn: Connection
 
     def __init__(self, order: Order, settings: Settings, indexer: BackgroundIndexer) -> None:
-        self.scope = Scope([])
-        self.takedowns = Takedowns(frozenset(), (), frozenset())
+        self.policy = Policy(Scope([]))
         self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
         self.starts: list[str] = []
         self.shared_pace: RedisPace | None = None
@@ -74,6 +73,10 @@ class FrontierSession:
         self._revision = ""
         self._has_turn = self._any_flagged = False
         self._served: dict[str, float] = {}
+
+    @property
+    def scope(self) -> Scope:
+        return self.policy.scope
 
     def open(self, seeds: Sequence[str], recrawl: bool, forever: bool) -> None:
         if self._settings["REDIS_URL"]:
@@ -187,12 +190,12 @@ class FrontierSession:
     def _refresh(self) -> bool:
         """Follow what the operator has changed. Return whether this crawl is to stop."""
         revision, stops, paused, self._any_flagged = self.conn.exec_driver_sql(
-            """SELECT (revision, (SELECT (count(*), max(added_at)) FROM takedowns))::text,
+            """SELECT (revision, (SELECT revision FROM revisions))::text,
                       stops, paused, EXISTS (SELECT FROM troubles) FROM crawl_control"""
         ).one()
         if revision != self._revision:
             self._revision = revision
-            self.scope, self.takedowns = Scope.load(self.conn), Takedowns.load(self.conn)
+            self.policy = Policy.load(self.conn)
         return bool(paused if self._forever else stops != self._stops)
 
     def _record(self, outcomes: list[FetchResult]) -> list[Offer]:
@@ -201,11 +204,11 @@ class FrontierSession:
         self._claims.forget(outcome.job.id for outcome in outcomes)
         valid = [o for o in outcomes if o.job.id in depths and o.ending != Disposition.RELEASED]
         for outcome in valid:
-            if self.takedowns.covers(outcome.job.url):
-                outcome.end(State.SKIPPED, Reason.TAKEN_DOWN)
+            if refusal := self.policy.barred(outcome.job.url):
+                outcome.end(State.SKIPPED, *refusal)
         offers = record(self.conn, self.scope, valid)
         max_depth = self._settings.getint("DEPTH_LIMIT")
-        discoveries = OutlinkWriter(self.scope, self.takedowns, self._order, max_depth)
+        discoveries = OutlinkWriter(self.policy, self._order, max_depth)
         # Even a page that lost its claim counts here, as its links are now taken as seen.
         queued = discoveries.enter(self.conn, outcomes, depths)
         with_site = [o for o in valid if o.job.site.id in self.scope.sites]
@@ -243,8 +246,8 @@ class FrontierSession:
             self._refresh()  # its site was added a moment ago
         jobs, barred = [], {}
         for site_id, url_id, url, *rest in rows:
-            if self.takedowns.covers(url):
-                barred[url_id] = Refusal(Reason.TAKEN_DOWN)
+            if refusal := self.policy.barred(url):
+                barred[url_id] = refusal
             elif site := self.scope.sites.get(site_id):
                 jobs.append(job := CrawlTask(site, url_id, url, *rest))
                 self._served[job.host] += 1 / weights[job.host]

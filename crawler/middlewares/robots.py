@@ -104,7 +104,7 @@ class RobotsMiddleware:
                 text = response.body.decode("utf-8-sig", "surrogateescape")
                 return text.translate(_ESCAPES)
             url = normalise(location_of(response) or "") or ""
-            if not url or site.refusal(url, None, is_page=False):
+            if not url or self._crawl.policy.refusal(url, site, is_page=False):
                 break
             host = authority_of(url)
             if host.removeprefix("www.") != own and not self._crawl.scope.has_host(host):

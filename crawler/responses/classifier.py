@@ -149,7 +149,7 @@ class ResponseClassifier:
             found = Outlink(url, None, UrlKind.SITEMAP, "robots.txt" if named else "guess")
             found.steps = 0 if job.depth else 1
             is_admitted = admit(self._crawl, job, found) and not found.refusal
-            if is_admitted and not job.site.refusal(url, 1, is_page=False):
+            if is_admitted and not self._crawl.policy.refusal(url, job.site, 1, is_page=False):
                 outcome.found.append(found)
 
 

@@ -33,8 +33,7 @@ def may_detour(crawl: CrawlContext, job: CrawlTask, url: str) -> bool:
         return True
     site = crawl.scope.site_of(url)
     is_own = site is not None and site.id == job.site.id and authority_of(url) == job.host
-    is_barred = site is None or site.refusal(url, None, is_page=False)
-    return is_own and not is_barred and not crawl.session.takedowns.covers(url)
+    return is_own and not crawl.policy.refusal(url, job.site, is_page=False)
 
 
 class Redirects:
@@ -84,7 +83,7 @@ class Redirects:
         if is_first_start and crawl.scope.site_of(target) is None:
             if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
                 return outcome.fail(Reason.OTHER_DOMAIN, target)
-            if not job.site.refusal(target, 0):
+            if not crawl.policy.refusal(target, job.site, 0):
                 await crawl.ask(crawl.session.widen, job.site.id, target)
         is_file = job.kind == UrlKind.PAGE and is_attachment(job.url, job.anchor)
         found = Outlink(

@@ -87,7 +87,9 @@ class SiteSpider(Spider):
         if authority_of(referrer) == job.host:
             return True
         site = self.crawl.scope.site_of(referrer)
-        return site is not None and (site.id == job.site.id or not site.internal)
+        return site is not None and (
+            site.id == job.site.id or not self.crawl.policy.is_internal(referrer, site.id)
+        )
 
 
 def _blame(outcome: FetchResult, error: BaseException | None) -> None:

@@ -8,8 +8,7 @@ from sqlalchemy import Connection, text
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import parse_address
 from indexer.extract.model.packed_links import packed_target
-from indexer.ledger.scope import Scope
-from indexer.ledger.takedowns import Takedowns
+from indexer.ledger.policy import Policy
 from indexer.store.copy import numbers, read_bytes, run
 
 SHOWN_FETCHES = 20
@@ -101,10 +100,11 @@ def _incoming(conn: Connection, url: str) -> tuple[int, list[IncomingLink]]:
 
 
 def _unknown(conn: Connection, url: str) -> Inspection:
-    site = Scope.load(conn).site_of(url)
-    if Takedowns.load(conn).covers(url):
+    policy = Policy.load(conn)
+    site = policy.scope.site_of(url)
+    if policy.takedowns.covers(url):
         return Inspection(url, UNKNOWN, Reason.TAKEN_DOWN)
     if site is None:
         return Inspection(url, UNKNOWN, Reason.OUT_OF_SCOPE, "no site covers it")
-    reason, detail = site.refusal(url, None) or ("no link to it has been followed", None)
+    reason, detail = policy.refusal(url, site) or ("no link to it has been followed", None)
     return Inspection(url, UNKNOWN, reason, detail, site=site.url)

@@ -9,6 +9,7 @@ from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.ledger.control import note_site_change
 from indexer.ledger.frontier import STORED, UrlKind, requeue
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope, Site
 from indexer.store.copy import as_json
 from indexer.store.raw_pages import add_to_backlog
@@ -37,8 +38,9 @@ def apply_rules(conn: Connection, site_id: int, *, leaving: bool = False) -> Non
         left_out = """DELETE FROM urls WHERE site_id IS NULL AND reason = :reason
                       AND referrer IN (SELECT url FROM urls WHERE site_id = :site)"""
         conn.execute(text(left_out), {"site": site_id, "reason": Reason.OUT_OF_SCOPE})
+    policy = Policy(scope)
     for rows in _rows_near(conn, site):
-        _sort_out(conn, scope, site, rows)
+        _sort_out(conn, policy, site, rows)
     if not leaving:
         _apply_budget(conn, site)
     note_site_change(conn)
@@ -91,7 +93,8 @@ def _rows_near(conn: Connection, site: Site) -> Iterator[Sequence[Row[Any]]]:
         values["after"] = rows[-1].id
 
 
-def _sort_out(conn: Connection, scope: Scope, site: Site, rows: Sequence[Row[Any]]) -> None:
+def _sort_out(conn: Connection, policy: Policy, site: Site, rows: Sequence[Row[Any]]) -> None:
+    scope = policy.scope
     moved: list[dict[str, Any]] = []
     barred: dict[int, Refusal] = {}
     allowed: list[int] = []
@@ -108,9 +111,10 @@ def _sort_out(conn: Connection, scope: Scope, site: Site, rows: Sequence[Row[Any
         if owner.id != row.site_id:
             kind = UrlKind.PAGE if row.kind == UrlKind.ATTACHMENT else row.kind
             moved.append({"id": row.id, "site_id": owner.id, "kind": kind})
-        if row.reason == Reason.TAKEN_DOWN or site.id not in (owner.id, row.site_id):
+        is_bound = site.id in (owner.id, row.site_id) or site in scope.covering(row.url)
+        if row.reason == Reason.TAKEN_DOWN or not is_bound:
             continue
-        refusal = owner.refusal(row.url, row.depth, is_page=row.kind == UrlKind.PAGE)
+        refusal = policy.refusal(row.url, owner, row.depth, is_page=row.kind == UrlKind.PAGE)
         if refusal and refusal != (row.reason, row.detail):
             barred[row.id] = refusal
         elif not refusal and row.reason in _BY_RULE and row.depth is not None:

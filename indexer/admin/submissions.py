@@ -11,8 +11,8 @@ from indexer.admin.sites import add_site
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import MAX_URL_CHARS, parse_address
 from indexer.ledger.frontier import queue_first
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Scope, Site
-from indexer.ledger.takedowns import Takedowns
 from indexer.store.locks import lock_writers
 from indexer.store.schema.crawl import submissions
 
@@ -42,8 +42,9 @@ def submit(conn: Connection, typed: str, *, insider: bool = True) -> SubmissionR
     url = parse_address(typed)
     if len(url) > MAX_URL_CHARS:
         raise ZhusouError(f"An address may have {MAX_URL_CHARS} characters at most.")
-    site = Scope.load(conn).site_of(url)
-    if site and (insider or not site.internal):
+    policy = Policy.load(conn)
+    site = policy.scope.site_of(url)
+    if site and (insider or not policy.is_internal(url, site.id)):
         return _queue(conn, url, site)
     if conn.execute(select(func.count()).select_from(submissions)).scalar_one() >= MAX_SUBMISSIONS:
         raise ZhusouError("Too many submissions are waiting; try again later.")
@@ -76,7 +77,7 @@ def reject_submission(conn: Connection, submission_id: int) -> None:
 
 
 def _queue(conn: Connection, url: str, site: Site) -> SubmissionResult:
-    if site.refusal(url, depth=1) or Takedowns.load(conn).covers(url):
+    if Policy.load(conn).refusal(url, site, depth=1):
         return SubmissionResult.REFUSED
     lock_writers(conn)
     queue_first(conn, url, site, "submission", SUBMITTED_RESTS_SECONDS)

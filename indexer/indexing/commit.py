@@ -30,7 +30,7 @@ from indexer.indexing.deletes import (
     retire_versions,
 )
 from indexer.indexing.segment_builder import Build
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.store.copy import copy_rows, delete_rows, numbers, replace_rows, run
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import copies, page_blocks, page_entries, page_links, page_words
@@ -39,7 +39,7 @@ Verdict = tuple[State, Reason]
 
 
 def publish(
-    conn: Connection, pending_pages: Sequence[PendingPage], built: Build | None, privacy: Privacy
+    conn: Connection, pending_pages: Sequence[PendingPage], built: Build | None, policy: Policy
 ) -> None:
     """Publish the pages whose tickets still hold. `built` covers those that are not barred."""
     admitted = [pending_page for pending_page in pending_pages if not pending_page.barred]
@@ -57,7 +57,7 @@ def publish(
     due = _redeem_tickets(conn, pending_pages)
     generation = next_generation(conn)
     former = retire_versions(conn, due)
-    addresses = {d.url_id: address_of(d, privacy) for d in admitted if d.url_id in due}
+    addresses = {d.url_id: address_of(d, policy) for d in admitted if d.url_id in due}
     keepers, others = choose_keepers(conn, list(addresses.values()))
     demoted = [other.url_id for other in others if other.url_id not in due]
     retire_versions(conn, demoted)

@@ -20,8 +20,7 @@ from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
 from indexer.indexing.boilerplate.labelling import label_pending_pages
 from indexer.indexing.commit import publish
 from indexer.indexing.segment_builder import build
-from indexer.ledger.takedowns import Takedowns
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.store.copy import consistent_read, numbers, run
 from indexer.store.database import failure_cause
 from indexer.store.locks import lock_writers
@@ -115,11 +114,11 @@ class IndexWriter:
     def _index(self, pages: Sequence[PendingPage]) -> None:
         with self._engine.connect() as conn:
             settings = load_settings(conn)
-            takedowns, privacy = Takedowns.load(conn), Privacy.load(conn, settings)
+            policy = Policy.load(conn)
             for page in pages:
-                if page.digest in takedowns.digests or takedowns.covers(page.url):
+                if page.digest in policy.takedowns.digests or policy.takedowns.covers(page.url):
                     page.barred = Reason.TAKEN_DOWN
-                elif privacy.hides(page.url, page.site_id):
+                elif policy.audience(page.url, page.site_id, page.url_id):
                     page.depth += _INTERNAL_DEPTH
             admitted = [page for page in pages if not page.barred]
             entry_ids = np.array(new_entry_ids(conn, len(admitted)))
@@ -136,7 +135,7 @@ class IndexWriter:
         built = build(admitted, entry_ids, vocabulary) if admitted else None
         try:
             with self._engine.begin() as conn:
-                publish(conn, pages, built, privacy)
+                publish(conn, pages, built, policy)
                 if built:
                     self._list_words(conn, vocabulary, built.terms)
         except BaseException:

@@ -1,11 +1,11 @@
-"""Which site an address belongs to, and whether that site's rules let it be fetched."""
+"""Which sites cover a URL, and what each site's own rules say of it."""
 
 import fnmatch
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from sqlalchemy import Connection, select
@@ -13,9 +13,6 @@ from sqlalchemy import Connection, select
 from indexer.base.reasons import Reason
 from indexer.base.urls import folder_of, host_of, readable, registrable_domain
 from indexer.store.schema.crawl import sites
-
-if TYPE_CHECKING:
-    pass
 
 _SLASHES = re.compile(r"(?<!:)//+")
 
@@ -43,18 +40,24 @@ class Site:
     internal: bool
     private: bool | None
     certificate: str | None
+    name: str = ""
+    fixed_name: str | None = None
 
-    def refusal(self, url: str, depth: int | None, *, is_page: bool = True) -> Refusal | None:
-        """Return the rule that bars an address. Only pages need to match an include rule."""
-        if url in self.starts:
-            return None
-        if self.exclude or self.include:
+    def exclusion(self, url: str) -> Refusal | None:
+        if self.exclude and url not in self.starts:
             spellings = _spellings(url)
             for rule in self.exclude:
                 if _matches(rule, spellings):
                     return Refusal(Reason.EXCLUDED, f"exclude {rule}")
-            needs_match = self.include and is_page and depth != 0
-            if needs_match and not any(_matches(rule, spellings) for rule in self.include):
+        return None
+
+    def beyond_reach(self, url: str, depth: int | None, *, is_page: bool) -> Refusal | None:
+        """Return the include rule or depth limit that a URL misses. These bind no other site."""
+        if url in self.starts:
+            return None
+        if self.include and is_page and depth != 0:
+            spellings = _spellings(url)
+            if not any(_matches(rule, spellings) for rule in self.include):
                 return Refusal(Reason.NOT_INCLUDED, f"include {' '.join(self.include)}")
         if self.max_depth is not None and (depth or 0) > self.max_depth:
             return Refusal(Reason.DEPTH, f"depth {self.max_depth}")
@@ -66,32 +69,39 @@ class Scope:
 
     def __init__(self, found: Iterable[Site]) -> None:
         self.sites = {site.id: site for site in found}
-        self._folders: dict[str, list[tuple[str, Site]]] = {}
-        self._domains: list[tuple[str, Site]] = []
-        covered = [(prefix, site) for site in self.sites.values() for prefix in site.scopes]
-        for prefix, site in sorted(covered, key=lambda pair: (-len(pair[0]), pair[1].id)):
-            if prefix.startswith("*."):
-                self._domains.append((prefix[1:], site))
-            else:
-                self._folders.setdefault(prefix.partition("/")[0], []).append((prefix, site))
+        self.has_exclusions = any(site.exclude for site in self.sites.values())
+        self._by_scope: dict[str, list[Site]] = {}
+        lengths: dict[str, set[int]] = {}
+        for site in self.sites.values():
+            for prefix in site.scopes:
+                self._by_scope.setdefault(prefix, []).append(site)
+                lengths.setdefault(prefix.partition("/")[0], set()).add(len(prefix))
+        self._folder_lengths = {host: sorted(some, reverse=True) for host, some in lengths.items()}
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
         columns = [sites.c[field.name] for field in fields(Site)]
         return cls(Site(*row) for row in conn.execute(select(*columns).order_by(sites.c.id)))
 
-    def site_of(self, url: str) -> Site | None:
-        """Return the narrowest site that covers a normalised address."""
+    def covering(self, url: str) -> Iterator[Site]:
+        """Yield the sites that cover a normalised URL, the narrowest first."""
         rest = url.partition("://")[2]
         host = rest.partition("/")[0]
-        for prefix, site in self._folders.get(host, ()):
-            if rest.startswith(prefix):
-                return None if _climbs(rest) else site
-        return self._domain_site(host)
+        for length in self._folder_lengths.get(host, ()):
+            if length <= len(rest):
+                yield from self._by_scope.get(rest[:length], ())
+        for domain in domain_scopes(host):
+            yield from self._by_scope.get(domain, ())
+
+    def site_of(self, url: str) -> Site | None:
+        """Return the narrowest site that covers a normalised URL."""
+        for site in self.covering(url):
+            return None if _climbs(url) else site
+        return None
 
     def has_host(self, host: str) -> bool:
         """Tell whether some site lives on a host, given with its port."""
-        return host in self._folders or self._domain_site(host) is not None
+        return host in self._folder_lengths or any(d in self._by_scope for d in domain_scopes(host))
 
     def is_sibling(self, url: str) -> bool:
         """Tell whether an address has the same registrable domain as some site."""
@@ -102,11 +112,14 @@ class Scope:
         starts = (start for site in self.sites.values() for start in site.starts)
         return {registrable_domain(host_of(start)) for start in starts}
 
-    def _domain_site(self, host: str) -> Site | None:
-        for suffix, site in self._domains:
-            if f".{host if ':' in suffix else host.partition(':')[0]}".endswith(suffix):
-                return site
-        return None
+
+@lru_cache(maxsize=4096)
+def domain_scopes(host: str) -> tuple[str, ...]:
+    """Return every `*.domain` that covers a host, given with its port, the narrowest first."""
+    name, colon, port = host.partition(":")
+    labels = name.split(".")
+    domains = [f"*.{'.'.join(labels[first:])}" for first in range(len(labels))]
+    return tuple(domain + end for domain in domains for end in dict.fromkeys([colon + port, ""]))
 
 
 def default_scope(url: str) -> str:

@@ -15,9 +15,9 @@ def without_scheme(url: str) -> str:
 
 @dataclass(frozen=True)
 class Takedowns:
-    addresses: frozenset[str]
-    prefixes: tuple[str, ...]
-    digests: frozenset[int]
+    urls: frozenset[str] = frozenset()
+    prefixes: tuple[str, ...] = ()
+    digests: frozenset[int] = frozenset()
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
@@ -29,5 +29,5 @@ class Takedowns:
         )
 
     def covers(self, url: str) -> bool:
-        address = without_scheme(url)
-        return address in self.addresses or address.startswith(self.prefixes)
+        rest = without_scheme(url)
+        return rest in self.urls or rest.startswith(self.prefixes)

@@ -3,6 +3,7 @@ import pytest
 from indexer.base.networks import is_private, look_up
 from indexer.base.reasons import Reason
 from indexer.base.urls import registrable_domain
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Scope, Site
 
 
@@ -10,6 +11,10 @@ def site(number, *scopes, include=(), exclude=(), max_depth=None):
     starts = [f"http://{scopes[0].replace('*', 'www')}"]
     rest = None, 1.0, None, False, False, False, None
     return Site(number, starts[0], starts, scopes, include, exclude, max_depth, *rest)
+
+
+def refusal(ruled, url, depth, **options):
+    return Policy(Scope([ruled])).refusal(url, ruled, depth, **options)
 
 
 SCOPE = Scope(
@@ -61,15 +66,15 @@ def test_an_address_belongs_to_the_narrowest_site_that_covers_it(url, number):
 )
 def test_a_rule_matches_anywhere_in_any_spelling(rule, path, matches):
     url = "http://h" + path
-    assert bool(site(1, "h/", exclude=[rule]).refusal(url, 1)) == matches
-    assert bool(site(1, "h/", include=[rule]).refusal(url, 1)) != matches
+    assert bool(refusal(site(1, "h/", exclude=[rule]), url, 1)) == matches
+    assert bool(refusal(site(1, "h/", include=[rule]), url, 1)) != matches
 
 
 def test_start_pages_and_attachments_need_no_include_rule():
     ruled = site(1, "h/", include=["/news/"], max_depth=1)
-    assert ruled.refusal("http://h/", 0) is None
-    assert ruled.refusal("http://h/a.pdf", 1, is_page=False) is None
-    assert ruled.refusal("http://h/news/a", 2) == (Reason.DEPTH, "depth 1")
+    assert refusal(ruled, "http://h/", 0) is None
+    assert refusal(ruled, "http://h/a.pdf", 1, is_page=False) is None
+    assert refusal(ruled, "http://h/news/a", 2) == (Reason.DEPTH, "depth 1")
 
 
 def test_registrable_domains_follow_the_public_suffix_list():

@@ -157,7 +157,7 @@ def test_a_second_start_in_the_same_folder_joins_its_site(do):
 def test_adding_a_site_and_reading_the_status_load_no_index_code(database):
     code = """
 import sys
-from indexer.ledger import sites, status
+from indexer.admin import sites, status
 from indexer.store.database import open_database
 with open_database() as database, database.engine.begin() as conn:
     sites.add_site(conn, "127.0.0.1", exclude=["/a"])

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from indexer.indexing.batch.pending import PendingPage
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.store.copy import numbers, run
 from indexer.store.raw_pages import add_to_backlog
-from indexer.store.settings import load_settings
 
-_INTERNAL = 2  # added to an address's standing
+_AUDIENCE_STEP = 2  # added to a URL's standing for each step that its audience is narrower
 
 
 class Address(NamedTuple):
@@ -27,10 +26,10 @@ class Address(NamedTuple):
         return self.standing, len(self.url) + is_plain, is_plain, self.url
 
 
-def address_of(page: PendingPage, privacy: Privacy) -> Address:
+def address_of(page: PendingPage, policy: Policy) -> Address:
     """Public addresses come first, then those that name no other page as canonical."""
     defers = page.parsed.canonical not in (None, page.url)
-    standing = _INTERNAL * privacy.hides(page.url, page.site_id) + defers
+    standing = _AUDIENCE_STEP * policy.audience(page.url, page.site_id, page.url_id) + defers
     return Address(page.url_id, page.url, page.site_id, page.digest, standing)
 
 
@@ -39,7 +38,7 @@ def reconsider_keepers(conn: Connection) -> None:
     query = "SELECT revision <> ranked_revision FROM index_state, revisions"
     if not run(conn, query)[0][0]:
         return
-    privacy = Privacy.load(conn, load_settings(conn))
+    policy = Policy.load(conn)
     rows = run(
         conn,
         """SELECT p.url_id, p.url, keeper.site_id, standing, copy.id, copy.url, copy.site_id
@@ -48,10 +47,9 @@ def reconsider_keepers(conn: Connection) -> None:
     )
     due = set()
     for keeper_id, url, site_id, standing, copy_id, copy_url, copy_site_id in rows:
-        is_hidden = privacy.hides(url, site_id)
-        if is_hidden != (standing >= _INTERNAL) or is_hidden > privacy.hides(
-            copy_url, copy_site_id
-        ):
+        audience = policy.audience(url, site_id, keeper_id)
+        is_beaten = audience > policy.audience(copy_url, copy_site_id, copy_id)
+        if is_beaten or audience != standing // _AUDIENCE_STEP:
             due |= {keeper_id, copy_id}
     add_to_backlog(conn, due)
 

@@ -56,7 +56,7 @@ class _Votes(NamedTuple):
 
 
 def _votes(pages: Pages, links: Links, strengths: Array) -> _Votes:
-    would_leak = pages.is_internal[links.sources] & ~pages.is_internal[links.targets]
+    would_leak = pages.audiences[links.sources] > pages.audiences[links.targets]
     usable = ((links.anchors != 0) & ~would_leak).nonzero()[0]
     sources, targets, hashes, lines, in_template = (column[usable] for column in links)
     sources, targets = sources.astype(np.int64), targets.astype(np.int64)

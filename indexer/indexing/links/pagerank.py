@@ -11,7 +11,7 @@ from indexer.base.arrays import Array, locate, ranges, run_lengths, run_starts, 
 from indexer.base.hashing import hash_text
 from indexer.base.urls import authority_of
 from indexer.extract.model.packed_links import IN_TEMPLATE, LINK_FIELDS, NOFOLLOW
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.store.copy import read_bytes, run
 
 DAMPING = 0.85
@@ -34,7 +34,7 @@ class Pages(NamedTuple):
     ids: Array
     topics: Array
     hosts: Array
-    is_internal: Array
+    audiences: Array
     is_start: Array
 
 
@@ -54,7 +54,7 @@ class Links(NamedTuple):
             yield Links(*(column[first:end] for column in self))
 
 
-def load_graph(conn: Connection, privacy: Privacy) -> tuple[Pages, Links]:
+def load_graph(conn: Connection, policy: Policy) -> tuple[Pages, Links]:
     rows = run(
         conn,
         """SELECT url_id, topic, u.url, site_id, digest FROM page_entries
@@ -77,7 +77,7 @@ def load_graph(conn: Connection, privacy: Privacy) -> tuple[Pages, Links]:
         np.array([row[0] for row in rows], np.int64),
         np.array([row[1] for row in rows], np.int64),
         np.array([hosts.setdefault(authority_of(row[2]), len(hosts)) for row in rows], np.int32),
-        np.array([privacy.hides(row[2], row[3]) for row in rows], bool),
+        np.array([policy.audience(url, site_id, id_) for id_, _, url, site_id, _ in rows], np.int8),
         is_start,
     )
     return pages, _load_links(conn, pages.ids, node_by_url)

@@ -9,7 +9,7 @@ from indexer.base.arrays import Array, locate
 from indexer.index.segments import next_generation
 from indexer.indexing.links.anchor_text import choose_names, update_anchors
 from indexer.indexing.links.pagerank import Ranks, load_graph, rank_pages
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.store.copy import delete_rows, read_columns, replace_rows, run
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import page_ranks
@@ -31,7 +31,7 @@ def update_link_weights(engine: Engine, conn: Connection) -> None:
         return
     if has_links:
         settings = load_settings(conn)
-        pages, links = load_graph(conn, Privacy.load(conn, settings))
+        pages, links = load_graph(conn, Policy.load(conn))
         ranks = rank_pages(pages, links)
         _save_ranks(engine, conn, pages.ids, ranks)
         names = choose_names(pages, links, ranks.page_ranks)

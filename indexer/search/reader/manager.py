@@ -1,11 +1,15 @@
-"""Keep a view that follows the database."""
+"""Keep a view that follows the database.
+
+A view may lag a second behind the pages, but never behind the rules. Searches use it unasked only
+under a lease on its revision, and whoever changes the rules waits for the leases to run out.
+"""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import psycopg2
 from sqlalchemy import Connection, Engine
@@ -18,7 +22,6 @@ from indexer.store.copy import consistent_read, run
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.02
 MAX_STALE_SECONDS = 1.0
 LARGE_INDEX = 20_000
 """Entries above which searches leave the rereading to the tending thread, if there is one."""
@@ -28,6 +31,11 @@ _TENDING_SECONDS = 0.2
 Outcome = TypeVar("Outcome")
 
 
+class _Lease(NamedTuple):
+    revision: int = -1
+    until: float = 0.0
+
+
 class ViewManager:
     def __init__(self, engine: Engine, processes: int) -> None:
         self._engine, self._processes = engine, processes
@@ -35,6 +43,7 @@ class ViewManager:
         self._lock = threading.Lock()
         self._view: View | None = None
         self._checked_at = self._next_check = -MAX_STALE_SECONDS
+        self._lease = _Lease()
         self._is_tended = False
         self._closed = threading.Event()
         self.last_click = 0
@@ -101,33 +110,47 @@ class ViewManager:
         return conn is not None
 
     def _current(self, *, force: bool) -> View:
-        now = time.monotonic()
-        if self._view and not force and now < self._next_check:
-            return self._view
-        must_wait = force or self._is_stale(now)
-        if self._view and self._view.is_tended and not must_wait:
-            return self._view
+        now, view, lease = time.monotonic(), self._view, self._lease
+        is_binding = force  # whether only a check that begins from now on will do
+        if view and not force:
+            if lease.revision == view.version[1] and now < lease.until:
+                return view
+            version = self._poll()
+            if version == view.version:
+                self._checked_at = now
+                return view
+            is_binding = version[1] != view.version[1]
+        must_wait = is_binding or self._is_stale(now)
+        if view and not must_wait and (view.is_tended or now < self._next_check):
+            return view
         self.conn()  # before the lock, or threads would wait in turn for a server that is away
         if self._lock.acquire(blocking=must_wait):
             try:
-                is_overtaken = must_wait and not force and not self._is_stale(now)
-                if self._checked_at < now and not is_overtaken:
+                is_overtaken = view and must_wait and not is_binding and not self._is_stale(now)
+                if not is_overtaken:
                     self._check()
             finally:
                 self._lock.release()
         assert self._view
         return self._view
 
+    def _poll(self) -> tuple[int, int]:
+        """Return the database's generation and revision, and take a lease on the revision."""
+        asked_at = time.monotonic()
+        [(generation, revision, seconds, self.last_click)] = run(
+            self.conn(),
+            """SELECT generation, revision, seconds, (SELECT coalesce(max(id), 0) FROM clicks)
+               FROM index_state, lease_revision()""",
+        )
+        self._lease = _Lease(revision, asked_at + seconds)
+        return generation, revision
+
     def _is_stale(self, now: float) -> bool:
         return not self._view or now > self._checked_at + MAX_STALE_SECONDS
 
     def _check(self, prepare: Callable[[View], object] | None = None) -> View:
         started, view = time.monotonic(), self._view
-        [(generation, revision, self.last_click)] = run(
-            self.conn(),
-            """SELECT generation, revision, (SELECT coalesce(max(id), 0) FROM clicks)
-               FROM index_state, revisions""",
-        )
+        generation, revision = self._poll()
         if not view or view.version != (generation, revision):
             # A database that was restored from a backup may have gone back in time.
             earlier = view if view and view.version[0] <= generation else None
@@ -141,5 +164,5 @@ class ViewManager:
             view.lasting.drop_others(view.derived)
         self._checked_at = started
         took = time.monotonic() - started  # a large index is not reread all the time
-        self._next_check = started + min(max(POLL_SECONDS, 4 * took), MAX_STALE_SECONDS)
+        self._next_check = started + min(4 * took, MAX_STALE_SECONDS)
         return view

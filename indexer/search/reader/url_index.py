@@ -9,17 +9,22 @@ from sqlalchemy import Connection
 from indexer.base.arrays import Array, locate
 from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import Segment, load_urls
-from indexer.ledger.visibility import Privacy, is_private_host
 from indexer.search.reader.cache import Cache
+from indexer.search.reader.visibility import Visibility
 
 
 class Addresses:
     """Masks here have one element for each entry of the snapshot, unless they say otherwise."""
 
     def __init__(
-        self, snapshot: IndexReader, privacy: Privacy, cache: Cache, conn: Callable[[], Connection]
+        self,
+        snapshot: IndexReader,
+        visibility: Visibility,
+        cache: Cache,
+        conn: Callable[[], Connection],
     ) -> None:
-        self._snapshot, self._privacy, self._cache, self._conn = snapshot, privacy, cache, conn
+        self._snapshot, self._visibility = snapshot, visibility
+        self._cache, self._conn = cache, conn
 
     @cached_property
     def hosts(self) -> tuple[list[str], Array]:
@@ -30,19 +35,6 @@ class Addresses:
             own = [numbers.setdefault(host, len(numbers)) for host in segment.hosts]
             parts.append(np.array(own, np.int32)[segment.entries["host"]])
         return list(numbers), np.concatenate(parts)
-
-    @cached_property
-    def is_internal(self) -> Array:
-        site_ids = self._snapshot.column("site_id")
-        mask = np.isin(site_ids, list(self._privacy.site_ids))
-        hosts = (host for segment in self._snapshot.segments for host in segment.hosts if host)
-        if any(map(is_private_host, hosts)):
-            names, numbers = self.hosts
-            is_private = np.array([bool(name) and is_private_host(name) for name in names])
-            mask |= is_private[numbers] & (site_ids == 0)
-        for prefix in self._privacy.prefixes:
-            mask |= self.containing(f"\nhttp{prefix}") | self.containing(f"\nhttps{prefix}")
-        return mask
 
     def on_host(self, wanted: str) -> Array:
         """Match a host and its subdomains, on any port unless one is named."""
@@ -93,7 +85,7 @@ class Addresses:
         """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""
         by_slot: Array = mask[self._snapshot.page_rows]
         copies = self._snapshot.copy_rows
-        is_match = mask[copies] if insider else mask[copies] & ~self.is_internal[copies]
+        is_match = mask[copies] & self._visibility.admits(copies, insider)
         if is_match.any():
             slots = self._slots_of_copies[is_match]
             by_slot[slots[slots != NO_SLOT]] = True

@@ -11,12 +11,13 @@ from sqlalchemy import Connection
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.index.reader import IndexReader
-from indexer.ledger.visibility import Privacy
+from indexer.ledger.policy import Policy
 from indexer.search.query.ast import Term
 from indexer.search.query.parser import Parser
 from indexer.search.reader.cache import Cache, Memory
 from indexer.search.reader.doc_values import DocValues
 from indexer.search.reader.url_index import Addresses
+from indexer.search.reader.visibility import Visibility
 from indexer.search.types import Weights
 from indexer.store.copy import run
 from indexer.store.settings import Settings, load_settings
@@ -52,12 +53,12 @@ class View:
         if earlier and earlier.version[1] == revision:
             self.settings: Settings = earlier.settings
             self.parser: Parser = earlier.parser
-            self.privacy: Privacy = earlier.privacy
+            self.policy: Policy = earlier.policy
             self.pins: dict[str, list[str]] = earlier.pins
         else:
             self.settings = load_settings(reading)
             self.parser = Parser(segmenter_for(self.settings), self.settings["words.synonyms"])
-            self.privacy = Privacy.load(reading, self.settings)
+            self.policy = Policy.load(reading)
             query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
             self.pins = dict(run(reading, query))
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
@@ -76,7 +77,11 @@ class View:
         """Holds the few large things that are renewed at their own pace."""
         self.is_tended = False
         """Whether a thread renews those, so that searches use them as they are."""
-        self.addresses = Addresses(self.snapshot, self.privacy, self.lasting, conn)
+        self.visibility: Visibility = Visibility(
+            reading, self.snapshot, self.policy, earlier.visibility if earlier else None
+        )
+        self._visible: dict[bool, Array | None] = {}
+        self.addresses = Addresses(self.snapshot, self.visibility, self.lasting, conn)
         self.costs: dict[Term, int] = {}
         self._scratches: list[Array] = []
 
@@ -90,14 +95,12 @@ class View:
         yield array
         self._scratches.append(array)
 
-    @cached_property
-    def is_public(self) -> Array | None:
-        """By slot; None if every page is public."""
-        is_internal = self.addresses.is_internal[self.snapshot.page_rows]
-        return ~is_internal if is_internal.any() else None
-
     def visible(self, insider: bool) -> Array | None:
-        return None if insider else self.is_public
+        """Return, by slot, whether a visitor may see each page; None if they may see all."""
+        if insider not in self._visible:
+            mask = self.visibility.admits(self.snapshot.page_rows, insider)
+            self._visible[insider] = None if mask.all() else mask
+        return self._visible[insider]
 
     @cached_property
     def families(self) -> Array | None:

@@ -52,7 +52,18 @@ sites = Table(
     column("certificate", Text, "A certificate or authority to trust, in PEM.", null=True),
     column("private", Boolean, "Whether it may use private addresses; null: unknown.", null=True),
     column("added_at", Moment, "When it was added.", default="now()"),
+    column(
+        "name", Text, "What visitors call it: fixed_name, or what its home page says.", default="''"
+    ),
+    column("fixed_name", Text, "The name that the operator gave it, if any.", null=True),
     comment="The sites to crawl, and their rules.",
+)
+
+internal_folders = Table(
+    "internal_folders",
+    metadata,
+    column("scope", Text, "host:port/folder/, or *.domain.", primary_key=True),
+    comment="What removed internal sites covered. It stays internal.",
 )
 
 urls = Table(
@@ -84,6 +95,15 @@ urls = Table(
     Index("urls_site_state", "site_id", "state"),
     Index("urls_due", "next_fetch_at", postgresql_where=text("next_fetch_at IS NOT NULL")),
     comment="The ledger: every known address, with its state and the reason.",
+)
+
+restrictions = Table(
+    "restrictions",
+    metadata,
+    column("url_id", Integer, "Its row in urls.", _of_url(), primary_key=True),
+    column("cause", Text, "Why it is held back.", primary_key=True),
+    column("audience", SmallInteger, "Who may still see it: 1 for insiders, 2 for nobody."),
+    comment="Stored pages that are held back from some or all visitors.",
 )
 
 frontier = Table(
