@@ -9,7 +9,7 @@ from urllib.parse import quote_plus
 import numpy as np
 
 from indexer.analysis.folding import fold_for_matching
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.index.reader import NO_SLOT
 from indexer.search.execution import Execution
 from indexer.search.query.ast import query_key
@@ -203,5 +203,5 @@ class Searcher:
 
     def mark(self, text: str, query: str) -> str:
         """Return any text as escaped HTML, with ID numbers masked and the terms marked."""
-        masked = mask_id_numbers(text).replace("\0", " ")
+        masked = mask(text).replace("\0", " ")
         return mark(masked, self.spans(masked, query))

@@ -69,7 +69,7 @@ def test_spans(page):
         "<div hidden>" + "<h1>减肥</h1>" * 9 + "</div>",
         "<style>.seo { display: none }</style><div class=seo>" + "减肥方法，" * 9 + "</div>",
         '<div style="display:none">减肥 减肥 减肥</div>',
-        "<p hidden>cheap pills, diet, slim fast, fat burner, keto, detox, tea, lose weight</p>",
+        "<style>p.k{opacity:0}</style><p class=k>pills, diet, slim, gym, keto, detox, tea, fat",
     ],
 )
 def test_hidden_stuffing_is_dropped(page, hidden):
@@ -88,6 +88,15 @@ def test_hidden_stuffing_is_dropped(page, hidden):
 )
 def test_other_hidden_text_is_kept(page, text):
     assert texts(page(f"<p>{NOTICE}</p><span hidden><p>{text}</p></span>")) == [NOTICE, text]
+
+
+@pytest.mark.parametrize("how", ['style="display:none"', "hidden", "class=more"])
+def test_a_folded_list_of_names_is_kept_at_a_low_weight(page, how):
+    names = "赵一鸣、钱小雨、孙立、李文静、周海、吴桐、郑好、王芳、冯远、陈晨"
+    parsed = page(
+        f"<style>.more{{display:none}}</style><p>{NOTICE * 9}</p><div {how}>{names}</div>"
+    )
+    assert (texts(parsed)[-1], label_blocks(parsed)[-1].name) == (names, "DOUBTFUL")
 
 
 @pytest.mark.parametrize(

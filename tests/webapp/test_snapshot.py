@@ -54,6 +54,18 @@ def test_noarchive_has_none(web):
     assert not select(results, "a[href^='/cache']")
 
 
+def test_markup_hides_no_personal_detail_from_the_mask():
+    number = f"<span>7</span><span>{ID_NUMBER[:6]}&nbsp;{ID_NUMBER[6:10]}<br>&shy;{ID_NUMBER[10:]}"
+    roster = "".join(f"<tr><td>{n}<td><b>139</b>0000111{n}" for n in range(6))
+    shown = sanitise(f"<p>身份证{number}</p><table>{roster}</table>", SITE, lambda text: [])
+    assert shown.count("*") == 13 + 6 * 4
+
+
+def test_what_may_not_be_quoted_is_left_out():
+    html = "<p>甲<b data-nosnippet>乙<i>丙</i></b>丁<img alt=戊 data-nosnippet>"
+    assert sanitise(html, SITE, lambda _: []) == "<p>甲<b></b>丁</p>"
+
+
 PIECES = [
     *["<b>", "</b>", "<p>", "<a href='x\"y'>", "</a>", "<td colspan='2 x'>", "<table>", "<svg>"],
     *["<img alt='<i>ab' onerror=x>", "<math>", "<script>", "</script>", "<base href='//['>"],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, delete, func
 from sqlalchemy.dialects.postgresql import insert
 
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.search.query.ast import query_key
 from indexer.store.copy import copy_rows
 from indexer.store.schema.visitors import clicks, counters, queries, sign_ins, throttles
@@ -33,7 +33,7 @@ class Search(NamedTuple):
 
 
 def logged_spelling(query: str) -> str:
-    return mask_id_numbers(query_key(query))
+    return mask(query_key(query))
 
 
 def add_to_counters(conn: Connection, amounts: dict[str, float]) -> None:

@@ -11,7 +11,7 @@ from flask import Flask, request, url_for
 from flask_babel import gettext
 from werkzeug.sansio.utils import host_is_trusted
 
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.base.hashing import hash_text
 from indexer.base.urls import readable
 from webapp.core.failures import DATABASE_FAILURES
@@ -72,7 +72,7 @@ def site_name() -> str:
 
 
 def address(url: str) -> str:
-    return mask_id_numbers(readable(url))
+    return mask(readable(url))
 
 
 def crumbs(url: str) -> Sequence[str]:

@@ -1,4 +1,4 @@
-"""A page's own markup, cut down to its structure, with terms marked and ID numbers masked."""
+"""A page's own markup, cut down to its structure, with terms marked and details masked."""
 
 import re
 from bisect import bisect_right
@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 import nh3
 import turbohtml
 
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.extract.model.document import Span
 
 _INLINE = {"a", "abbr", "b", "cite", "code", "del", "em", "i", "ins", "kbd", "q", "s", "samp"}
@@ -40,8 +40,13 @@ _EMPTY_LINK = re.compile(r"<a [^>]*>((?:\s|<(?!/?a\b)[^>]*>)*+)</a>")
 def sanitise(html: str, url: str, find_spans: Callable[[str], Sequence[Span]]) -> str:
     """Text is marked and masked as a reader sees it, across the inline tags that split it."""
     # nh3's time grows with the square of the nesting, which turbohtml caps as browsers do.
-    pieces = list(_pieces(_CLEANER.clean(turbohtml.parse(html).serialize()), url))
-    text = mask_id_numbers("".join(text + gap for text, gap, _ in pieces))
+    document = turbohtml.parse(html)
+    for unquotable in document.select("[data-nosnippet]"):
+        unquotable.clear()
+        if unquotable.tag == "img":
+            unquotable.extract()
+    pieces = list(_pieces(_CLEANER.clean(document.serialize()), url))
+    text = mask("".join(text + gap for text, gap, _ in pieces))
     spans = find_spans(text)
     ends = [end for _, end in spans]
     parts, at = [], 0
@@ -86,4 +91,4 @@ def _resolve(base: str, link: str) -> str | None:
         url = urljoin(base, link.strip())
     except ValueError:
         return None
-    return mask_id_numbers(url) if url.startswith(("http://", "https://")) else None
+    return mask(url) if url.startswith(("http://", "https://")) else None

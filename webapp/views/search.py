@@ -11,7 +11,7 @@ from flask import Blueprint, abort, render_template, request
 from flask_babel import gettext
 from sqlalchemy import select
 
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.ledger.control import crawl_state
 from indexer.search.types import SORTS, BadQuery, SearchRequest
 from indexer.store.schema.index import page_entries
@@ -87,7 +87,7 @@ def related(page_id: int) -> str:
         "related.html",
         query=request.args.get("q", ""),
         url=page.url,
-        title=mask_id_numbers(page.title),
+        title=mask(page.title),
         related=searcher.related_pages(page_id, insider),
     )
 

@@ -44,6 +44,7 @@ def obey_robots(parsed: ParsedDocument, rules: str) -> None:
     parsed.noarchive |= bool(words & {"noarchive", "nocache"})
     lengths = [0] if "nosnippet" in words else list(map(int, _MAX_SNIPPET.findall(rules)))
     parsed.max_snippet = _least(parsed.max_snippet, *lengths)
+    parsed.noarchive |= parsed.max_snippet is not None  # a snapshot quotes the whole page
     parsed.expires = _least(parsed.expires, *map(_moment, _UNAVAILABLE_AFTER.findall(rules)))
 
 

@@ -8,13 +8,14 @@ from turbohtml import Document, Element
 from indexer.extract.model.hints import PANEL, named
 from indexer.extract.model.memo import Memo
 
+_FOLDING = r"display:none|visibility:hidden"  # as a "show more" button hides text
 _HIDING = (
-    r"display:none|visibility:hidden|opacity:0(?![.\d])"
+    rf"{_FOLDING}|opacity:0(?![.\d])"
     r"|font-size:(?:0(?![.\d])|[12]px)|left:-\d{4}|top:-\d{4}|text-indent:-\d{4}"
 )
-_HIDES = re.compile(
-    rf"{_HIDING}|color:transparent(?<!-color:transparent)|height:(?<!-height:)[01](?:px)?(?:;|$)"
-)
+_NO_HEIGHT = r"height:(?<!-height:)[01](?:px)?(?:;|$)"
+_HIDES = re.compile(rf"{_HIDING}|color:transparent(?<!-color:transparent)|{_NO_HEIGHT}")
+_FOLDS = re.compile(f"{_FOLDING}|{_NO_HEIGHT}")
 _HIDING_RULE = re.compile(_HIDING)
 _COLOURS = re.compile(r"(?<![\w-])(background(?:-color)?|color):(#?\w+)(?:;|$)")
 _SIMPLE_SELECTOR = re.compile(r"(?:^|,)\s*\w*([.#][a-zA-Z_][\w-]*)\s*(?=,|$)", re.ASCII)
@@ -38,7 +39,7 @@ def strip_stuffing(document: Document, body: Element) -> set[Element]:
         if _hides[each.attr("style") or ""] or each.attr("hidden") is not None
     ]
     if selectors := _selectors_that_hide(document):
-        unseen += body.select(",".join(dict.fromkeys(selectors)))
+        unseen += body.select(",".join(selectors))
     hidden = set()
     for element in unseen:
         if not len(element):
@@ -46,7 +47,7 @@ def strip_stuffing(document: Document, body: Element) -> set[Element]:
         if _is_closed_tab(element):
             if _is_repetitive(element.text):
                 _drop_text(element)
-        elif _is_stuffing(element):
+        elif _is_stuffing(element, selectors):
             _drop_text(element)
         else:
             hidden.add(element)
@@ -67,15 +68,16 @@ def _style_hides(style: str) -> bool:
 _hides = Memo(_style_hides, 4096)
 
 
-def _selectors_that_hide(document: Document) -> list[str]:
-    """Return the classes and ids that the page's own style sheets hide by a plain rule."""
-    found: list[str] = []
+def _selectors_that_hide(document: Document) -> dict[str, str]:
+    """Return the classes and ids that the page's own style sheets hide, each with its rule."""
+    found: dict[str, str] = {}
     for sheet in document.select("style")[:_STYLE_SHEETS]:
         if len(css := sheet.text) <= _STYLE_SHEET_CHARS:
             css = css.partition("@media")[0].replace(": ", ":")
             for declaration in _HIDING_RULE.finditer(css):
                 rule = css[: declaration.start()].rpartition("}")[2]
-                found += _SIMPLE_SELECTOR.findall(rule.partition("{")[0])
+                for selector in _SIMPLE_SELECTOR.findall(rule.partition("{")[0]):
+                    found[selector] = declaration[0]
     return found
 
 
@@ -114,8 +116,18 @@ def _is_repetitive(text: str) -> bool:
     return text.count(piece) * 12 > len(text) + 24 and any(map(str.isalpha, piece))
 
 
-def _is_stuffing(element: Element) -> bool:
-    """Whether a hidden element holds a few words over and over, or a long bare list of keywords."""
+def _is_folded(element: Element, selectors: dict[str, str]) -> bool:
+    """Whether an element is hidden in a way that a click commonly undoes."""
+    styles = [rule for selector, rule in selectors.items() if element.matches(selector)]
+    styles.append((element.attr("style") or "").lower().replace(" ", ""))
+    return element.attr("hidden") is not None or any(map(_FOLDS.search, styles))
+
+
+def _is_stuffing(element: Element, selectors: dict[str, str]) -> bool:
+    """Whether a hidden element holds a few words over and over, or a bare list of keywords.
+
+    A list that is merely folded away may as well be of names, so it stays.
+    """
     strings = list(islice(element.stripped_strings, _SAMPLE_STRINGS))
     text = " ".join(strings)[:_SAMPLE_CHARS]
     if len(text) < 8:
@@ -123,7 +135,8 @@ def _is_stuffing(element: Element) -> bool:
     words = _WORD.findall(text)
     is_repeated = 0 < len(set(words)) <= min(len(words) // 3, _FEW_WORDS) or _is_repetitive(text)
     # A closed menu is a list of words too, but each stands in an element of its own.
-    if not (is_repeated or (len(strings) * 3 <= len(words) and _is_keyword_list(text))):
+    is_list = len(strings) * 3 <= len(words) and _is_keyword_list(text)
+    if not (is_repeated or (is_list and not _is_folded(element, selectors))):
         return False
     return element.select_one("table, pre, script, style, li a") is None
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.folding import fold_for_matching
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.index.segments import Outdated
 from indexer.search.reader.view import View
 from indexer.search.types import PageLink
@@ -18,7 +18,7 @@ SNIPPET_CHARACTERS = 200_000
 
 
 class StoredPage(NamedTuple):
-    """ID numbers are masked."""
+    """Personal details are masked."""
 
     id: int
     url: str
@@ -42,7 +42,7 @@ def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[St
     missing = [entry for entry, page in pages.items() if page is None]
     rows = run(
         view.conn(),
-        """SELECT entry, id_numbers, title,
+        """SELECT entry, title,
                   CASE WHEN octet_length(text) <= %(length)s THEN text
                        ELSE substr(text, 1, %(length)s) END,
                   url_id, url, published, file_type, noarchive
@@ -52,8 +52,8 @@ def load_stored(view: View, slots: Sequence[int], *, with_text: bool) -> list[St
     )
     if len(rows) < len(missing):
         raise Outdated
-    for entry, id_numbers, raw_title, raw_text, page_id, url, *fields in rows:
-        title, text = (mask_id_numbers(t) if id_numbers else t for t in (raw_title, raw_text))
+    for entry, raw_title, raw_text, page_id, url, *fields in rows:
+        title, text = mask(raw_title), mask(raw_text)
         folded = fold_for_matching(title + text)
         texts = title, folded[: len(title)], text, folded[len(title) :]
         page = StoredPage(page_id, url, *texts, *fields)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.folding import INVISIBLE, fold
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.analysis.pinyin import syllables
 from indexer.analysis.tokenizer import HAN_RUN, segmenter_for
 from indexer.index.reader import NO_SLOT
@@ -56,7 +56,7 @@ def popular_queries(view: View, insider: bool) -> list[Popular]:
         queries = [
             Popular(query, "".join(sound), "".join(s[0] for s in sound), is_public)
             for (query, is_public), sound in zip(rows, sounds, strict=True)
-            if mask_id_numbers(query) == query and "*" not in query
+            if mask(query) == query and "*" not in query
         ]
         # The log is read again once that would take only a small share of the time.
         view.held["popular"] = started + 200 * (time.monotonic() - started), queries
@@ -73,7 +73,7 @@ def with_results(
     """Return the first few suggestions whose checks pass for this visitor, in their script."""
     passed: dict[str, str] = {}
     for text, checks in islice(candidates, 2 * _CANDIDATES):
-        is_new = (folded := fold(text)) not in passed and mask_id_numbers(text) == text
+        is_new = (folded := fold(text)) not in passed and mask(text) == text
         if is_new and all(count_matches(view, check, insider) for check in checks):
             passed[folded] = as_typed(view, typed, text)
             if len(passed) == MAX_SUGGESTIONS:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.folding import fold
-from indexer.analysis.id_numbers import mask_id_numbers
+from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import HAN_RUN, latin_term, segmenter_for
 from indexer.search.match.conjunction import admissible, count_matches, intersect
 from indexer.search.match.term_cache import term_lists
@@ -175,4 +175,4 @@ def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> 
         return together[rows[text]] > 0, -slips[text], together[rows[text]], totals[text]
 
     best = max(totals, key=merit, default=None)
-    return best if best and mask_id_numbers(best) == best else None
+    return best if best and mask(best) == best else None
