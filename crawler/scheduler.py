@@ -1,7 +1,6 @@
 """The scheduler: a bounded window on the ledger, traded with it in group commits."""
 
 import asyncio
-import gc
 import logging
 import time
 from collections import deque
@@ -20,6 +19,7 @@ from crawler.context import CrawlContext
 from crawler.frontier.prefetch import Prefetcher
 from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.base.errors import ZhusouError
+from indexer.base.processes import collect_garbage_rarely
 from indexer.store.database import failure_cause
 
 logger = logging.getLogger(__name__)
@@ -76,10 +76,7 @@ class LedgerScheduler(BaseScheduler):
         return deferred_from_coro(self._close(reason))
 
     def _start(self, **_: Any) -> None:
-        # A page is hundreds of short-lived tuples: collecting for them would double the CPU time.
-        gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-        gc.enable()
+        collect_garbage_rarely(_ALLOCATIONS_PER_COLLECTION)
         self._task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psutil
 import psycopg2
@@ -117,6 +117,24 @@ def zhusou():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def resident_worker():
+    """`with resident_worker(database)` does the jobs that the console and the API leave."""
+
+    @contextmanager
+    def running(database):
+        command = [sys.executable, "-m", "zhusou", "worker"]
+        with psutil.Popen(
+            command, env=os.environ | {"ZHUSOU_DATABASE_URL": database.url}
+        ) as worker:
+            try:
+                yield worker
+            finally:
+                worker.terminate()
+
+    return running
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from scrapy.exceptions import UsageError
 
 from crawler.context import CrawlOptions, check_numbers
 from indexer.base.errors import ZhusouError
+from indexer.base.processes import Priority, lower_priority
 
 
 class Command(crawl.Command):
@@ -17,4 +18,5 @@ class Command(crawl.Command):
             check_numbers(self.settings)
         except ZhusouError as error:
             raise UsageError(str(error), print_help=False) from error
+        lower_priority(Priority.BACKGROUND)
         super().run(args, opts)

@@ -3,9 +3,11 @@
 import ctypes
 import gc
 import os
+import select
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import partial
@@ -60,6 +62,21 @@ def end_with_parent(parent: int, signal_number: int) -> None:
         _prctl(_PR_SET_PDEATHSIG, signal_number)
     if os.getppid() != parent:
         os._exit(1)
+
+
+def end_with_peer(socket: int) -> None:
+    """End at once when the socket's other end closes, even with messages unread.
+
+    This is for a child whose parent may start it from a thread that does not last.
+    """
+
+    def watch() -> None:
+        hang_up = select.poll()
+        hang_up.register(socket, select.POLLHUP)
+        hang_up.poll()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def share_one_heap() -> None:

@@ -1,8 +1,6 @@
 """The process that reads bodies for `Readers`: pickles in and out, on the socket at its stdin."""
 
-import gc
 import math
-import os
 import pickle
 import resource
 import signal
@@ -10,11 +8,9 @@ import socket
 import sys
 from contextlib import suppress
 
-from indexer.base.processes import end_with_parent
+from indexer.base.processes import Priority, collect_garbage_rarely, end_with_parent, lower_priority
 from indexer.extract.content.labelled import packed_document_with_labels
 from indexer.extract.parse import parse
-
-_NICENESS = 5  # readers are many, and must not starve the one process that indexes their pages
 
 
 def serve(parent: int, seconds: float, memory_bytes: int) -> None:
@@ -23,10 +19,8 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
     with suppress(ValueError):  # the limit that was inherited is lower still
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.nice(_NICENESS)
-    # A page makes thousands of tuples and no cycles.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    lower_priority(Priority.PARSER)
+    collect_garbage_rarely()
     channel = socket.socket(fileno=sys.stdin.fileno())
     requests = channel.makefile("rb")
     with suppress(EOFError, ConnectionError):

@@ -1,6 +1,5 @@
 """Indexing in a child process. The backlog holds the truth, so a child that dies loses nothing."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -14,21 +13,19 @@ from indexer.base.errors import ZhusouError
 from indexer.extract.model.packed import PackedDocument
 
 PAGES, STORED, FLUSH, SETTLE = range(4)
-NICENESS = 5
-"""A crawl or an import may take every core, and searches come first."""
 _TRIES = 3
 
 
 class BackgroundIndexer:
     def __init__(self) -> None:
         """Start the child, which loads its libraries and waits for `connect`."""
-        self._greeting: tuple[int, str, bool] | None = None
+        self._greeting: tuple[str, bool] | None = None
         self._lock = threading.Lock()
         self._start()
 
     def connect(self, database_url: str, *, is_crawling: bool) -> None:
         """During a crawl the child also sweeps the backlog and refreshes link weights."""
-        self._greeting = os.getpid(), database_url, is_crawling
+        self._greeting = database_url, is_crawling
         with suppress(OSError):  # it is started again when there is work for it
             self._pipe.send(self._greeting)
 

@@ -1,6 +1,5 @@
 """The child process behind `BackgroundIndexer`."""
 
-import gc
 import logging
 import os
 import queue
@@ -21,11 +20,17 @@ from indexer.analysis.pinyin import word_syllables
 from indexer.analysis.token_table import TokenTable
 from indexer.analysis.tokenizer import Segmenter
 from indexer.base.errors import ZhusouError
-from indexer.base.processes import share_one_heap
+from indexer.base.processes import (
+    Priority,
+    collect_garbage_rarely,
+    end_with_peer,
+    lower_priority,
+    share_one_heap,
+)
 from indexer.index.merger import Merger
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.maintenance import keep_up
-from indexer.indexing.process_client import NICENESS, PAGES, SETTLE, STORED
+from indexer.indexing.process_client import PAGES, SETTLE, STORED
 from indexer.indexing.run import settle
 from indexer.indexing.writer import IndexWriter
 from indexer.store.copy import run
@@ -68,13 +73,6 @@ def _receive(pipe: Connection, messages: "queue.Queue[Message]") -> None:
             messages.put((kind, offers, time.monotonic()))
 
 
-def _end_with(parent: int) -> None:
-    """The pipe cannot tell that the parent is gone while messages wait in it."""
-    while os.getppid() == parent:
-        time.sleep(_WATCH_SECONDS)
-    os._exit(0)
-
-
 def _attempt_aside(work: Callable[[], None]) -> None:
     """For work that nobody waits for, and that is tried again later however it fails."""
     try:
@@ -106,9 +104,7 @@ def _load_tables() -> None:
 class _Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
-        parent, url, self._is_crawling = pipe.recv()
-        if not self._is_crawling:  # a crawl has seen to it
-            os.nice(NICENESS)
+        url, self._is_crawling = pipe.recv()
         self._engine = connect(url)
         self._indexer = IndexWriter(self._engine)
         self._messages: queue.Queue[Message] = queue.Queue(50)
@@ -116,7 +112,7 @@ class _Worker:
         self._offers: dict[int, Any] = {}
         self._stale_ticket = 0
         tending = (self._engine, self._has_published, self._is_crawling)
-        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        end_with_peer(pipe.fileno())
         threading.Thread(target=_receive, args=(pipe, self._messages), daemon=True).start()
         threading.Thread(target=_tend, args=tending, daemon=True).start()
 
@@ -179,8 +175,8 @@ class _Worker:
 def main() -> None:
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # or `stty tostop` would halt it as it logs
     share_one_heap()
-    gc.freeze()
-    gc.set_threshold(100_000)  # batches are millions of small objects with no cycles
+    lower_priority(Priority.BACKGROUND)
+    collect_garbage_rarely(100_000)
     with suppress(EOFError, ConnectionError):  # the parent is gone
         _Worker(Connection(int(sys.argv[1]))).run()
     os._exit(0)

@@ -5,10 +5,13 @@ A crawler holds an advisory lock for as long as its connection lives, so none is
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, text
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.base.reasons import Reason
+from indexer.store.copy import scalar
+from indexer.store.jobs import Job, request_job, waiting_jobs
+from indexer.store.locks import has_worker
 from indexer.store.schema.crawl import crawl_control
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
@@ -34,9 +37,15 @@ def crawl_state(conn: Connection) -> CrawlState:
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""),
         {"worker": WORKER_LOCK, "forever": FOREVER_LOCK},
     ).one()
-    paused = bool(endless and conn.scalar(select(crawl_control.c.paused)))
-    running = crawlers > endless or bool(endless and has_work and not paused)
-    return CrawlState(running, crawlers, endless > 0, paused)
+    is_stopped = is_crawling_stopped(conn)
+    is_starting = not endless and Job.CRAWL in waiting_jobs(conn) and has_worker(conn)
+    running = crawlers > endless or (not is_stopped and (is_starting or bool(endless and has_work)))
+    return CrawlState(running, crawlers, endless > 0, endless > 0 and is_stopped)
+
+
+def is_crawling_stopped(conn: Connection) -> bool:
+    """Whether the operator has stopped crawling, and not started it again."""
+    return bool(scalar(conn, "SELECT paused FROM crawl_control"))
 
 
 def stop_crawls(conn: Connection) -> None:
@@ -44,10 +53,10 @@ def stop_crawls(conn: Connection) -> None:
     set_control(conn, stops=crawl_control.c.stops + 1, paused=True)
 
 
-def resume_crawls(conn: Connection) -> bool:
-    """Let paused crawlers go on. Return whether any crawler is alive to do the work."""
+def resume_crawls(conn: Connection) -> None:
+    """Let paused crawlers go on, and have the resident worker start one if there is none."""
     set_control(conn, paused=False)
-    return crawl_state(conn).crawlers > 0
+    request_job(conn, Job.CRAWL)
 
 
 def end_rests(conn: Connection, site_id: int | None = None, *, even_if_asked: bool = False) -> None:

@@ -1,11 +1,13 @@
 """The database-wide locks of indexing. Each ends with its transaction or its connection."""
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
+
+from indexer.store.copy import run, scalar
 
 OTHER_LOCK_SECONDS = 60
 
 _NAMESPACE = 0x7A68_7573
-_WRITERS, _MERGES, _UPKEEP = 101, 102, 103
+_WRITERS, _MERGES, _MAINTENANCE, _WORKER = 101, 102, 103, 104
 
 
 def lock_writers(conn: Connection) -> None:
@@ -14,16 +16,38 @@ def lock_writers(conn: Connection) -> None:
     Its holder gives up on any other lock in time. An operator's VACUUM FULL can queue between a
     process's reading and writing connections, which PostgreSQL does not see as a deadlock.
     """
-    patience = func.set_config("lock_timeout", f"{OTHER_LOCK_SECONDS}s", True)
-    conn.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, _WRITERS), patience))
+    run(
+        conn,
+        f"""SELECT pg_advisory_xact_lock({_NAMESPACE}, {_WRITERS}),
+                   set_config('lock_timeout', '{OTHER_LOCK_SECONDS}s', true)""",
+    )
 
 
 def lock_merges(conn: Connection, *, wait: bool) -> bool:
     """Become the only merger, before `lock_writers`. Return whether that succeeded."""
-    lock = func.pg_advisory_xact_lock if wait else func.pg_try_advisory_xact_lock
-    return conn.scalar(select(lock(_NAMESPACE, _MERGES))) is not False
+    lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
+    return scalar(conn, f"SELECT {lock}({_NAMESPACE}, {_MERGES})") is not False
 
 
 def lock_maintenance(conn: Connection) -> None:
     """Become the only one to rank links or compare pages, before `lock_writers`."""
-    conn.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, _UPKEEP)))
+    run(conn, f"SELECT pg_advisory_xact_lock({_NAMESPACE}, {_MAINTENANCE})")
+
+
+def become_worker(conn: Connection) -> bool:
+    """Try to be the database's one resident worker, for as long as the connection lasts."""
+    is_read_only = scalar(conn, "SHOW transaction_read_only") == "on"
+    return not is_read_only and scalar(
+        conn, f"SELECT pg_try_advisory_lock({_NAMESPACE}, {_WORKER})"
+    )
+
+
+def has_worker(conn: Connection) -> bool:
+    return bool(
+        run(
+            conn,
+            f"""SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
+                WHERE locktype = 'advisory' AND classid = {_NAMESPACE} AND objid = {_WORKER}
+                  AND granted AND datname = current_database()""",
+        )
+    )

@@ -86,7 +86,7 @@ def test_web_workers_killed_during_a_change_are_replaced(installation):
     _, stalled = stall(installation, "import")
     with installation.searching(CUT_OFF) as load:
         with stalled as (command, _):
-            kill(installation.server.process.children())
+            kill(installation.server.master().children())
             load.wait_until_right()
         command.succeed()
     installation.assert_whole()

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import psutil
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import text
 
@@ -92,6 +93,11 @@ class Server:
         found = wait_for(lambda: re.search(r"http://127.0.0.1:(\d+)/admin\n", log.read_text()))
         self.port = int(found[1])
         self.url = f"http://127.0.0.1:{self.port}"
+
+    def master(self):
+        """The parent of the web workers."""
+        [found] = [c for c in psutil.Process(self.process.pid).children() if "serve" in c.cmdline()]
+        return found
 
     def get(self, path):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=60)

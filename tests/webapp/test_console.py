@@ -125,9 +125,8 @@ def test_rejecting_a_submission(console):
     assert console.sql("SELECT url FROM submissions UNION SELECT url FROM sites") == []
 
 
-def test_accepting_a_submission_then_stopping_and_resuming_its_crawl(make_web, monkeypatch):
+def test_accepting_a_submission_then_stopping_and_resuming_its_crawl(make_web, resident_worker):
     web, may_finish = make_web(), threading.Event()
-    monkeypatch.setenv("ZHUSOU_DATABASE_URL", web.database.url)
     web.sign_in()
     pages = {
         "/": '<p>首页</p><a href="late.html">晚到</a>',
@@ -138,7 +137,7 @@ def test_accepting_a_submission_then_stopping_and_resuming_its_crawl(make_web, m
     def wait_until_idle():
         wait_for(lambda: texts(web.get("/admin"), "#crawl-state .badge") == ["Not crawling"])
 
-    with serving_site(pages, may_finish) as site:
+    with serving_site(pages, may_finish) as site, resident_worker(web.database):
         web.request("POST", "/submit", data={"url": site})
         web.post_form("/admin/sites", {"action": "accept", "id": "1"})
         wait_for(lambda: web.search("首页")["total"])

@@ -65,7 +65,7 @@ def test_it_outlives_its_workers_and_the_database_but_not_its_master(
     name = database.url.partition("?")[0].rpartition("/")[2]
     with serving(database, tmp_path / "log") as server:
         assert server.get("/healthz")[0] == 200
-        master = psutil.Process(server.process.pid)
+        master = server.master()
         postgres.execute(
             f"ALTER DATABASE {name} ALLOW_CONNECTIONS false",
             f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'",
@@ -88,7 +88,7 @@ def test_it_outlives_its_workers_and_the_database_but_not_its_master(
         wait_for(lambda: server.get("/healthz")[0] == 200)
         assert json.loads(server.get("/api/search?q=library")[1])["total"] == 1
 
-        family = master.children(recursive=True)
+        family = psutil.Process(server.process.pid).children(recursive=True)
         assert family
         master.kill()
         wait_until_gone(family)

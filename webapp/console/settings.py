@@ -4,8 +4,8 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
+from indexer.store.jobs import Job, request_job
 from indexer.store.settings import SETTINGS, load_settings, save_setting, spell_setting
-from webapp.console.crawls import update_index
 from webapp.console.forms import METHODS, act, page
 from webapp.core.services import transaction
 
@@ -30,8 +30,8 @@ def save_form() -> str:
             if name in request.form:
                 save_setting(conn, name, request.form[name])
         after = load_settings(conn)
-    if before["privacy.internal_paths"] != after["privacy.internal_paths"]:
-        update_index()
+        if before["privacy.internal_paths"] != after["privacy.internal_paths"]:
+            request_job(conn, Job.CATCH_UP)
     return str(gettext("Saved. It takes effect within a second."))
 
 

@@ -10,6 +10,7 @@ from flask_babel import gettext
 from indexer.admin import sites, submissions
 from indexer.admin.status import load_status
 from indexer.base.errors import ZhusouError
+from indexer.store.jobs import Job, request_job
 from webapp.console import crawls
 from webapp.console.forms import METHODS, act, done, page
 from webapp.console.paging import paged_list
@@ -49,14 +50,14 @@ def add_from_form() -> None:
 def _save(site_id: int) -> str:
     with transaction() as conn:
         sites.edit_site(conn, site_id, **_rules())
-    crawls.update_index()
+        request_job(conn, Job.CATCH_UP)
     return str(gettext("The site's rules are saved."))
 
 
 def _remove(site_id: int) -> None:
     with transaction() as conn:
         sites.remove_site(conn, site_id)
-    crawls.update_index()
+        request_job(conn, Job.CATCH_UP)
     abort(done(gettext("The site and its pages are removed."), url_for(".show")))
 
 

@@ -1,10 +1,14 @@
 """`zhusou crawl`."""
 
-import gc
-
 import click
 
 from indexer.base.errors import ZhusouError
+from indexer.base.processes import (
+    Priority,
+    collect_garbage_rarely,
+    lower_priority,
+    pause_garbage_collection,
+)
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -31,7 +35,8 @@ def command(
     urls: tuple[str, ...], order: str, recrawl: bool, forever: bool, overrides: dict[str, str]
 ) -> None:
     """Add these sites and crawl them, with whatever else is queued or due."""
-    gc.disable()  # imports make no garbage worth a search; the scheduler turns it on again
+    lower_priority(Priority.BACKGROUND)
+    pause_garbage_collection()  # until the scheduler starts
     from crawler.processes import WorkerProcesses
 
     helpers = WorkerProcesses()  # they start up while Scrapy is imported
@@ -58,6 +63,6 @@ def command(
         forever="yes" if forever else "",
     )
     process.start()
-    gc.freeze()  # or leaving would search everything for garbage
+    collect_garbage_rarely()  # or leaving would search everything for garbage
     if process.bootstrap_failed or crawler.stats.get_value("finish_reason_error"):
         raise SystemExit(1)

@@ -1,5 +1,6 @@
 """`zhusou serve`."""
 
+import sys
 from collections.abc import Callable
 
 import click
@@ -21,8 +22,19 @@ def address_options(function: Callable[..., None]) -> Callable[..., None]:
 
 @click.command("serve")
 @address_options
-def command(host: str, port: int) -> None:
+@click.option("--no-worker", is_flag=True, help="Leave background work to another machine.")
+def command(host: str, port: int, no_worker: bool) -> None:
     """Serve the search page, the API and the console."""
-    from webapp.serving.server import serve
+    if no_worker:
+        from webapp.serving.server import serve
 
-    serve(host, port)
+        serve(host, port)
+        return
+    from indexer.store.database import open_database
+    from zhusou.supervisor import Supervisor
+
+    supervisor = Supervisor()
+    with open_database() as database:  # which fails once, rather than in each child
+        database.engine.dispose()
+        ended_well = supervisor.run(host, port)
+    sys.exit(0 if ended_well else 1)

@@ -18,7 +18,7 @@ def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
     """Serve at once, crawl beside it, and keep revisiting."""
     from indexer.admin.sites import add_site
     from indexer.store.database import open_database
-    from zhusou.supervisor import Supervisor
+    from zhusou.supervisor import Helper, Supervisor
 
     if demo and urls:
         raise click.UsageError("Give URLs or --demo, not both.")
@@ -26,10 +26,14 @@ def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
         supervisor = Supervisor()
         if demo:
             urls = (stack.enter_context(_demo()),)
-        with stack.enter_context(open_database()).engine.begin() as connection:
+        engine = stack.enter_context(open_database()).engine
+        with engine.begin() as connection:
             for url in urls:
                 add_site(connection, url)
-        ended_well = supervisor.run(host, port, urls)
+        engine.dispose()
+        # Only the first crawler gets the URLs: a later one would bring back a removed site.
+        crawler = Helper("crawler", ["crawl", "--forever"], ["--", *urls])
+        ended_well = supervisor.run(host, port, crawler)
     sys.exit(0 if ended_well else 1)
 
 

@@ -1,0 +1,56 @@
+"""The resident worker, which does what web workers leave in the `jobs` table."""
+
+from datetime import UTC, datetime
+
+import psutil
+
+from indexer.admin.importing import import_records
+from indexer.extract.model.document import RawPage
+from indexer.store.copy import run, scalar
+from indexer.store.jobs import Job, request_job, waiting_jobs
+from indexer.store.locks import has_worker, lock_writers
+from indexer.store.raw_pages import Fetched, store_pages
+from tests.webapp.support import wait_for
+
+URLS = ["https://example.org/asked", "https://example.org/other"]
+
+
+def test_workers_take_turns_and_lose_no_job(database, resident_worker, wait_until_gone):
+    import_records(database, [{"url": url, "title": "old", "text": url} for url in URLS])
+
+    def ask(question, *arguments, **values):
+        with database.engine.begin() as conn:
+            return question(conn, *arguments, **values)
+
+    def rewrite(url, title, job=None):
+        with database.engine.begin() as conn:
+            lock_writers(conn)
+            url_id = scalar(conn, "SELECT id FROM urls WHERE url = %(url)s", url=url)
+            page = RawPage(url, f"<title>{title}</title><p>{url}".encode(), "text/html")
+            store_pages(conn, [Fetched(url_id, page, datetime.now(UTC))])
+            if job:
+                request_job(conn, job)
+
+    def titles():
+        return [row.title for row in ask(run, "SELECT title FROM pages ORDER BY url")]
+
+    with resident_worker(database) as first:
+        idle = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query ~ %(q)s"
+        wait_for(lambda: ask(run, idle, q="^SELECT kind"))
+        assert first.children() == []
+        rewrite(URLS[1], "unasked")
+        rewrite(URLS[0], "new", Job.INDEX)
+        wait_for(lambda: titles()[0] == "new")
+        with resident_worker(database) as second:
+            wait_for(lambda: ask(run, idle, q="^SELECT pg_try_advisory_lock"))
+            family = first.children(recursive=True)
+            first.kill()
+            wait_until_gone(family)
+            ask(request_job, Job.PURGE)
+            wait_for(lambda: Job.PURGE not in ask(waiting_jobs))
+            assert titles() == ["new", "unasked"]
+            assert ask(run, "SELECT FROM dead_entries") == []
+            family = psutil.Process(second.pid).children(recursive=True)
+        assert second.returncode == 0
+        wait_until_gone(family)
+    wait_for(lambda: not ask(has_worker))

@@ -1,0 +1,22 @@
+"""`zhusou worker`."""
+
+import signal
+import sys
+from contextlib import closing, suppress
+
+import click
+
+
+@click.command()
+def command() -> None:
+    """Do the work that the console and the API leave. `serve` and `up` run this for you."""
+    from indexer.store.database import open_database
+    from zhusou.worker import Worker
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with (
+        suppress(KeyboardInterrupt),
+        open_database() as database,
+        closing(Worker(database)) as worker,
+    ):
+        worker.run()
