@@ -9,8 +9,7 @@ from webapp.core.parameters import refuse_nul
 from webapp.core.proxy import Gateway
 from webapp.core.services import Services
 from webapp.ui import error_pages, i18n, templating
-from webapp.views import clicks, monitoring, search, site_owners
-from webapp.views.api import Api
+from webapp.views import api, clicks, monitoring, search, site_owners
 from webapp.views.cached_page import pages as snapshot_pages
 
 MAX_PUBLIC_BODY_BYTES = 64 * 1024
@@ -42,6 +41,7 @@ def create_app(database: Database, processes: int = 1) -> Flask:
     for part in (i18n, templating, error_pages, console):
         part.init_app(app)
     for blueprint in (
+        api.pages,
         search.pages,
         snapshot_pages,
         clicks.pages,
@@ -51,7 +51,8 @@ def create_app(database: Database, processes: int = 1) -> Flask:
         app.register_blueprint(blueprint)
     app.before_request(lambda: refuse_nul(request.args.values()))
     app.after_request(_add_headers)
-    app.wsgi_app = Gateway(Api(services), app.wsgi_app)  # type: ignore[method-assign]
+    shortcuts = dict.fromkeys(api.SEARCH_PATHS, api.SearchApi(services))
+    app.wsgi_app = Gateway(app.wsgi_app, shortcuts)  # type: ignore[method-assign]
     return app
 
 

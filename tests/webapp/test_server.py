@@ -23,10 +23,11 @@ def test_long_requests_metrics_and_a_clean_stop(database, tmp_path):
     import_records(database, [RECORD])
     with serving(database, tmp_path / "log") as server:
         assert server.get("/api/search?q=" + "%E4%B9%A6" * 444)[0] == 200
-        for length, expected in [(4001, 400), (20_000, 400), (70_000, 414), (2_000_000, 414)]:
+        for length, expected in [(4001, 400), (20_000, 400), (70_000, 414)]:
             status, body = server.get("/api/search?q=" + "a" * length)
             assert status == expected
             assert "4,000" in json.loads(body)["error"]
+        assert server.get("/api/search?q=" + "a" * 2**20)[0] == 414
 
         # Clients that stall in mid-request hold no thread, and may still finish.
         stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(100)]

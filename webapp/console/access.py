@@ -17,6 +17,7 @@ from webapp.core.parameters import refuse_nul
 from webapp.core.rate_limit import LOGIN
 from webapp.core.secrets import credential, is_password
 from webapp.core.services import current_visitor, services, transaction
+from webapp.core.time_limits import STAFF_SECONDS, statement_seconds
 
 ROOT = "/admin"
 SIGN_IN_LIFE = timedelta(hours=12)
@@ -50,6 +51,7 @@ def guard() -> ResponseReturnValue | None:
         is_signed_in = conn.scalar(select(exists().where(current)))
     if is_signed_in:
         request.max_content_length = MAX_FORM_BYTES
+        statement_seconds.set(STAFF_SECONDS)
     elif request.endpoint != "console.access.login":
         return redirect(url_for("console.access.login"))
     current_app.extensions["csrf"].protect()

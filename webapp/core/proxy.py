@@ -1,8 +1,10 @@
-"""The outermost layer: places a request under its proxy's prefix, and sends it to API or pages."""
+"""The outermost layer: places a request under its proxy's prefix, and under its time limit."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from webapp.core.time_limits import VISITOR_SECONDS, statement_seconds
 
 _PREFIX = re.compile(r"(/[\w~-][\w.~-]*)+", re.ASCII)
 
@@ -10,9 +12,10 @@ _PREFIX = re.compile(r"(/[\w~-][\w.~-]*)+", re.ASCII)
 class Gateway:
     """Believes any proxy's prefix and scheme, which only shape links in the asker's own reply."""
 
-    def __init__(self, api: WSGIApplication, pages: WSGIApplication) -> None:
-        self._api = api
-        self._pages = pages
+    def __init__(self, app: WSGIApplication, shortcuts: Mapping[str, WSGIApplication]) -> None:
+        """`shortcuts` are the paths that are answered without the application."""
+        self._app = app
+        self._shortcuts = shortcuts
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         prefix = environ.get("HTTP_X_FORWARDED_PREFIX", "").rstrip("/")
@@ -21,8 +24,11 @@ class Gateway:
             # Some proxies take the prefix off, and some leave it on.
             if environ["PATH_INFO"].startswith(prefix + "/"):
                 environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
-        if environ["PATH_INFO"].startswith("/api/"):
-            return self._api(environ, start_response)
         if environ.get("HTTP_X_FORWARDED_PROTO", "").startswith("https"):
             environ["wsgi.url_scheme"] = "https"
-        return self._pages(environ, start_response)
+        app = self._shortcuts.get(environ["PATH_INFO"], self._app)
+        outside = statement_seconds.set(VISITOR_SECONDS)
+        try:
+            return app(environ, start_response)
+        finally:
+            statement_seconds.reset(outside)

@@ -14,6 +14,7 @@ from indexer.store.database import Database
 from webapp.core.failures import DATABASE_FAILURES
 from webapp.core.query_log import QueryLog, Search
 from webapp.core.secrets import signing_key
+from webapp.core.time_limits import limit_statements
 from webapp.core.visitors import Visitor, Visitors
 
 
@@ -21,6 +22,7 @@ class Services:
     """Connects on first use, so that a worker can start while the database is away."""
 
     def __init__(self, database: Database, processes: int) -> None:
+        limit_statements(database.engine)
         self.database = database
         self.query_log = QueryLog(database.engine)
         self.searcher = Searcher(database, processes)

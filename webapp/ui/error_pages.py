@@ -1,13 +1,13 @@
-"""Error pages, each with its cause."""
+"""Errors, each with its cause: a page, or JSON under /api/."""
 
-from flask import Flask, render_template
+from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from indexer.search.types import BadQuery
-from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, log_failure
+from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
 
 
 def init_app(app: Flask) -> None:
@@ -21,8 +21,18 @@ def _page(status: int, title: str, advice: str, cause: str = "") -> str:
     return render_template("error.html", status=status, title=title, advice=advice, cause=cause)
 
 
+def _is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     status, cause = error.code or 500, ""
+    if _is_api():
+        cause = error.description or error.name
+        if request.url_rule is None and status == 404:
+            cause = "There is no such endpoint; /api/openapi.json lists them."
+        headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+        return {"error": cause}, status, headers
     if isinstance(error, CSRFError):
         title = gettext("This form has expired")
         advice = gettext("Nothing was changed. Go back, reload the page and try again.")
@@ -39,6 +49,8 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _bad_query(error: BadQuery) -> ResponseReturnValue:
+    if _is_api():
+        return {"error": str(error)}, 400
     title = gettext("This request cannot be answered")
     advice = gettext("It is too long, or a part of it is not understood.")
     return _page(400, title, advice, str(error)), 400
@@ -46,6 +58,8 @@ def _bad_query(error: BadQuery) -> ResponseReturnValue:
 
 def _unavailable(error: Exception) -> ResponseReturnValue:
     log_failure(error)
+    if _is_api():
+        return {"error": UNAVAILABLE}, 503, [RETRY_AFTER]
     title = gettext("Search is unavailable for a moment")
     advice = gettext("The database is not answering. Please try again shortly.")
     return _page(503, title, advice), 503, [RETRY_AFTER]

@@ -1,4 +1,9 @@
-"""The JSON API, as plain WSGI: Flask's request cycle would cost more than most searches do."""
+"""The JSON API.
+
+Searches and suggestions are plain WSGI. Flask's request cycle was measured at 85 µs for an empty
+view with no hooks, which is over a quarter of the 0.3 ms that a whole answer takes. The rest of the
+API is in blueprints.
+"""
 
 import logging
 from http import HTTPStatus
@@ -8,6 +13,7 @@ from urllib.parse import quote_plus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
+from flask import Blueprint, Response
 
 from indexer.search.types import MAX_QUERY_BYTES, BadQuery, SearchRequest
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
@@ -17,6 +23,8 @@ from webapp.core.visitors import Visitor
 from webapp.views.cors import Access, Origins
 
 Headers = list[tuple[str, str]]
+
+SEARCH_PATHS = ("/api/search", "/api/suggest")
 
 _METHODS = "GET, HEAD, OPTIONS"
 _STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
@@ -28,17 +36,21 @@ _HEADERS = [
 ]
 
 logger = logging.getLogger(__name__)
+pages = Blueprint("api", __name__, url_prefix="/api")
 
 
-class Api:
+@pages.get("/openapi.json")
+def describe() -> Response:
+    description = Path(__file__).with_name("openapi.json").read_bytes()
+    headers = {"Access-Control-Allow-Origin": "*"}
+    return Response(description, mimetype="application/json", headers=headers)
+
+
+class SearchApi:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._origins = Origins(services)
-        self._routes = {
-            "/api/search": self._search,
-            "/api/suggest": self._suggest,
-            "/api/openapi.json": self._describe,
-        }
+        self._routes = dict(zip(SEARCH_PATHS, (self._search, self._suggest), strict=True))
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         headers = _HEADERS.copy()
@@ -66,12 +78,10 @@ class Api:
                 headers.append(("Access-Control-Allow-Origin", origin))
             if access is not Access.FULL:
                 visitor = visitor._replace(insider=False)
-        if (route := self._routes.get(environ["PATH_INFO"])) is None:
-            return 404, {"error": "There is no such endpoint; /api/openapi.json lists them."}
         if (method := environ["REQUEST_METHOD"]) not in ("GET", "HEAD"):
             headers.append(("Allow", _METHODS))
             return (200, {}) if method == "OPTIONS" else (405, {"error": "Use GET."})
-        return 200, route(Parameters(environ), visitor)
+        return 200, self._routes[environ["PATH_INFO"]](Parameters(environ), visitor)
 
     def _search(self, given: Parameters, visitor: Visitor) -> Any:
         query = given.get("q", "")
@@ -94,6 +104,3 @@ class Api:
             raise BadQuery(f"A query may be {MAX_QUERY_BYTES:,} bytes once URL-encoded.")
         found = self._services.searcher.suggest(prefix, visitor.insider) if prefix.strip() else []
         return [prefix, found] if given.flag("opensearch") else {"suggestions": found}
-
-    def _describe(self, _given: Parameters, _visitor: Visitor) -> Any:
-        return orjson.loads(Path(__file__).with_name("openapi.json").read_bytes())
