@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import resource
 import socket
 import sys
@@ -10,6 +11,7 @@ from contextlib import ExitStack, suppress
 from wsgiref.types import WSGIApplication
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.asgi import parser
 
 from indexer.base.errors import ZhusouError
 from indexer.base.processes import collect_garbage_rarely
@@ -54,6 +56,8 @@ def run_workers(
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    # curl sends the Chinese in a query string as it was typed, and gunicorn has no setting for it.
+    parser.RFC9112_TARGET_INVALID = re.compile(rb"[\x00-\x20\x7f]")
     gc.collect()
     collect_garbage_rarely()  # a collection in a worker would copy the pages that they share
     master = os.getpid()
