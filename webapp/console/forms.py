@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from indexer.base.errors import ZhusouError
+from webapp.ui.i18n import translated
 from webapp.ui.templating import here
 
 METHODS = ["GET", "POST"]
@@ -22,14 +23,14 @@ def act(**actions: Callable[[], str | None]) -> None:
     try:
         message = action()
     except ZhusouError as error:
-        g.problem = str(error)
+        g.problem = translated(error)
         return
     if message:
         abort(done(message, request.script_root + request.path + here().removesuffix("?")))
 
 
 def done(message: str, location: str) -> Response:
-    flash(message)
+    flash(translated(message))
     return redirect(location, 303)
 
 

@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from indexer.search.types import BadQuery
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
+from webapp.ui.i18n import translated
 
 
 def init_app(app: Flask) -> None:
@@ -44,7 +45,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         advice = gettext("The fault is ours, and the server's log has its cause.")
     else:
         title = gettext("This request cannot be answered")
-        advice, cause = gettext("Check it and try again."), error.description or ""
+        advice, cause = gettext("Check it and try again."), translated(error.description or "")
     return _page(status, title, advice, cause), status, error.get_headers()
 
 
@@ -53,7 +54,7 @@ def _bad_query(error: BadQuery) -> ResponseReturnValue:
         return {"error": str(error)}, 400
     title = gettext("This request cannot be answered")
     advice = gettext("It is too long, or a part of it is not understood.")
-    return _page(400, title, advice, str(error)), 400
+    return _page(400, title, advice, translated(error)), 400
 
 
 def _unavailable(error: Exception) -> ResponseReturnValue:

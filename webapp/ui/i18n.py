@@ -8,7 +8,9 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
 from flask import Flask, Response, g, request
-from flask_babel import Babel, Domain
+from flask_babel import Babel, Domain, gettext
+
+from indexer.base.messages import Message, as_text
 
 LANGUAGES = {"zh": "zh-CN", "en": "en"}  # each with its tag for HTML
 CATALOGUE = Path(__file__).parents[1] / "translations" / "zh.po"
@@ -20,6 +22,12 @@ def language() -> str:
     if "language" not in g:
         g.language = _choose()
     return str(g.language)
+
+
+def translated(value: object) -> str:
+    """A message, or an error that holds one, in the reader's language. Other text is unchanged."""
+    text = as_text(value)
+    return text.translate_with(gettext) if isinstance(text, Message) else text
 
 
 def _choose() -> str:

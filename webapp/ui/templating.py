@@ -17,7 +17,7 @@ from indexer.base.urls import readable
 from webapp.core.failures import DATABASE_FAILURES
 from webapp.core.services import current_visitor, services
 from webapp.ui import labels
-from webapp.ui.i18n import LANGUAGES, language
+from webapp.ui.i18n import LANGUAGES, language, translated
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -35,7 +35,12 @@ def init_app(app: Flask) -> None:
         site_name=site_name,
     )
     app.jinja_env.filters.update(
-        address=address, crumbs=crumbs, moment=moment, number="{:,}".format, label=labels.label
+        address=address,
+        crumbs=crumbs,
+        moment=moment,
+        number="{:,}".format,
+        label=labels.label,
+        translated=translated,
     )
 
 
