@@ -1,27 +1,32 @@
-"""Ranking quality on judged sets in BEIR layout: `python -m benchmarks.relevance DATA`.
+"""Ranking quality on judged sets: `python -m benchmarks.relevance DATA [SET...]`.
 
-Queries are split in two by a hash of their ids. Constants are chosen on the tuning half alone.
+Constants are chosen without the held-out queries: half of each BEIR set, a third of the campus.
 """
 
-import json
-import os
-import sys
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
-from indexer.admin.importing import import_records
-from indexer.base.hashing import hash_text
+import click
+
+from benchmarks import measures
+from benchmarks.judged_sets import (
+    BeirSet,
+    CampusSet,
+    JudgedSet,
+    Question,
+    SiteSet,
+    find_sets,
+    open_set,
+)
+from benchmarks.measures import Hits
 from indexer.search import formula
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
-from indexer.store.database import Database, open_database
-
-SITE = "https://judged.example/"
+from indexer.store.database import Database
 
 WITHOUT: dict[str, dict[str, float]] = {
     "nearness and exact phrase": {"NEARNESS_SHARE": 0},
@@ -34,79 +39,134 @@ WITHOUT: dict[str, dict[str, float]] = {
 }
 """The constants that switch each text signal off."""
 
+_MEASURES: dict[type, tuple[str, Callable[[Question, Hits], float]]] = {
+    BeirSet: ("nDCG@10", measures.ndcg),
+    SiteSet: ("MRR@10", measures.reciprocal_rank),
+    CampusSet: ("Right page first", measures.right_page_first),
+}
 
-class JudgedSet(NamedTuple):
-    name: str
-    database: Database
-    queries: dict[str, str]
-    judgments: dict[str, dict[str, int]]
-
-    def half(self, *, tuning: bool) -> "JudgedSet":
-        ids = [id_ for id_ in self.queries if hash_text(id_) % 2 == tuning]
-        return self._replace(
-            queries={id_: self.queries[id_] for id_ in ids},
-            judgments={id_: self.judgments[id_] for id_ in ids},
-        )
+Answered = list[tuple[Question, Hits]]
 
 
-def _lines(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def visible_hits(search: Callable[[str], Mapping[str, Any]], query: str) -> Hits:
+    """Return the hits in the order that a visitor sees them."""
+
+    def in_order(answer: Mapping[str, Any]) -> Hits:
+        return [*answer.get("leading", ()), *answer["results"], *answer["partial"]]
+
+    answer = search(query)
+    if not in_order(answer) and answer["correction"]:
+        answer = search(answer["correction"])
+    return in_order(answer)
 
 
-@contextmanager
-def judged_set(folder: Path) -> Iterator[JudgedSet]:
-    """Import a set into a database of its own."""
-    judgments: dict[str, dict[str, int]] = {}
-    for row in (folder / "qrels.tsv").read_text(encoding="utf-8").splitlines()[1:]:
-        query, page, grade = row.split("\t")
-        judgments.setdefault(query, {})[page] = int(grade)
-    queries = {row["_id"]: row["text"] for row in _lines(folder / "queries.jsonl")}
-    with tempfile.TemporaryDirectory() as data:
-        with patch.dict(os.environ, ZHUSOU_DATA=data, ZHUSOU_DATABASE_URL=""):
-            database = open_database()
-        with database:
-            pages = _lines(folder / "corpus.jsonl")
-            import_records(database, ({"url": SITE + page["_id"], **page} for page in pages))
-            yield JudgedSet(folder.name, database, queries, judgments)
+def _ask(database: Database, questions: Sequence[Question]) -> Answered:
+    searcher = Searcher(database)
+
+    def search(query: str) -> Mapping[str, Any]:
+        return searcher.search(SearchRequest(query)).as_json()
+
+    return [(question, visible_hits(search, question.text)) for question in questions]
 
 
-def rankings(judged: JudgedSet, changes: Mapping[str, float]) -> dict[str, dict[str, float]]:
-    """Return the first ten pages for each query: `results`, and then `partial`."""
-    searcher, found = Searcher(judged.database), {}
-    with patch.dict(vars(formula), changes):
-        for id_, query in judged.queries.items():
-            answer = searcher.search(SearchRequest(query))
-            pages = enumerate(answer.results + answer.partial)
-            found[id_] = {page.url.removeprefix(SITE): 10.0 - place for place, page in pages}
-    return found
+def _score(measure: Callable[[Question, Hits], float], answered: Answered) -> float:
+    return mean(float(measure(question, hits)) for question, hits in answered)
 
 
-def ndcg(judged: JudgedSet, changes: Mapping[str, float]) -> float:
-    from ranx import Qrels, Run, evaluate
-
-    found = {id_: pages or {"none": 0.0} for id_, pages in rankings(judged, changes).items()}
-    return float(evaluate(Qrels(judged.judgments), Run(found), "ndcg@10"))
+def _held_out(answered: Answered) -> Answered:
+    return [(question, hits) for question, hits in answered if question.held_out]
 
 
-def run(data: Path) -> None:
-    with ExitStack() as stack:
-        folders = sorted(path for path in (data / "relevance").iterdir() if path.is_dir())
-        whole = [stack.enter_context(judged_set(folder)) for folder in folders]
-        held_out = [judged.half(tuning=False) for judged in whole]
+def _figures(judged: JudgedSet, answered: Answered) -> Iterator[tuple[str, int, float]]:
+    """Yield each figure's name, its number of queries and its value."""
+    name, measure = _MEASURES[type(judged)]
+    rows = [(name, measure, answered)]
+    if isinstance(judged, BeirSet):
+        rows.append((f"{name}, held-out half", measure, _held_out(answered)))
+    if any(question.passages for question, _ in answered):
+        rows.append(("Answer shown", measures.answer_shown, answered))
+    if isinstance(judged, CampusSet):
+        rows.append(("MRR@10", measures.reciprocal_rank, answered))
+        for kind in dict.fromkeys(question.kind for question, _ in answered):
+            of_kind = [(question, hits) for question, hits in answered if question.kind == kind]
+            rows.append((f"{name}: {kind}", measure, of_kind))
+    return ((label, len(some), _score(how, some)) for label, how, some in rows if some)
 
-        def row(label: str, scores: list[float], form: str = ".3f") -> list[float]:
-            cells = [format(score, form) for score in (*scores, mean(scores))]
-            print("|", " | ".join([label, *cells]), "|", flush=True)
-            return scores
 
-        print("| nDCG@10 |", " | ".join(judged.name for judged in whole), "| Mean |")
-        print("|---" * (len(whole) + 2) + "|")
-        row("All queries", [ndcg(judged, {}) for judged in whole])
-        scores = row("Held-out half", [ndcg(judged, {}) for judged in held_out])
-        for signal, changes in WITHOUT.items():
-            gains = [s - ndcg(judged, changes) for s, judged in zip(scores, held_out, strict=True)]
-            row(f"Gain from {signal}", gains, "+.3f")
+def _gains(
+    judged: JudgedSet, database: Database, answered: Answered
+) -> Iterator[tuple[str, int, float]]:
+    """Yield what each signal adds, on the held-out queries if any were asked."""
+    _, measure = _MEASURES[type(judged)]
+    answered = _held_out(answered) or answered
+    for signal, changes in WITHOUT.items():
+        with patch.dict(vars(formula), changes):
+            without = _ask(database, [question for question, _ in answered])
+        gain = _score(measure, answered) - _score(measure, without)
+        yield f"Gain from {signal}", len(answered), gain
+
+
+def _misses(answered: Answered) -> Iterator[str]:
+    for question, hits in answered:
+        if (place := measures.rank(question, hits)) != 1:
+            wanted = max(question.grades, key=question.grades.__getitem__)
+            yield f"- {question.text} ({question.kind or 'query'}): {wanted} is at {place or '>10'}"
+            for hit in hits[: min(3, (place or measures.DEPTH) - 1)]:
+                yield f"  - {hit['title']} {hit.get('published') or ''} {hit['url']}"
+
+
+def run(
+    data: Path,
+    names: Sequence[str] = (),
+    *,
+    work: Path | None = None,
+    reindex: bool = False,
+    held_out: bool = False,
+    signals: bool = False,
+    misses: bool = False,
+) -> None:
+    sets = find_sets(data)
+    if unknown := [name for name in names if name not in sets]:
+        raise click.UsageError(f"there is no set {unknown[0]}; there are {', '.join(sets)}")
+    beir_scores, missed = [], []
+    print("| Set | Measure | Queries | Score |\n|---|---|---|---|", flush=True)
+    with TemporaryDirectory(prefix="zhusou-relevance-") as temporary:
+        for name in names or sets:
+            judged, folder = sets[name], (work or Path(temporary)).resolve() / name
+            with open_set(judged, folder, reindex=reindex) as (database, questions):
+                if isinstance(judged, CampusSet):
+                    questions = [each for each in questions if each.held_out == held_out]
+                answered = _ask(database, questions)
+                for label, count, score in _figures(judged, answered):
+                    print(f"| {name} | {label} | {count} | {score:.3f} |", flush=True)
+                for label, count, gain in _gains(judged, database, answered) if signals else ():
+                    print(f"| {name} | {label} | {count} | {gain:+.3f} |", flush=True)
+            if isinstance(judged, BeirSet):
+                beir_scores.append(_score(measures.ndcg, answered))
+            if misses:
+                missed += [f"\nMisses on {name}:\n", *_misses(answered)]
+    if len(beir_scores) > 1:
+        print(f"| Mean of {len(beir_scores)} sets | nDCG@10 | | {mean(beir_scores):.3f} |")
+    for line in missed:
+        print(line)
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("names", nargs=-1, metavar="[SET]...")
+@click.option(
+    "--work",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep each set's index here, and use it again on the next run.",
+)
+@click.option("--reindex", is_flag=True, help="Rebuild the kept indexes from their stored pages.")
+@click.option("--held-out", is_flag=True, help="Ask the campus's held-out queries, not its others.")
+@click.option("--signals", is_flag=True, help="Also measure what each signal adds.")
+@click.option("--misses", is_flag=True, help="List the queries whose first hit is wrong.")
+def main(**options: Any) -> None:
+    """Score the sets in DATA/relevance and DATA/sites and the made-up campus, or those named."""
+    run(**options)
 
 
 if __name__ == "__main__":
-    run(Path(sys.argv[1]))
+    main()
