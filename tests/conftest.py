@@ -30,10 +30,11 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
-    """No test may reach the data of whoever runs it."""
+    """No test may reach the data of whoever runs it. They may choose PostgreSQL's programs."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("ZHUSOU_")]:
-            patch.delenv(name)
+            if name != "ZHUSOU_POSTGRES":
+                patch.delenv(name)
         patch.setenv("ZHUSOU_DATA", str(tmp_path_factory.mktemp("data")))
         yield
 

@@ -8,16 +8,18 @@ newer server does not load into an older one.
 import json
 import os
 import tempfile
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import zstandard
-from sqlalchemy import Connection, Engine, text
+from sqlalchemy import Connection, Engine, create_mock_engine
+from sqlalchemy.schema import CreateSequence
 
 from indexer.base.errors import ZhusouError
-from indexer.store.database import APPLICATION
+from indexer.store.copy import run, scalar
+from indexer.store.database import APPLICATION, no_data
 from indexer.store.migrate import known_revisions, lock_schema, stored_revision, upgrade
 from indexer.store.schema import metadata
 
@@ -61,29 +63,43 @@ def restore_backup(engine: Engine, path: Path, *, replace: bool) -> None:
 
 def _dump(connection: Connection, archive: ZipFile) -> None:
     tables = {table.name: list(table.columns.keys()) for table in metadata.sorted_tables}
-    cursor = connection.connection.cursor()
-    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+    run(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
     # Before the snapshot is taken: to an older snapshot, a truncated table looks empty.
-    cursor.execute(f"LOCK {_names(*tables)} IN ACCESS SHARE MODE")
+    run(connection, f"LOCK {_names(*tables)} IN ACCESS SHARE MODE")
+    if not _holds_data(connection, tables):
+        raise no_data()
     for table, columns in tables.items():
         member = archive.open(_member(table), "w", force_zip64=True)
         with zstandard.ZstdCompressor(level=1).stream_writer(member) as packed:
-            _copy(cursor, table, columns, "TO STDOUT (FORMAT binary)", packed)
+            _copy(connection, table, columns, "TO STDOUT (FORMAT binary)", packed)
     manifest = Manifest(known_revisions()[-1], tables, _next_values(connection))
     archive.writestr(_MANIFEST, json.dumps(asdict(manifest), indent=1))
 
 
 def _next_values(connection: Connection) -> dict[str, int]:
     """Of the schema's own sequences: the database may hold those of other programs too."""
-    of_columns = text("""
-        SELECT s.relname FROM pg_class s JOIN pg_depend d ON d.objid = s.oid
-        WHERE s.relkind = 'S' AND d.refobjid = ANY (CAST(:tables AS regclass[]))""")
-    names = connection.scalars(of_columns, {"tables": list(metadata.tables)}).all()
-    read = "SELECT last_value + is_called::int FROM {}"
+    of_columns = run(
+        connection,
+        """SELECT s.relname FROM pg_class s JOIN pg_depend d ON d.objid = s.oid
+           WHERE s.relkind = 'S' AND d.refobjid = ANY (%(tables)s::regclass[])""",
+        tables=list(metadata.tables),
+    )
     return {
-        name: connection.exec_driver_sql(read.format(_names(name))).scalar_one()
-        for name in [*names, *metadata._sequences]
+        name: scalar(connection, f"SELECT last_value + is_called::int FROM {_names(name)}")
+        for name in [*(row.relname for row in of_columns), *_declared_sequences()]
     }
+
+
+def _declared_sequences() -> list[str]:
+    statements: list[object] = []
+    recorder = create_mock_engine("postgresql+psycopg2://", lambda ddl, *_: statements.append(ddl))
+    metadata.create_all(recorder, tables=[], checkfirst=False)
+    return [ddl.element.name for ddl in statements if isinstance(ddl, CreateSequence)]
+
+
+def _holds_data(connection: Connection, tables: Iterable[str]) -> bool:
+    used = set(tables) - _BOOKKEEPING
+    return any(run(connection, f"SELECT FROM {_names(table)} LIMIT 1") for table in used)
 
 
 def _verified_manifest(archive: ZipFile) -> Manifest:
@@ -104,39 +120,36 @@ def _prepare(connection: Connection, manifest: Manifest, replace: bool) -> None:
     """Give the database the backup's schema, and make sure that it may be overwritten."""
     lock_schema(connection)
     # Searchers and crawlers keep parts of the index in memory, by numbers that will be reused.
-    others = text("""
-        SELECT count(*) FROM pg_stat_activity
-        WHERE datname = current_database() AND application_name = :name
-          AND pid <> pg_backend_pid()""")
-    if connection.scalar(others, {"name": APPLICATION}):
+    if run(
+        connection,
+        """SELECT FROM pg_stat_activity WHERE datname = current_database()
+           AND application_name = %(name)s AND pid <> pg_backend_pid()""",
+        name=APPLICATION,
+    ):
         raise ZhusouError("another zhusou command is using the database; stop it first")
     if (stored_revision(connection) or "") > manifest.revision:
         raise ZhusouError("the backup is older than this database's schema; restore into a new one")
     upgrade(connection, manifest.revision)
 
-    cursor = connection.connection.cursor()
-    cursor.execute(f"LOCK {_names(*manifest.tables)}")
-    for table in () if replace else manifest.tables.keys() - _BOOKKEEPING:
-        cursor.execute(f"SELECT FROM {_names(table)} LIMIT 1")
-        if cursor.rowcount:
-            raise ZhusouError("the database is not empty; add --replace to discard what it holds")
+    run(connection, f"LOCK {_names(*manifest.tables)}")
+    if not replace and _holds_data(connection, manifest.tables):
+        raise ZhusouError("the database is not empty; add --replace to discard what it holds")
 
 
 def _load(connection: Connection, manifest: Manifest, archive: ZipFile) -> None:
-    cursor = connection.connection.cursor()
-    cursor.execute(f"TRUNCATE {_names(*manifest.tables)}")
+    run(connection, f"TRUNCATE {_names(*manifest.tables)}")
     for table, columns in manifest.tables.items():
-        cursor.execute(f"ALTER TABLE {_names(table)} DISABLE TRIGGER USER")
+        run(connection, f"ALTER TABLE {_names(table)} DISABLE TRIGGER USER")
         with zstandard.ZstdDecompressor().stream_reader(archive.open(_member(table))) as rows:
-            _copy(cursor, table, columns, "FROM STDIN (FORMAT binary, FREEZE)", rows)
-        cursor.execute(f"ALTER TABLE {_names(table)} ENABLE TRIGGER USER; ANALYZE {_names(table)}")
+            _copy(connection, table, columns, "FROM STDIN (FORMAT binary, FREEZE)", rows)
+        run(connection, f"ALTER TABLE {_names(table)} ENABLE TRIGGER USER; ANALYZE {_names(table)}")
     for sequence, value in manifest.sequences.items():
-        cursor.execute(f"ALTER SEQUENCE {_names(sequence)} RESTART {int(value)}")
+        run(connection, f"ALTER SEQUENCE {_names(sequence)} RESTART {int(value)}")
 
 
-def _copy(cursor: Any, table: str, columns: list[str], direction: str, stream: object) -> None:
+def _copy(conn: Connection, table: str, columns: list[str], direction: str, stream: object) -> None:
     statement = f"COPY {_names(table)} ({_names(*columns)}) {direction}"
-    cursor.copy_expert(statement, stream, size=_CHUNK_BYTES)
+    conn.connection.cursor().copy_expert(statement, stream, size=_CHUNK_BYTES)
 
 
 def _member(table: str) -> str:

@@ -9,8 +9,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Engine, Table
-from sqlalchemy.types import TypeEngine
+from sqlalchemy import Connection, Engine, Table, types
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _NULL = b"\xff\xff\xff\xff"
@@ -33,23 +32,23 @@ def _moment(value: datetime) -> bytes:
     return struct.pack(">q", (value - _EPOCH) // timedelta(microseconds=1))
 
 
-_ENCODERS: dict[str, Callable[[Any], bytes]] = {
-    "text": str.encode,
-    "large_binary": bytes,
-    "boolean": struct.Struct("?").pack,
-    "small_integer": struct.Struct(">h").pack,
-    "integer": _LENGTH.pack,
-    "big_integer": struct.Struct(">q").pack,
-    "REAL": struct.Struct(">f").pack,
-    "float": struct.Struct(">d").pack,
-    "date": _date,
-    "datetime": _moment,
-    "ARRAY": _int_array,
+_ENCODERS: dict[type, Callable[[Any], bytes]] = {
+    types.Text: str.encode,
+    types.LargeBinary: bytes,
+    types.Boolean: struct.Struct("?").pack,
+    types.SmallInteger: struct.Struct(">h").pack,
+    types.Integer: _LENGTH.pack,
+    types.BigInteger: struct.Struct(">q").pack,
+    types.REAL: struct.Struct(">f").pack,
+    types.Float: struct.Struct(">d").pack,
+    types.Date: _date,
+    types.DateTime: _moment,
+    types.ARRAY: _int_array,
 }
 
 
-def _encoder(kind: TypeEngine[Any]) -> Callable[[Any], bytes]:
-    return _ENCODERS[kind.__visit_name__]
+def _encoder(kind: types.TypeEngine[Any]) -> Callable[[Any], bytes]:
+    return next(_ENCODERS[base] for base in type(kind).__mro__ if base in _ENCODERS)
 
 
 def copy_rows(

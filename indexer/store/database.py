@@ -15,14 +15,15 @@ from sqlalchemy import Engine, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from indexer.base.errors import ZhusouError
-from indexer.store.embedded.server import EmbeddedServer, data_folder, is_disk_full
-from indexer.store.migrate import migrate
+from indexer.store.embedded.server import EmbeddedServer, data_folder, has_cluster, is_disk_full
+from indexer.store.migrate import migrate, stored_revision
+from indexer.store.pooler import is_pooled, require_session_mode
 
 APPLICATION = "zhusou"  # how our connections show in pg_stat_activity
 MIN_SERVER_VERSION = 14
 CONNECT_SECONDS = 10
-MAX_CONNECTIONS = 30  # for each process
-_IDLE_CONNECTIONS = 8
+MAX_CONNECTIONS = 10  # for each process, at its busiest
+_IDLE_CONNECTIONS = 1  # few, so that all of `zhusou up` fits in a pooler's 20
 
 # What the URL does not set. The probes find a server that has vanished within about a minute.
 _DEFAULTS = {
@@ -32,13 +33,18 @@ _DEFAULTS = {
     "keepalives_interval": 10,
     "keepalives_count": 3,
 }
+# What we rely on, whatever the server's or the database's defaults are.
 # The server probes too, so that the locks of a worker whose machine has vanished are released.
 _SESSION = """
-SET TIME ZONE 'UTC'; SET jit = off; SET standard_conforming_strings = on;
+SET TIME ZONE 'UTC'; SET jit = off;
+SET standard_conforming_strings = on; SET IntervalStyle = postgres;
+SET default_transaction_isolation = 'read committed';
+SET idle_in_transaction_session_timeout = 0; SET idle_session_timeout = 0;
 SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3
 """
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+_approved_poolers: set[str] = set()
 
 
 class Database:
@@ -78,15 +84,34 @@ class Database:
                 time.sleep(0.05)
 
 
-def open_database() -> Database:
-    """The configured database, running and with the current schema."""
+def open_database(*, create: bool = True) -> Database:
+    """The configured database, running and with the current schema.
+
+    Without `create`, there must be one already.
+    """
+    if not (create or external_url() or has_cluster(data_folder())):
+        raise no_data()
     database = open_unmigrated()
     try:
+        if not create:
+            with database.engine.connect() as conn:
+                if stored_revision(conn) is None:
+                    raise no_data()
         migrate(database.engine)
     except BaseException:
         database.close()
         raise
     return database
+
+
+def no_data() -> ZhusouError:
+    """The error for a command that was most likely pointed at the wrong place."""
+    if external_url():
+        return ZhusouError("the database that ZHUSOU_DATABASE_URL names holds no Zhusou data")
+    return ZhusouError(
+        f"there is no Zhusou data in {data_folder()}; set ZHUSOU_DATA or ZHUSOU_DATABASE_URL"
+        " as the server has them"
+    )
 
 
 def open_unmigrated() -> Database:
@@ -152,15 +177,26 @@ def _engine(creator: Callable[[], Any]) -> Engine:
 
 
 def _connection(url: str) -> Any:
-    parameters = _DEFAULTS | psycopg2.extensions.parse_dsn(url) | {"client_encoding": "UTF8"}
-    connection = psycopg2.connect(**parameters)
+    connection = _bare_connection(url)
     try:
+        # Before any SET, which a pooler in transaction mode would pass on to its other clients.
+        if is_pooled(connection) and url not in _approved_poolers:
+            require_session_mode(connection, partial(_bare_connection, url))
+            _approved_poolers.add(url)
         _check_server(connection.info)
-        with connection, connection.cursor() as cursor:
+        with connection.cursor() as cursor:
             cursor.execute(_SESSION)
+        connection.autocommit = False
     except BaseException:
         connection.close()
         raise
+    return connection
+
+
+def _bare_connection(url: str) -> Any:
+    parameters = _DEFAULTS | psycopg2.extensions.parse_dsn(url) | {"client_encoding": "UTF8"}
+    connection = psycopg2.connect(**parameters)
+    connection.autocommit = True
     return connection
 
 

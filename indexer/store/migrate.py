@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, text
+from sqlalchemy import Connection, Engine
 
 from indexer.base.errors import ZhusouError
+from indexer.store.copy import run, scalar
 
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
 _LOCK = int.from_bytes(b"zhusou:m")
@@ -20,9 +21,9 @@ def stored_revision(connection: Connection) -> str | None:
     """The database's revision; None if it is empty."""
     # Unlike to_regclass(), a query of the catalog sees a table made while we awaited the lock.
     exists = "SELECT 1 FROM pg_class WHERE relname = 'alembic_version' AND pg_table_is_visible(oid)"
-    if not connection.scalar(text(exists)):
+    if not run(connection, exists):
         return None
-    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision: str | None = scalar(connection, "SELECT version_num FROM alembic_version")
     return revision
 
 
@@ -38,7 +39,7 @@ def migrate(engine: Engine) -> None:
 
 def lock_schema(connection: Connection) -> None:
     """Wait for the turn to change the schema, and keep it until the transaction ends."""
-    connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
+    run(connection, "SELECT pg_advisory_xact_lock(%(key)s)", key=_LOCK)
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:

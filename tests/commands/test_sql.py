@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 
+from indexer.store.embedded.programs import BUNDLED_VERSION
 from zhusou.cli import main
 
 ADD_PIN = "INSERT INTO pins (query, url) VALUES ('q', 'u')"
@@ -56,3 +60,9 @@ def test_psql_is_read_only_too(database, zhusou):
     assert (refused.returncode, "内核" in refused.stdout) == (1, True)
     assert "read-only" in refused.stderr
     assert "INSERT 0 1" in zhusou("sql", "--write", input=ADD_PIN, check=True).stdout
+
+
+def test_the_bundled_psql_serves_a_machine_that_has_none(database):
+    script = "from zhusou import cli, psql; psql.system_psql = lambda: None; cli.main(['sql'])"
+    said = subprocess.check_output([sys.executable, "-c", script], input=b"\\echo :VERSION_NUM")
+    assert int(said) // 10_000 == BUNDLED_VERSION

@@ -1,6 +1,7 @@
 """Workers that share a crawl through a real Redis, and kills of what they depend on."""
 
 import json
+import shutil
 import subprocess
 from collections import Counter
 from contextlib import suppress
@@ -18,7 +19,8 @@ class RedisServer:
     def __init__(self, world, folder):
         socket = folder / "redis.sock"
         self._world = world
-        self._command = [get_binary_path(), "--port", "0", "--unixsocket", socket, "--save", ""]
+        program = shutil.which("redis-server") or shutil.which("valkey-server") or get_binary_path()
+        self._command = [program, "--port", "0", "--unixsocket", socket, "--save", ""]
         self.client = Redis(unix_socket_path=str(socket))
         world.env["ZHUSOU_REDIS_URL"] = f"unix://{socket}"
         self.start()

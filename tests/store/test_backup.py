@@ -1,20 +1,14 @@
-"""Backups move everything from the embedded server to an older one, under a plain role."""
+"""Backups move everything from one server to another, whatever their versions."""
 
 import json
-import signal
 import stat
-import subprocess
-from contextlib import closing
 from zipfile import ZipFile
 
-import psycopg2
 import pytest
 from click.testing import CliRunner
 from sqlalchemy import text
 
 from indexer.store.database import Database
-from indexer.store.embedded.account import unprivileged_account
-from indexer.store.embedded.server import programs_folder
 from indexer.store.schema import metadata
 from zhusou.cli import main
 
@@ -57,40 +51,23 @@ def saved(make_database, tmp_path_factory):
         return folder / "备份 1.zip", contents(source.url)
 
 
-@pytest.fixture
-def older_server(tmp_path):
-    """The URL of an empty database on PostgreSQL 16, which the same wheel carries."""
-    programs = programs_folder().parents[1] / "pginstall/bin"
-    cluster = tmp_path / "pg"
-    cluster.mkdir(mode=0o700)
-    with unprivileged_account(programs, tmp_path) as account, (tmp_path / "held").open("w") as held:
-        options = ["--username=postgres", "--encoding=UTF8", "--no-sync"]
-        assert account.start("initdb", cluster, *options, hold=held.fileno()).wait() == 0
-        options = ["-F", "-h", "", "-k", "."]
-        with account.start(
-            "postgres", cluster, *options, hold=held.fileno(), stderr=subprocess.PIPE
-        ) as server:
-            try:
-                assert any(b"ready to accept" in line for line in server.stderr)
-                with closing(psycopg2.connect(host=cluster, user="postgres")) as connection:
-                    connection.autocommit = True
-                    connection.cursor().execute("CREATE ROLE plain LOGIN")
-                    connection.cursor().execute("CREATE DATABASE search OWNER plain")
-                yield f"postgresql://plain@/search?host={cluster}"
-            finally:
-                server.send_signal(signal.SIGQUIT)
-
-
-def test_moving_to_an_older_server(saved, older_server, tmp_path):
+def test_moving_to_the_bundled_server_and_on_to_an_external_one(
+    saved, external, tmp_path, monkeypatch
+):
     file, expected = saved
-    assert run(older_server, "restore", file).exit_code == 0
-    assert contents(older_server) == expected
+    monkeypatch.setenv("ZHUSOU_POSTGRES", "bundled")
+    monkeypatch.setenv("ZHUSOU_DATA", str(tmp_path))
+    assert run("", "restore", file).exit_code == 0
+    assert run("", "backup", tmp_path / "moved.zip").exit_code == 0
+    target = external.url(external.create())
+    assert run(target, "restore", tmp_path / "moved.zip").exit_code == 0
+    assert contents(target) == expected
 
     (tmp_path / "more.jsonl").write_text(
         json.dumps({"url": "http://example.test/new", "title": "图书馆新书", "text": "到馆"})
     )
-    assert run(older_server, "import", tmp_path / "more.jsonl").exit_code == 0
-    answer = json.loads(run(older_server, "search", "图书馆", "--json").stdout)
+    assert run(target, "import", tmp_path / "more.jsonl").exit_code == 0
+    answer = json.loads(run(target, "search", "图书馆", "--json").stdout)
     assert (answer["total"], answer["results"][0]["url"]) == (3, "http://example.test/1")
 
 
@@ -137,6 +114,18 @@ def test_a_refusal_early_or_late_changes_nothing(saved, database, tmp_path, chan
     before = contents(database.url)
     assert message in run(database.url, "restore", tmp_path / "odd", "--replace").stderr
     assert contents(database.url) == before
+
+
+def test_a_backup_of_the_wrong_place_is_refused(saved, database, postgres, tmp_path, monkeypatch):
+    monkeypatch.setenv("ZHUSOU_DATA", str(tmp_path / "mistyped"))
+    earlier = tmp_path / "nightly.zip"
+    earlier.write_bytes(b"last night's")
+    unmigrated = postgres.url(postgres.create())
+    for url in ("", unmigrated, database.url):
+        refused = run(url, "backup", earlier, "--replace")
+        assert (refused.exit_code, "no Zhusou data" in refused.stderr) == (1, True)
+    assert (list(tmp_path.iterdir()), earlier.read_bytes()) == ([earlier], b"last night's")
+    assert run(unmigrated, "restore", saved[0]).exit_code == 0
 
 
 def test_a_backup_is_private_and_overwrites_no_file_unasked(saved, database):

@@ -68,7 +68,7 @@ def test_a_current_database_is_only_read_and_needs_no_alembic(database):
 
 
 def test_a_database_that_is_not_utf8_is_refused(postgres, monkeypatch):
-    name = postgres.create("TEMPLATE template0 ENCODING 'LATIN1' LOCALE_PROVIDER libc")
+    name = postgres.create("TEMPLATE template0 ENCODING 'LATIN1' LOCALE_PROVIDER libc LOCALE 'C'")
     monkeypatch.setenv("ZHUSOU_DATABASE_URL", postgres.url(name))
     with pytest.raises(ZhusouError, match="encoded in LATIN1"):
         open_database()

@@ -128,8 +128,10 @@ def test_a_stale_pid_file_that_names_a_live_process_is_ignored(data):
         assert ask(database, "SELECT 1") == 1
 
 
-def test_a_private_home_keeps_its_permissions(tmp_path, monkeypatch, wait_until_gone):
+@pytest.mark.parametrize("programs", ["", "bundled"])
+def test_a_private_home_keeps_its_permissions(tmp_path, monkeypatch, wait_until_gone, programs):
     """As root this takes the way round user namespaces, which cannot enter another's home."""
+    monkeypatch.setenv("ZHUSOU_POSTGRES", programs)
     home = tmp_path / "home"
     home.mkdir(mode=0o700)
     if os.geteuid() == 0:

@@ -21,6 +21,6 @@ def command(file: Path, replace: bool) -> None:
         raise ZhusouError(f"{file} exists; add --replace to overwrite it")
     if not file.parent.is_dir():
         raise ZhusouError(f"there is no folder {file.parent}")
-    with open_database() as database:
+    with open_database(create=False) as database:
         write_backup(database.engine, file.resolve())
     click.echo(f"Saved {file.stat().st_size:,} bytes to {click.format_filename(file)}.", err=True)

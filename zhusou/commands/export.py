@@ -16,11 +16,11 @@ def command(file: Path) -> None:
 
     if not file.parent.is_dir():
         raise ZhusouError(f"{file.parent}: no such folder")
-    page = file.with_name(f"{file.name}.part")  # so that a failure spoils no earlier export
+    draft = file.with_name(f"{file.name}.part")  # so that a failure spoils no earlier export
     try:
-        with open_database() as database, page.open("wb") as stream:
+        with open_database() as database, draft.open("wb") as stream:
             count = write_warc(stream, stored_pages(database), gzip=file.suffix == ".gz")
-        page.replace(file)
+        draft.replace(file)
     finally:
-        page.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
     click.echo(f"{count:,} pages exported.")

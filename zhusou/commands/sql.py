@@ -1,7 +1,5 @@
 """`zhusou sql`."""
 
-import os
-import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -23,6 +21,7 @@ def command(statement: str | None, as_csv: bool, write: bool) -> None:
     from indexer.admin.csv_export import csv_lines
     from indexer.admin.sql_shell import run_statement
     from indexer.store.database import open_database
+    from zhusou.psql import run_psql
 
     if statement is None and as_csv:
         raise click.UsageError("--csv needs a statement.")
@@ -30,7 +29,7 @@ def command(statement: str | None, as_csv: bool, write: bool) -> None:
         raise click.UsageError("The statement is empty.")
     with open_database() as database:
         if statement is None:
-            sys.exit(1 if _psql(database.url, write) else 0)
+            sys.exit(1 if run_psql(database, write=write) else 0)
         with run_statement(database.engine, statement, write=write) as answer:
             if answer.status:
                 click.echo(answer.status)
@@ -53,23 +52,3 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Itera
         cells = zip(row, widths, strict=True)
         padded = (cell + " " * (width - cell_len(cell)) for cell, width in cells)
         yield " | ".join(padded).rstrip() + "\n"
-
-
-def _psql(url: str, write: bool) -> int:
-    import subprocess
-
-    from psycopg2.extensions import make_dsn, parse_dsn
-
-    from indexer.store.embedded.server import programs_folder
-
-    parameters = parse_dsn(url) | {"client_encoding": "UTF8"}
-    environment = dict(os.environ)
-    if password := parameters.pop("password", None):  # any user can read a command line
-        environment["PGPASSWORD"] = password
-    if not write:
-        given = parameters.get("options", os.environ.get("PGOPTIONS", ""))
-        parameters["options"] = f"{given} -c default_transaction_read_only=on"
-    script = [] if sys.stdin.isatty() else ["--set=ON_ERROR_STOP=1"]
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for psql, which cancels its query
-    arguments = [str(programs_folder() / "psql"), *script, f"--dbname={make_dsn(**parameters)}"]
-    return subprocess.call(arguments, env=environment)

@@ -1,8 +1,8 @@
 """Running PostgreSQL's programs, which refuse to run as root.
 
 Root runs them in a user namespace, where it goes by another number and keeps its files. Where
-namespaces are refused, as in Docker, they run as `nobody`, from a copy that `nobody` can read, and
-reach the data by an inherited descriptor. Either way, no folder's permissions are widened.
+namespaces are refused, as in Docker, they run as `nobody` and reach the data by an inherited
+descriptor; bundled programs that `nobody` cannot read are copied. No folder is opened to others.
 """
 
 import ctypes
@@ -14,8 +14,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from indexer.store.embedded.programs import Programs
 
 _CLONE_NEWUSER = 0x10000000
 # A group with no members, which keeps other processes of `nobody` out of the server's /proc entry.
@@ -26,7 +29,7 @@ _PRIVATE_GROUP = 65531
 class Account:
     """Who runs the programs."""
 
-    programs: Path
+    programs: Programs
     become: Callable[[], None] | None = None  # called in the child, before it runs a program
     owner: tuple[int, int] | None = None  # user and group, if the files cannot stay ours
 
@@ -47,7 +50,7 @@ class Account:
         """Start a program on the cluster; it and its children keep the descriptor `hold` open."""
         data, descriptors = self.hand_over(cluster)
         return subprocess.Popen(
-            [self.programs / program, *arguments],
+            [self.programs.folder / program, *arguments],
             env={"PGDATA": data, "LC_ALL": "C", "TZ": "UTC"},
             cwd="/",
             pass_fds=(hold, *descriptors),
@@ -57,16 +60,24 @@ class Account:
 
 
 @contextmanager
-def unprivileged_account(programs: Path, folder: Path) -> Iterator[Account]:
+def unprivileged_account(programs: Programs, folder: Path) -> Iterator[Account | None]:
     """An account that is not root, can run the programs and can keep data in the folder."""
     if os.geteuid() != 0:
         yield Account(programs)
-    elif _namespace_reaches(programs, folder):
+    # In a namespace, root loses its way into the private folders of other users.
+    elif _can_run(programs, _enter_namespace, folder):
         yield Account(programs, _enter_namespace)
     else:
-        with tempfile.TemporaryDirectory(prefix="zhusou-postgres-", dir="/var/tmp") as shared:
-            owner = pwd.getpwnam("nobody").pw_uid, _PRIVATE_GROUP
-            yield Account(_copy(programs, Path(shared)), lambda: _switch_to(*owner), owner)
+        owner = pwd.getpwnam("nobody").pw_uid, _PRIVATE_GROUP
+        become = partial(_switch_to, *owner)
+        if _can_run(programs, become):
+            yield Account(programs, become, owner)
+        elif programs.is_bundled:
+            with tempfile.TemporaryDirectory(prefix="zhusou-postgres-", dir="/var/tmp") as shared:
+                copy = programs._replace(folder=_copy(programs.folder, Path(shared)))
+                yield Account(copy, become, owner)
+        else:
+            yield None
 
 
 def _enter_namespace() -> None:
@@ -78,11 +89,11 @@ def _enter_namespace() -> None:
     Path("/proc/self/gid_map").write_text(f"{_PRIVATE_GROUP} {group} 1")
 
 
-def _namespace_reaches(programs: Path, folder: Path) -> bool:
-    """In a namespace, root loses its way into the private folders of other users."""
-    probe = ["/bin/sh", "-c", 'test -x "$0" && test -w "$1"', programs / "postgres", folder]
+def _can_run(programs: Programs, become: Callable[[], None], writing: Path | str = "") -> bool:
+    test = 'test -x "$0" && { test -z "$1" || test -w "$1"; }'
+    probe: list[Path | str] = ["/bin/sh", "-c", test, programs.folder / "postgres", writing]
     try:
-        return subprocess.call(probe, preexec_fn=_enter_namespace) == 0  # type: ignore[arg-type]
+        return subprocess.call(probe, preexec_fn=become) == 0
     except subprocess.SubprocessError:
         return False
 

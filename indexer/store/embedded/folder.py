@@ -24,6 +24,8 @@ class Folder:
         self.path = path
         self.cluster = path / "cluster"  # PostgreSQL's own data folder, with the socket
         self.pid_file = self.cluster / "postmaster.pid"
+        self.version_file = self.cluster / "PG_VERSION"
+        self.programs_link = path / "programs"
         self.log = path / "server.log"
         self.pin = path / "keep-running"  # exists from `zhusou db start` to `zhusou db stop`
         self.clients_lock = path / "clients.lock"  # shared by every client
@@ -37,6 +39,12 @@ class Folder:
             yield
         finally:
             unlock(descriptor)
+
+    def remember(self, programs: Path) -> None:
+        """Note where the programs are, for a later command whose PATH does not lead to them."""
+        if self.programs_link.resolve() != programs.resolve():
+            self.programs_link.unlink(missing_ok=True)
+            self.programs_link.symlink_to(programs)
 
     def has_clients(self) -> bool:
         return is_locked(self.clients_lock)

@@ -4,6 +4,7 @@ It is started with the server lock already held. It closes its standard output o
 ready, or writes there why it is not. It uses the standard library alone, to start quickly.
 """
 
+import locale
 import os
 import shutil
 import signal
@@ -11,6 +12,8 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,6 +28,11 @@ from indexer.store.embedded.folder import (
     SUPERUSER,
     Folder,
 )
+from indexer.store.embedded.programs import (
+    OLDEST_FOR_NEW_CLUSTER,
+    VARIABLE,
+    installed_programs,
+)
 
 WATCH_SECONDS = 0.5
 _NEW_CLUSTER_BYTES = 48 << 20
@@ -34,12 +42,14 @@ _INITDB = (
     "--auth-local=trust",
     "--auth-host=reject",
     "--encoding=UTF8",
-    "--locale=C",
-    "--locale-provider=builtin",  # sorts the same whatever C library the system has
+    "--locale=C",  # sorts the same whatever C library the system has
+)
+_INITDB_SINCE_17 = (
+    "--locale-provider=builtin",
     "--builtin-locale=C.UTF-8",
     # Naming these spares initdb its trial runs of the server.
     "--set=max_connections=200",
-    "--set=dynamic_shared_memory_type=mmap",  # /dev/shm is small in containers
+    "--set=dynamic_shared_memory_type=mmap",
 )
 
 # The role is no superuser, so that no statement can reach files or programs.
@@ -53,6 +63,8 @@ ALTER DATABASE {DATABASE} OWNER TO {ROLE}
 _SETTINGS = {
     "listen_addresses": "",
     "port": PORT,
+    "max_connections": 200,
+    "dynamic_shared_memory_type": "mmap",  # /dev/shm is small in containers
     "unix_socket_directories": ".",  # relative to the cluster, whose path may be of any length
     "unix_socket_permissions": "0700",
     "wal_level": "minimal",
@@ -65,7 +77,6 @@ _SETTINGS = {
     "work_mem": "32MB",
     "maintenance_work_mem": "128MB",
     "random_page_cost": 1.1,
-    "io_method": "sync",
     "client_connection_check_interval": "1s",  # a killed client's statement ends, with its locks
     # Merges delete large rows in bursts; vacuuming soon lets the next merge reuse their space.
     "autovacuum_naptime": "10s",
@@ -80,12 +91,14 @@ _SETTINGS = {
     # libpq prints what it is told while connecting, such as three lines on each crash.
     "client_min_messages": "error",
 }
+_SETTINGS_SINCE_18 = {"io_method": "sync"}
 
 
 class Keeper:
     def __init__(self, folder: Folder, account: Account, server_lock: int, log: BinaryIO) -> None:
         self._folder = folder
         self._account = account
+        self._version = account.programs.version
         self._server_lock = server_lock
         self._log = log
 
@@ -98,7 +111,8 @@ class Keeper:
         folder.pid_file.unlink(missing_ok=True)
         (folder.cluster / f"{SOCKET}.lock").unlink(missing_ok=True)
 
-        settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+        chosen = _SETTINGS | (_SETTINGS_SINCE_18 if self._version >= 18 else {})
+        settings = [f"--{name}={value}" for name, value in chosen.items()]
         server = self._start("postgres", folder.cluster, *settings)
         signal.signal(signal.SIGTERM, lambda *_: server.send_signal(signal.SIGINT))
         while folder.ready_pid() is None:
@@ -124,12 +138,13 @@ class Keeper:
 
     def _create_cluster(self) -> None:
         """Build it under another name, so that an interrupted start leaves no half of one."""
-        page = self._folder.cluster.with_suffix(".new")
-        shutil.rmtree(page, ignore_errors=True)
-        page.mkdir(mode=0o700)
-        self._run("initdb", page, *_INITDB)
-        self._run("postgres", page, "--single", "--exit_on_error=on", "template1", sql=_SET_UP)
-        page.rename(self._folder.cluster)
+        draft = self._folder.cluster.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        options = _INITDB_SINCE_17 if self._version >= 17 else _unicode_letters()
+        self._run("initdb", draft, *_INITDB, *options)
+        self._run("postgres", draft, "--single", "--exit_on_error=on", "template1", sql=_SET_UP)
+        draft.rename(self._folder.cluster)
 
     def _run(self, program: str, cluster: Path, *arguments: str, sql: str = "") -> None:
         process = self._start(program, cluster, *arguments)
@@ -149,7 +164,35 @@ class Keeper:
         return ZhusouError((causes or lines or ["it gave no reason"])[0])
 
 
-def main(path: str, programs: str, server_lock: str) -> None:
+def _unicode_letters() -> tuple[str, ...]:
+    """The option with which `lower` and regular expressions know more than ASCII, if any."""
+    try:
+        return (f"--lc-ctype={locale.setlocale(locale.LC_CTYPE, 'C.UTF-8')}",)
+    except locale.Error:
+        return ()
+
+
+@contextmanager
+def _account_for(folder: Folder, bundled: Path | None) -> Iterator[Account]:
+    """Choose the programs. An existing cluster can be opened only by its own major version."""
+    version = int(folder.version_file.read_text()) if folder.version_file.exists() else None
+    for programs in installed_programs(bundled, folder.programs_link.resolve()):
+        if programs.version == version if version else programs.version >= OLDEST_FOR_NEW_CLUSTER:
+            with unprivileged_account(programs, folder.path) as account:
+                if account:
+                    if not programs.is_bundled:
+                        folder.remember(programs.folder)
+                    yield account
+                    return
+    wanted = version or f"{OLDEST_FOR_NEW_CLUSTER} or newer"
+    suffixes = (f"-{version}", f"={version}") if version else ("", "")
+    raise ZhusouError(
+        f"it needs the programs of PostgreSQL {wanted}; install postgresql{suffixes[0]} with apt or"
+        f" postgresql{suffixes[1]} from conda-forge, or name their folder in {VARIABLE}"
+    )
+
+
+def main(path: str, bundled: str, server_lock: str) -> None:
     if os.fork():  # the client is left with no child to wait for
         os._exit(0)
     os.chdir("/")
@@ -159,7 +202,7 @@ def main(path: str, programs: str, server_lock: str) -> None:
             folder.log.replace(folder.log.with_suffix(".log.1"))
         with (
             folder.log.open("ab") as log,
-            unprivileged_account(Path(programs), folder.path) as account,
+            _account_for(folder, Path(bundled) if bundled else None) as account,
         ):
             Keeper(folder, account, int(server_lock), log).keep()
     except (ZhusouError, OSError) as error:
