@@ -12,19 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indexer.analysis.characters import CODE_POINTS, HAN, LETTER, code_points, members, text_of
 from indexer.analysis.fields import BOLD, Passage
-from indexer.analysis.folding import (
-    HAN_RANGES,
-    SILENT,
-    alike_points,
-    code_points,
-    fold_points,
-    text_of,
-)
-from indexer.analysis.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, pair_key
+from indexer.analysis.folding import SILENT, alike_points, fold_points
+from indexer.analysis.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, GUARD_KEYS, pair_key
+from indexer.analysis.numerals import NUMERALS, digit_group_edges, han_numeral_edges
+from indexer.analysis.spelling_out import spell_out_points
 from indexer.analysis.token_table import NO_TERM, SPACE, TokenTable
-from indexer.analysis.tokenizer import JOINING, LATIN_WORD, PLAIN_RUN
-from indexer.base.arrays import Array, ranges, starts_of, with_zero
+from indexer.analysis.tokenizer import JOINING, LATIN_WORD
+from indexer.base.arrays import Array, locate, ranges, starts_of, with_zero
 
 ALIGNMENT_BITS = 4
 ALIGNMENT = 1 << ALIGNMENT_BITS
@@ -59,7 +55,7 @@ class Characters(NamedTuple):
 
 class Analysis(NamedTuple):
     han: Units
-    latin: Units
+    latin: Units  # and guards
     words: Words
     starts: Array  # the first position of each text, and then the end of the last
     line_starts: Array  # the first position of each passage and of each line in one
@@ -68,14 +64,12 @@ class Analysis(NamedTuple):
 
 @cache
 def _kind_by_code_point() -> Array:
-    kinds = np.full(0x110000, _OTHER, np.uint8)
+    kinds = np.full(CODE_POINTS, _OTHER, np.uint8)
     kinds[[ord(" "), ord("\n")]] = _SPACE
-    for run in PLAIN_RUN.finditer(text_of(np.arange(0x10000, dtype=np.uint32))):
-        kinds[run.start() : run.end()] = _PLAIN
+    kinds[code_points(members(f"[0-9{LETTER}]"))] = _PLAIN
     kinds[code_points(JOINING)] = _JOINING
     kinds[ord(SILENT)] = _SILENT
-    for low, high in HAN_RANGES:
-        kinds[low : high + 1] = _HAN
+    kinds[code_points(members(HAN))] = _HAN
     return kinds
 
 
@@ -88,20 +82,36 @@ def _edges(spans: Sequence[Sequence[tuple[int, int]]], offsets: Array) -> Array:
 
 
 class _Characters:
-    """The folded characters of all passages, each passage followed by a NUL."""
+    """The characters of all passages, spelt out and folded, each passage followed by a NUL."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         texts, places, bolds, anchors = zip(*passages, strict=True)
-        self.points = fold_points(code_points("\0".join(texts) + "\0"))
-        self.kinds = _kind_by_code_point().take(self.points)
+        points = code_points("\0".join(texts) + "\0")
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
+        bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
+        self._new_offsets = None  # by character as it was given; None if they are the same
+        if spelt := spell_out_points(points):
+            points, self._new_offsets = spelt.points, with_zero(spelt.lengths.cumsum())
+            bold, linked = self._new_offsets[bold], self._new_offsets[linked]
+            lengths = np.diff(self._new_offsets[with_zero(lengths.cumsum())])
+        self.points = fold_points(points)
+        self.kinds = _kind_by_code_point().take(self.points)
         self.passage_ends = lengths.cumsum() - 1
         self.formats = np.frombuffer(bytes(places), np.uint8).repeat(lengths)
-        bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
         self.formats[ranges(bold[0::2], bold[1::2] - bold[0::2])] |= BOLD
         self.follows_hint = np.zeros(len(self.points), bool)
         self.follows_hint[1:] = self.kinds[:-1] == _SPACE
         self.follows_hint[bold] = self.follows_hint[linked] = True
+
+    def as_given(self, positions: Array, is_in_unit: Array) -> Characters:
+        if self._new_offsets is None:
+            return Characters(positions, is_in_unit)
+        offsets, lengths = self._new_offsets[:-1], np.diff(self._new_offsets)
+        is_given_in_unit = is_in_unit[offsets]
+        for at in (lengths != 1).nonzero()[0].tolist():  # ascending: a tail follows its head
+            spelt = is_in_unit[offsets[at] : offsets[at] + lengths[at]]
+            is_given_in_unit[at] = spelt.any() if len(spelt) else is_given_in_unit[at - 1]
+        return Characters(positions[offsets], is_given_in_unit)
 
 
 def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, Array, Array]:
@@ -122,6 +132,19 @@ def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, A
     tokens = vocabulary.number_words(vocabulary.segmenter.cut(text_of(runs)))
     tokens = tokens[tokens != SPACE]
     return offsets, is_joined, starts_of(np.array(vocabulary.lengths)[tokens]), tokens
+
+
+def _shortened_items(text: _Characters, offsets: Array, firsts: Array) -> Array:
+    """Return the Han characters that join the next across a 、, as in 四、六级 and 大、中、小学.
+
+    They are words of one character, but for the numbers of a list: 一、个人 holds no 一个.
+    """
+    at = (text.points[offsets[:-1] + 1] == ord("、")).nonzero()[0]
+    at = at[offsets[at + 1] == offsets[at] + 2]
+    is_word = locate(firsts, at)[1]
+    is_numeral, is_next_numeral = np.isin(text.points[offsets[[at, at + 1]]], code_points(NUMERALS))
+    joining: Array = at[np.where(is_numeral, is_next_numeral, is_word)]
+    return joining
 
 
 def _run_texts(points: Array, starts: Array, lengths: Array) -> tuple[str, Array]:
@@ -174,6 +197,18 @@ def _latin_units(vocabulary: TokenTable, tokens: Array, positions: Array, format
     return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
 
 
+def _with_guards(units: Units, places: Sequence[tuple[Array, Array]]) -> Units:
+    """Add each guard key, given its positions and their formats."""
+    guards = [
+        (np.full(len(positions), key), positions, formats | EDGE_BEFORE | EDGE_AFTER)
+        for key, (positions, formats) in zip(GUARD_KEYS, places, strict=True)
+    ]
+    # A guard goes before the unit whose position it shares.
+    keys, positions, marks = (np.concatenate(part) for part in zip(*guards, units, strict=True))
+    order = positions.argsort(kind="stable")
+    return Units(keys[order], positions[order], marks[order])
+
+
 def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analysis:
     """Analyse texts, each of one passage or more."""
     text = _Characters([passage for passages in texts for passage in passages])
@@ -197,16 +232,30 @@ def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analy
     line_ends = ((text.points == 0) | (text.points == ord("\n"))).nonzero()[0]
 
     is_in_unit = text.kinds == _HAN
-    is_in_unit[ranges(latin_offsets, np.array(vocabulary.lengths)[latin_tokens])] = True
+    latin_lengths = np.array(vocabulary.lengths)[latin_tokens]
+    is_in_unit[ranges(latin_offsets, latin_lengths)] = True
+
+    han_points = text.points[han_offsets]
+    numeral_edges = [
+        np.concatenate([han_offsets[characters], latin_offsets[words]])
+        for characters, words in zip(
+            han_numeral_edges(han_points, is_joined),
+            digit_group_edges(text.points, latin_offsets, latin_offsets + latin_lengths),
+            strict=True,
+        )
+    ]
+    is_joined[_shortened_items(text, han_offsets, firsts)] = True
 
     def at(offsets: Array) -> tuple[Array, Array]:
         return position_at[offsets], text.formats[offsets]
 
     return Analysis(
-        _han_units(text.points[han_offsets], is_joined, firsts, *at(han_offsets)),
-        _latin_units(vocabulary, latin_tokens, *at(latin_offsets)),
+        _han_units(han_points, is_joined, firsts, *at(han_offsets)),
+        _with_guards(
+            _latin_units(vocabulary, latin_tokens, *at(latin_offsets)), [*map(at, numeral_edges)]
+        ),
         Words(term_at[word_offsets], *at(word_offsets)),
         with_zero(position_after[text_ends]),
         with_zero(position_after[line_ends]),
-        Characters(position_at, is_in_unit),
+        text.as_given(position_at, is_in_unit),
     )

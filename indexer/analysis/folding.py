@@ -1,89 +1,80 @@
-"""Fold case, width, accents and script, one character for one, so that offsets never move."""
+"""Fold case, width, accents and script, one character for one, so that offsets never move.
 
-import re
-import unicodedata
+What takes more or fewer characters when it is written plainly is left to `spelling_out`.
+"""
+
 from collections.abc import Callable
 from functools import cache
-from itertools import chain
 
 import numpy as np
+import unicodedata2
 
+from indexer.analysis.characters import (
+    ACCENT,
+    CODE_POINTS,
+    code_points,
+    expression,
+    members,
+    text_of,
+)
 from indexer.base.arrays import Array
 
-HAN_RANGES = (
-    (0x3005, 0x3007),  # 々〆〇
-    (0x3041, 0x30FA),  # kana and Hangul have no spaces either, so they are matched as Han is
-    (0x30FC, 0x312F),
-    (0x3400, 0x4DBF),
-    (0x4E00, 0x9FFF),
-    (0xAC00, 0xD7A3),
-    (0xF900, 0xFAFF),
-    (0x20000, 0x323AF),
-)
-HAN = "".join(f"{chr(low)}-{chr(high)}" for low, high in HAN_RANGES)
-"""The same, for a character class."""
-
 SILENT = "\xad"
-"""What every invisible character folds to. It parts nothing."""
-_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff" + "".join(
-    map(chr, chain(range(0xFE00, 0xFE10), range(0xE0100, 0xE01F0)))  # variation selectors
-)
-INVISIBLE = re.compile(f"[{SILENT}{_INVISIBLE}]")
+"""What every invisible character and loose accent folds to. It parts nothing."""
+INVISIBLE = expression(r"\p{Default_Ignorable_Code_Point}")
 
 # Each is a variant of its partner in some words only (乾燥, but 乾坤). Folding them would spoil
 # the words in which they are right, so they stay, and are merely matched as their partners.
 _ALIKE = {"乾": "干", "著": "着", "覆": "复", "瞭": "了", "藉": "借", "徵": "征", "夥": "伙"}
 
-_ALPHABETS = (
-    range(0x2600),
-    range(0x3000, 0x3040),
-    range(0xFE10, 0xFE70),
-    range(0xFF00, 0xFFF0),
-    range(0x1D400, 0x1D800),
+# PDFs often give a radical in place of the character that looks the same. Unicode's normal forms
+# undo that for the Kangxi radicals, but not for these.
+_RADICALS = (
+    "⺁厂 ⺄乙 ⺅亻 ⺇几 ⺉刂 ⺊卜 ⺌小 ⺎兀 ⺏尣 ⺐尢 ⺒巳 ⺓幺 ⺖忄 ⺘扌 ⺙攵 ⺛旡 ⺜日 "
+    "⺝月 ⺞歺 ⺠民 ⺡氵 ⺣灬 ⺦丬 ⺧牛 ⺨犭 ⺩王 ⺪疋 ⺫罒 ⺬示 ⺭礻 ⺮竹 ⺰纟 ⺶羊 ⺻聿 "
+    "⺼肉 ⺽臼 ⺾艹 ⻁虎 ⻂衤 ⻃覀 ⻄西 ⻅见 ⻆角 ⻇角 ⻈讠 ⻉贝 ⻊足 ⻋车 ⻌辶 ⻏阝 ⻐钅 "
+    "⻑長 ⻒镸 ⻓长 ⻔门 ⻖阝 ⻗雨 ⻘青 ⻙韦 ⻚页 ⻛风 ⻜飞 ⻝食 ⻞食 ⻟飠 ⻠饣 ⻡首 ⻢马 "
+    "⻣骨 ⻤鬼 ⻥鱼 ⻦鸟 ⻧卤 ⻨麦 ⻩黄 ⻪黾 ⻫斉 ⻬齐 ⻭歯 ⻮齿 ⻯竜 ⻰龙 ⻱龜 ⻲亀 "
 )
-_RADICALS = range(0x2E80, 0x2FD6)  # PDFs often give these in place of the characters
-_FEW_CHARACTERS = 32
-_REMEMBERED = 20_000
-_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "İ": "i"}
+_LOOK_ALIKES = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"} | {
+    pair[0]: pair[1] for pair in _RADICALS.split()
+}
+_CHANGING = (
+    r"[\p{Changes_When_Lowercased}\p{NFKD_QC=No}\p{Nd}\p{White_Space}\x1c-\x1f"
+    r"--\p{Hangul_Syllable_Type=LV}--\p{Hangul_Syllable_Type=LVT}]"
+)
+_FEW_CHARACTERS = 64
 
 
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
-def text_of(points: Array) -> str:
-    return str(points.data, "utf-32-le", "surrogatepass")
-
-
-def _plain(character: str) -> str:
+def _plain(character: str, accents: dict[int, None]) -> str:
     if character.isspace():
         return "\n" if character == "\n" else " "
-    if unicodedata.category(character) == "No":  # ①2026 is not 12026
-        return character
-    parts = unicodedata.normalize("NFKD", character)
-    base = parts[0].lower()
-    is_accented = all("\u0300" <= mark <= "\u036f" for mark in parts[1:])
-    if is_accented and len(base) == 1 and base != " ":
-        return _STROKED.get(base, base)
-    return character.lower()[0]
+    if (digit := unicodedata2.decimal(character, None)) is not None:
+        return str(digit)
+    bare = unicodedata2.normalize("NFKD", character).lower().translate(accents)
+    plain: str = unicodedata2.normalize("NFC", bare)
+    if len(plain) != 1 or plain == " ":
+        return character.lower()[0]
+    return _LOOK_ALIKES.get(plain, plain)
 
 
 @cache
 def _folded_by_code_point() -> Array:
     from opencc import OpenCC
 
-    table = np.arange(0x110000, dtype=np.uint32)
-    others = "".join(map(chr, chain(*_ALPHABETS, _RADICALS, range(0xF900, 0xFB00))))
-    table[code_points(others)] = code_points("".join(map(_plain, others)))
-    table[code_points(_INVISIBLE)] = ord(SILENT)
+    table = np.arange(CODE_POINTS, dtype=np.uint32)
+    silent = members(f"[{ACCENT}{INVISIBLE.pattern}]")
+    changing, accents = members(_CHANGING) + "".join(_LOOK_ALIKES), dict.fromkeys(map(ord, silent))
+    table[code_points(changing)] = code_points("".join([_plain(c, accents) for c in changing]))
+    table[code_points(silent)] = ord(SILENT)
     table[0xD800:0xE000] = 0xFFFD
 
     han = np.arange(0x3400, 0xA000, dtype=np.uint32)
-    simplified = np.arange(0x110000, dtype=np.uint32)
+    simplified = np.arange(CODE_POINTS, dtype=np.uint32)
     one_to_a_line = "\n".join(text_of(han))  # alone, so that no phrase sways a character
     kept = code_points("".join(_ALIKE) + "么")  # which Taiwan's table takes for 幺
     for table_name in ("t2s", "tw2s"):
-        step = np.arange(0x110000, dtype=np.uint32)
+        step = np.arange(CODE_POINTS, dtype=np.uint32)
         step[han] = code_points(OpenCC(table_name).convert(one_to_a_line))[::2]
         step[kept] = kept
         simplified = step[simplified]
@@ -93,8 +84,10 @@ def _folded_by_code_point() -> Array:
 
 @cache
 def _alike_by_code_point() -> Array:
-    table = np.arange(0x110000, dtype=np.uint32)
+    table = np.arange(CODE_POINTS, dtype=np.uint32)
     table[code_points("".join(_ALIKE))] = code_points("".join(_ALIKE.values()))
+    # A key has no room for the private-use planes, so they share the codes of the private-use area.
+    table[0xF0000:] = 0xE000 + table[0xF0000:] % 0x1900
     return table
 
 
@@ -107,28 +100,16 @@ def alike_points(folded: Array) -> Array:
     return _alike_by_code_point().take(folded)
 
 
-class _Translation(dict[int, int]):
-    """The same tables for `str.translate`, which is quicker than arrays on a few characters."""
+def _translator(make_table: Callable[[], Array]) -> Callable[[str], str]:
+    table = cache(lambda: make_table().data)
 
-    def __init__(self, *steps: Callable[[Array], Array]) -> None:
-        self._steps = steps
+    def translate(text: str) -> str:
+        if len(text) <= _FEW_CHARACTERS:  # quicker than arrays
+            return text.translate(table())
+        return text_of(np.asarray(table()).take(code_points(text)))
 
-    def __missing__(self, point: int) -> int:
-        if len(self) > _REMEMBERED:
-            self.clear()
-        self[point] = translated = int(self._of_points(np.array([point]))[0])
-        return translated
-
-    def _of_points(self, points: Array) -> Array:
-        for step in self._steps:
-            points = step(points)
-        return points
-
-    def __call__(self, text: str) -> str:
-        if len(text) <= _FEW_CHARACTERS:
-            return text.translate(self)
-        return text_of(self._of_points(code_points(text)))
+    return translate
 
 
-fold: Callable[[str], str] = _Translation(fold_points)
-fold_for_matching: Callable[[str], str] = _Translation(fold_points, alike_points)
+fold = _translator(_folded_by_code_point)
+fold_for_matching = _translator(lambda: alike_points(_folded_by_code_point()))

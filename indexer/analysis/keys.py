@@ -26,6 +26,9 @@ WORD_KEYS = 2 << 60
 LIKENESS_KEYS = 3 << 60
 END_OF_KEYS = 4 << 60
 
+NUMERAL_STARTS, NUMERAL_ENDS = GUARD_KEYS = LATIN_KEYS, LATIN_KEYS + 1
+"""Keys that share a position with a unit. They keep 三十八 from being found in 一百三十八."""
+
 PLACE_BITS = 0x0F
 FORMAT_BITS = 0x1F
 EDGE_BEFORE = 0x20

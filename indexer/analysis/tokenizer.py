@@ -2,34 +2,38 @@
 
 A unit is the smallest thing that has a position: one Han character, a run of letters, a run of
 digits, or a symbol that belongs to a name (the dot of `.net`, the `++` of `c++`, the
-`__` of `__init__`).
+`__` of `__init__`). The parts of 20260501 and of 02155507788 are units too, as they are when
+dashes part them. "Han" takes in every script that has no spaces, and "Latin" every other.
 """
 
 import re
 import threading
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 import rjieba
 import Stemmer
+import unicodedata2
 
-from indexer.analysis.folding import HAN, SILENT, fold
+from indexer.analysis.characters import HAN, LETTER, expression
+from indexer.analysis.folding import SILENT, fold
 
 MAX_UNIT_LENGTH = 64
 """Longer runs of letters or digits, and longer words, are known by their start."""
 
-_LETTER = "a-z\xdf-\xf6\xf8-\u1fff\u2170-\u217f\ufb00-\ufb06"
-_RUN = f"[0-9{_LETTER}][0-9{_LETTER}{SILENT}]*"
-_NAME_END = rf"(?:(?<=[a-z])(?:\+\+|(?:#|__)(?![{_LETTER}])))?"
-LATIN_WORD = re.compile(rf"((?:(?:\.|__)(?=[a-z]))?{_RUN}(?:\.{_RUN})*{_NAME_END})")
-PLAIN_RUN = re.compile(f"[0-9{_LETTER}]+")
-"""It is one whole Latin word, unless it touches one of the `JOINING` characters."""
+_RUN = f"[0-9{LETTER}][0-9{LETTER}{SILENT}]*"
+_NAME_END = rf"(?:(?<=[a-z])(?:\+\+|(?:#|__)(?!{LETTER})))?"
+LATIN_WORD = expression(rf"((?:(?:\.|__)(?=[a-z]))?{_RUN}(?:\.{_RUN})*{_NAME_END})")
 JOINING = f"._+#{SILENT}"
-HAN_RUN = re.compile(f"[{HAN}]+")
+"""A run of letters and digits is one whole Latin word, unless it touches one of these."""
+HAN_RUN = expression(f"{HAN}+")
 NAME_ENDS = ("++", "#", "__")
-_UNIT = re.compile(r"[^\W\d_]+|\d+|\.|\+\+|#|__")
-_MARKS = re.compile(f"[{SILENT}\u0300-\u036f]")
+COMPACT_DATE = r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_UNIT = re.compile(r"[^0-9.+#_]+|[0-9]+|\.|\+\+|#|__")
+_COMPOUND_NUMBER = re.compile(
+    rf"{COMPACT_DATE}|(0(?:10|2\d|[3-9]\d\d))([2-9]\d{{6,7}})|(86)(1[3-9]\d{{9}})"
+)
+"""A date, or a phone number after its area or country code."""
 
 _local = threading.local()
 
@@ -41,11 +45,20 @@ def stem(letters: str) -> str:
     return stemmed
 
 
+def _units(run: str) -> list[str]:
+    if compound := _COMPOUND_NUMBER.fullmatch(run):
+        return [unit for part in compound.groups() if part for unit in _units(part)]
+    return [stem(run)]
+
+
 @lru_cache(1 << 14)
 def latin_units(word: str) -> tuple[str, ...]:
     """Return the units of a folded match of LATIN_WORD."""
-    plain = word if word.isascii() else unicodedata.normalize("NFKC", _MARKS.sub("", word))
-    return tuple(map(stem, _UNIT.findall(plain.casefold()))) or (word[:MAX_UNIT_LENGTH],)
+    if not word.isascii():
+        word = unicodedata2.normalize("NFC", word.replace(SILENT, "")).casefold()
+    elif word.isalpha():
+        return (stem(word),)
+    return tuple(unit for run in _UNIT.findall(word) for unit in _units(run))
 
 
 def latin_term(word: str) -> str:

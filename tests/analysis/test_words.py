@@ -1,13 +1,17 @@
 import random
 
 import jieba
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.analysis.analyzer import analyse
+from indexer.analysis.characters import code_points, text_of
 from indexer.analysis.fields import Field
 from indexer.analysis.folding import fold
+from indexer.analysis.keys import GUARD_KEYS
+from indexer.analysis.spelling_out import spell_out, spell_out_points
 from indexer.analysis.token_table import TokenTable
 from indexer.analysis.tokenizer import LATIN_WORD, Segmenter, latin_term
 from indexer.analysis.user_lists import parse_dictionary, parse_stop_words, parse_synonyms
@@ -39,7 +43,9 @@ def test_folding_keeps_offsets_and_is_final(text):
 @given(st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), min_size=1))
 def test_any_text_gets_ascending_positions_within_its_span(text):
     analysis = analyse([[(text, Field.BODY, (), ())]] * 2, TokenTable(Segmenter()))
-    positions = sorted([*analysis.han.positions, *analysis.latin.positions])
+    latin = analysis.latin.positions[~np.isin(analysis.latin.keys, GUARD_KEYS)]
+    positions = sorted([*analysis.han.positions, *latin])
+    assert len(analysis.characters.positions) == 2 * (len(text) + 1)
     assert len(set(positions)) == len(positions)
     half = len(positions) // 2
     assert [at + analysis.starts[1] for at in positions[:half]] == positions[half:]
@@ -82,3 +88,21 @@ def test_a_bad_row_is_named_by_its_line(parse, text):
 def test_pages_and_queries_have_the_same_latin_words(text):
     typed = [latin_term(word) for word in LATIN_WORD.findall(fold(text))]
     assert [word for word in words_of(text) if "软" not in word] == typed
+
+
+@given(
+    st.text(st.sampled_from([*"二年○0O1²₂₃①㎡ｶﾞかa ", "\u3099", "\u1112", "\u1161"]), max_size=12)
+)
+@settings(max_examples=300)
+def test_pages_and_queries_are_spelt_out_alike(text):
+    spelt = spell_out_points(code_points(text + "\0"))
+    assert (text_of(spelt.points)[:-1] if spelt else text) == spell_out(text)
+
+
+def test_positions_lead_back_to_the_characters_as_given():
+    text = "①，㍿ ｶﾞ 80㎡ 完"
+    characters = analyse([[(text, Field.BODY, (), ())]], TokenTable(Segmenter())).characters
+    units = zip(text, characters.positions.tolist(), characters.is_in_unit, strict=False)
+    assert [(one, at) for one, at, is_in_unit in units if is_in_unit] == [
+        *[("①", 0), ("㍿", 1), ("ｶ", 5), ("ﾞ", 6), ("8", 6), ("0", 7), ("㎡", 7), ("完", 9)]
+    ]

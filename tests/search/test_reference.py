@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from indexer.admin.check import check_index
@@ -122,14 +122,22 @@ SYNTAX = [
     "inurl:",
     "after:",
     "2026",
+    *"第二十万〇年月,^$",
 ]
 ODD_QUERIES = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=14).map("".join)
+
+
+def parsed(typed):
+    try:
+        return Parser(Segmenter()).parse(typed)
+    except BadQuery:
+        reject()
 
 
 @given(ODD_QUERIES)
 @settings(max_examples=400)
 def test_any_query_parses_to_terms_that_are_not_empty(typed):
-    query = Parser(Segmenter()).parse(typed)
+    query = parsed(typed)
     assert all(all(wanted.term.patterns) for wanted in query.wanted + query.excluded)
     assert all(one.value for one in query.filters)
 
@@ -138,6 +146,7 @@ def test_any_query_parses_to_terms_that_are_not_empty(typed):
 @settings(max_examples=200)
 def test_any_query_is_answered(prose, typed):
     corpus, texts = prose
+    parsed(typed)
     assert 0 <= corpus.search(typed, explain=True, facets=True, size=5).total <= len(texts)
     assert len(corpus.searcher.suggest(typed, insider=False)) <= 8
     assert len(corpus.searcher.related_searches(typed, insider=False)) <= 8

@@ -123,3 +123,9 @@ def test_every_link_stays_under_the_prefix(web, path):
     assert len(own) > 30
     assert all(value.startswith("/so/") for value in own)
     assert "//a.b" not in web.get("/", headers={"X-Forwarded-Prefix": "//a.b"}).text
+
+
+def test_a_pasted_paragraph_is_searched_by_its_start(web):
+    page = web.get("/search?q=" + "图书馆，" * 120)
+    assert texts(page, ".result h2")
+    assert "only its first 100 characters" in texts(page, ".correction")[0]

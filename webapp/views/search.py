@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import quote_plus
 
 from flask import Blueprint, abort, render_template, request
 from flask_babel import gettext
@@ -13,7 +14,7 @@ from sqlalchemy import select
 
 from indexer.analysis.masking import mask
 from indexer.ledger.control import crawl_state
-from indexer.search.types import SORTS, BadQuery, SearchRequest
+from indexer.search.types import MAX_QUERY_BYTES, SORTS, BadQuery, SearchRequest
 from indexer.store.schema.index import page_entries
 from webapp.core.parameters import Parameters
 from webapp.core.services import current_visitor, services, transaction
@@ -22,6 +23,7 @@ from webapp.ui.labels import PERIODS
 PAGE_SIZE = 10
 PAGER_WIDTH = 7
 MENU_LENGTH = 20
+PASTED_LENGTH = 100
 _OPERAND = re.compile(r"[^\s\"“”]{1,300}")
 
 pages = Blueprint("search", __name__)
@@ -45,6 +47,9 @@ def results() -> str:
     if not (query := given.get("q", "").strip()):
         return home()
     searcher, visitor, filters = services().searcher, current_visitor(), _filters(given)
+    is_cut = len(query) <= MAX_QUERY_BYTES < len(quote_plus(filters + query))
+    if is_cut:  # a pasted paragraph
+        query = query[:PASTED_LENGTH]
     asked = SearchRequest(
         filters + query,
         page=given.number("page", 1),
@@ -60,6 +65,7 @@ def results() -> str:
     return render_template(
         "results.html",
         query=query,
+        is_cut=is_cut,
         given=given,
         is_filtered=bool(filters),
         menus=_menus(given, answer.facets or {}),

@@ -1,25 +1,30 @@
 """A parsed query: terms, exclusions and filters."""
 
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from indexer.analysis.characters import HAN, expression
 from indexer.analysis.folding import INVISIBLE, fold, fold_for_matching
 from indexer.analysis.tokenizer import HAN_RUN, LATIN_WORD, latin_units
 
 Pattern = tuple[str, ...]
 """Han runs and Latin units that stand in a row, with at most punctuation between them."""
 
-HAN_OR_LATIN = re.compile(f"({HAN_RUN.pattern})|{LATIN_WORD.pattern}")
+NUMERAL_START, NUMERAL_END = GUARDS = "^", "$"
+"""Pieces of a pattern that take no position, and say that a number starts or ends there."""
+
+HAN_OR_LATIN = expression(f"({HAN}+)|{LATIN_WORD.pattern}")
 
 
 class Term(NamedTuple):
-    """What a page must hold. It is met by any of its patterns."""
+    """What a page must hold. It is met by any of its patterns, variants and synonyms."""
 
     patterns: tuple[Pattern, ...]
     synonyms: tuple[Pattern, ...] = ()
-    in_title: tuple[Pattern, ...] = ()  # those of the patterns that count only there
+    in_title: tuple[Pattern, ...] = ()  # those of the patterns and variants that count only there
     own_text: bool = False  # anchors do not meet it
+    variants: tuple[Pattern, ...] = ()  # other spellings of the same text
+    synonym_texts: tuple[str, ...] = ()  # how to show each synonym
 
 
 class Wanted(NamedTuple):
@@ -60,8 +65,8 @@ def pattern_of(folded: str) -> Pattern:
 
 
 def is_han(piece: str) -> bool:
-    return HAN_RUN.match(piece) is not None
+    return "一" <= piece < "\ua000" or not (piece.isascii() or HAN_RUN.match(piece) is None)
 
 
 def unit_count(pattern: Pattern) -> int:
-    return sum([len(piece) if is_han(piece) else 1 for piece in pattern])
+    return sum([len(piece) if is_han(piece) else piece not in GUARDS for piece in pattern])

@@ -1,12 +1,12 @@
 """Turn what a person typed into a query, with the operator's word lists."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from indexer.analysis.folding import INVISIBLE, fold, fold_for_matching
-from indexer.analysis.tokenizer import HAN_RUN, MAX_UNIT_LENGTH, Segmenter, latin_term, latin_units
+from indexer.analysis.folding import INVISIBLE, fold
+from indexer.analysis.spelling_out import spell_out
+from indexer.analysis.tokenizer import HAN_RUN, Segmenter
 from indexer.search.query.ast import (
-    HAN_OR_LATIN,
+    GUARDS,
     Pattern,
     Query,
     Term,
@@ -15,30 +15,13 @@ from indexer.search.query.ast import (
     pattern_of,
     unit_count,
 )
-from indexer.search.query.syntax import Clause, split_clauses
+from indexer.search.query.numbers import number_stretches
+from indexer.search.query.syntax import Clause, Words, split_clauses
+from indexer.search.query.variants import MAX_STRETCHES, Stretch, respelt
+from indexer.search.query.words import Word, cut_words, join_words, overlapping
 
-_JOINERS = ("-", "_")
 _LONGEST_SYNONYM = 6  # words
 _LONGEST_IDIOM = 3
-
-
-class _Word(NamedTuple):
-    text: str
-    pattern: Pattern
-    is_stop: bool
-
-    @property
-    def listed(self) -> str:
-        return self.text[:MAX_UNIT_LENGTH] if is_han(self.text) else latin_term(self.text)
-
-    @property
-    def patterns(self) -> tuple[Pattern, ...]:
-        """A dot after letters may be left out: Fig.3 finds Fig. 3, though 1.5 never finds 1, 5."""
-        if "." not in self.pattern[1:]:
-            return (self.pattern,)
-        pairs = zip(("", *self.pattern), self.pattern, strict=False)
-        undotted = tuple(unit for last, unit in pairs if unit != "." or not last.isalpha())
-        return tuple(dict.fromkeys([self.pattern, undotted]))
 
 
 class Parser:
@@ -52,58 +35,85 @@ class Parser:
                 self._synonyms[name] = tuple(dict.fromkeys([*known, *group]))
 
     def parse(self, typed: str) -> Query:
-        groups, filters = split_clauses(INVISIBLE.sub("", typed))
-        query, offset = Query(filters=filters), 0
-        has_han = HAN_RUN.search(typed) is not None
-        every: list[tuple[Wanted, bool]] = []  # each with whether it is a stop word
-        for group in groups:
-            first = group[0]
-            if len(group) == 1 and not (first.negated or first.quoted or first.in_title):
-                for word in self._words(first.folded, first.typed, has_han):
-                    wanted = Wanted(Term(word.patterns), word.text, word.listed, offset, True)
-                    every.append((wanted, word.is_stop))
+        """Raise BadQuery if its syntax asks for what cannot be done."""
+        typed = spell_out(INVISIBLE.sub("", typed))
+        parts, filters = split_clauses(typed)
+        has_han = not typed.isascii() and HAN_RUN.search(typed) is not None
+        every: list[Wanted] = []  # with the stop words
+        wanted, excluded, offset = [], [], 0
+        for part in parts:
+            if isinstance(part, Words):
+                words = cut_words(self._segmenter, part.folded, part.typed, has_han)
+                terms = self._terms(words, part.folded)
+                for word, term in zip(words, terms, strict=True):
+                    every.append(one := Wanted(term, word.text, word.listed, offset, True))
+                    if not word.is_stop:
+                        wanted.append(one)
                     offset += unit_count(word.pattern)
-            elif (whole := _uncut(group, offset)) and first.negated:
-                query.excluded.append(whole)
+            elif (whole := self._uncut(part, offset)) and part[0].negated:
+                excluded.append(whole)
             elif whole:
-                every.append((whole, False))
+                every.append(whole)
+                wanted.append(whole)
                 offset += unit_count(whole.term.patterns[0])
-        query.wanted = [w for w, is_stop in every if not is_stop] or [w for w, _ in every]
+        query = Query(wanted or every, excluded, filters)
         if len(query.wanted) == 1 < len(every) <= _LONGEST_IDIOM and not has_han:
-            text = " ".join(wanted.text for wanted, _ in every)
+            text = " ".join(one.text for one in every)
             query.idiom = Wanted(Term((pattern_of(text),)), text, text, 0)
         if self._synonyms:
-            self._add_synonyms([wanted for wanted, _ in every], query)
+            self._add_synonyms(every, query)
+        for some in (query.wanted, query.excluded):  # until the matcher reads variants
+            for n, one in enumerate(some):
+                if one.term.variants:
+                    term = one.term._replace(synonyms=one.term.synonyms + one.term.variants)
+                    some[n] = one._replace(term=term)
         return query
 
     def terms_of(self, text: str) -> list[str]:
         """Return the words that a text is indexed under. No syntax applies."""
-        words = self._words(fold(text), text, has_han=False)
+        text = spell_out(text)
+        words = cut_words(self._segmenter, fold(text), text, has_han=False)
         return [word.listed for word in words if word.text not in self._segmenter.stop_words]
 
-    def _words(self, folded: str, typed: str, has_han: bool) -> Iterator[_Word]:
-        stop_words = self._segmenter.stop_words
-        for match in HAN_OR_LATIN.finditer(folded):
-            if han := match[1]:
-                yield from (
-                    _Word(w, (fold_for_matching(w),), w in stop_words) for w in self._cut(han)
-                )
-                continue
-            # IT部门, vitamin A and PD1728_A_1 hold no stop word.
-            start, end = match.span()
-            is_joined = folded[start - 1 : start] in _JOINERS or folded[end : end + 1] in _JOINERS
-            is_name = has_han or is_joined or (typed[start:end].isupper() and match[0] != "i")
-            yield _Word(match[0], latin_units(match[0]), match[0] in stop_words and not is_name)
+    def _stretches(self, folded: str) -> list[Stretch]:
+        found = number_stretches(folded)
+        return sorted(found, key=lambda one: one.start)[:MAX_STRETCHES] if found else found
 
-    def _cut(self, han: str) -> Iterator[str]:
-        """Cut as pages are cut, but part a question word from its verb, as in 怎么用."""
-        for word in self._segmenter.cut(han):
-            if len(word) == 3 and word[:2] in self._segmenter.stop_words and word[1] == "么":
-                yield from (
-                    (word[:2], word[2]) if word not in self._segmenter.stop_words else (word,)
-                )
-            else:
-                yield word
+    def _terms(self, words: list[Word], folded: str) -> list[Term]:
+        """Return a term for each word, having joined the words that make one term."""
+        if not (stretches := self._stretches(folded)):
+            return [Term(_patterns(word.pattern)) for word in words]
+        join_words(words, folded, stretches)
+        variants: list[list[Pattern]] = [[] for _ in words]
+        for stretch in stretches:
+            # Each word of a stretch is met by another spelling of all of it.
+            if row := overlapping(words, stretch.start, stretch.end):
+                start = min(words[row[0]].start, stretch.start)
+                others = respelt(folded, start, max(words[row[-1]].end, stretch.end), [stretch])
+                for n in row:
+                    variants[n] += others
+        return [
+            Term(patterns := _patterns(word.pattern), variants=_unlike(patterns, others))
+            for word, others in zip(words, variants, strict=True)
+        ]
+
+    def _uncut(self, clauses: Sequence[Clause], offset: int) -> Wanted | None:
+        """Return the term for a phrase, or for the operands of `-`, `OR` or `intitle:`."""
+        found = [(pattern, clause) for clause in clauses if (pattern := pattern_of(clause.folded))]
+        if not found:
+            return None
+        patterns = tuple(dict.fromkeys(pattern for pattern, _ in found))
+        variants: list[Pattern] = []
+        in_title: list[Pattern] = []
+        for pattern, clause in found:
+            folded = clause.folded
+            others = _unlike([pattern], respelt(folded, 0, len(folded), self._stretches(folded)))
+            variants += others
+            in_title += (pattern, *others) if clause.in_title else ()
+        term = Term(patterns, (), tuple(in_title), clauses[0].negated, tuple(variants))
+        text = " OR ".join(clause.folded.strip() for _, clause in found)
+        binds = all(clause.quoted or clause.in_title for _, clause in found)
+        return Wanted(term, text, text, offset, binds=binds)
 
     def _add_synonyms(self, every: Sequence[Wanted], query: Query) -> None:
         """Let a synonym of several words in a row meet each of them. The longest row wins."""
@@ -123,13 +133,21 @@ class Parser:
         ]
 
 
-def _uncut(clauses: Sequence[Clause], offset: int) -> Wanted | None:
-    """Return the term for a phrase, or for the operands of `-`, `OR` or `intitle:`."""
-    found = [(pattern, clause) for clause in clauses if (pattern := pattern_of(clause.folded))]
-    if not found:
-        return None
-    in_title = tuple(pattern for pattern, clause in found if clause.in_title)
-    term = Term(tuple(pattern for pattern, _ in found), (), in_title, clauses[0].negated)
-    text = " OR ".join(clause.folded.strip() for _, clause in found)
-    binds = all(clause.quoted or clause.in_title for _, clause in found)
-    return Wanted(term, text, text, offset, binds=binds)
+def _patterns(pattern: Pattern) -> tuple[Pattern, ...]:
+    """A dot after letters may be left out: Fig.3 finds Fig. 3, though 1.5 never finds 1, 5."""
+    if "." not in pattern[1:]:
+        return (pattern,)
+    pairs = zip(("", *pattern), pattern, strict=False)
+    undotted = tuple(unit for last, unit in pairs if unit != "." or not last.isalpha())
+    return tuple(dict.fromkeys([pattern, undotted]))
+
+
+def _unlike(patterns: Sequence[Pattern], variants: Iterable[Pattern]) -> tuple[Pattern, ...]:
+    """Leave out the variants that hold the text as it was typed, as they find nothing more."""
+
+    def spaced(pattern: Pattern) -> str:
+        units = (" ".join(piece) if is_han(piece) else piece for piece in pattern)
+        return f" {' '.join(unit for unit in units if unit not in GUARDS)} "
+
+    typed = spaced(patterns[0])
+    return tuple(one for one in dict.fromkeys(variants) if typed not in spaced(one))

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from indexer.analysis import keys
 from indexer.analysis.keys import KeyRange
-from indexer.search.query.ast import Pattern, is_han
+from indexer.search.query.ast import NUMERAL_END, NUMERAL_START, Pattern, is_han
+
+_GUARDS = {NUMERAL_START: (keys.NUMERAL_STARTS, 0), NUMERAL_END: (keys.NUMERAL_ENDS, -1)}
 
 
 class Step(NamedTuple):
@@ -19,8 +21,12 @@ class Step(NamedTuple):
 
 @lru_cache(1 << 12)
 def steps_of(pattern: Pattern) -> tuple[Step, ...]:
-    steps, offset = [], 0
+    steps, guards, offset = [], [], 0
     for piece in pattern:
+        if piece in _GUARDS:
+            key, shift = _GUARDS[piece]
+            guards.append(Step((key, key + 1), offset + shift, keys.EDGE_AFTER))
+            continue
         if not is_han(piece):
             key = keys.latin_key(piece)
             steps.append(Step((key, key + 1), offset, keys.EDGE_AFTER))
@@ -32,4 +38,4 @@ def steps_of(pattern: Pattern) -> tuple[Step, ...]:
             key = keys.pair_key(ord(first), ord(second))
             steps.append(Step((key, key + 1), offset + n, keys.EDGE_AFTER_NEXT))
         offset += len(piece)
-    return tuple(steps)
+    return (steps[0], *guards, *steps[1:])  # the first and the last are at the pattern's ends

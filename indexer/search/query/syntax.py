@@ -4,10 +4,16 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from indexer.analysis.folding import fold
 from indexer.search.query.ast import Filter
+from indexer.search.types import BadQuery
+
+MAX_OPERANDS = 32
+ALTERNATIVE_FILTERS = ("site", "filetype")
+"""Several of one of these kinds are alternatives."""
 
 _OPERATORS = "site|intitle|inurl|filetype|after|before"
 # A minus before one Latin letter is a command's option, as in `dpkg -i`.
@@ -18,7 +24,15 @@ _CLAUSE = re.compile(
              |(?P<bare>[^\s"“”]+?)(?=[\s"“”]|$|(?<![\x00-+\--:<-\x7f])(?:{_OPERATORS}):)))""",
     re.VERBOSE,
 )
+_SYNTAX = re.compile(r'["“”:]|(?<!\S)[-−]|\bor\b')
 _DATE = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?")
+
+
+class Words(NamedTuple):
+    """Text with no syntax in it, which is to be cut into words."""
+
+    folded: str
+    typed: str
 
 
 class Clause(NamedTuple):
@@ -51,12 +65,26 @@ def _read(match: re.Match[str], typed: str) -> Clause | Filter:
     return Clause(match.string[span], typed[span], negated, quoted, operator == "intitle")
 
 
-def split_clauses(typed: str) -> tuple[list[list[Clause]], list[Filter]]:
-    """Return the clauses, those that OR joins in one group, and the filters."""
-    matches = [*_CLAUSE.finditer(fold(typed))]
+def _check_joinable(left: Clause | Filter, right: Clause | Filter) -> None:
+    kinds = {part.operator if isinstance(part, Filter) else "" for part in (left, right)}
+    if len(kinds) > 1 or not kinds <= {"", *ALTERNATIVE_FILTERS}:
+        raise BadQuery("OR joins words, phrases, sites or file types, but only to their like")
+
+
+def _is_plain(group: list[Clause]) -> bool:
+    return len(group) == 1 and not (group[0].negated or group[0].quoted or group[0].in_title)
+
+
+def split_clauses(typed: str) -> tuple[list[list[Clause] | Words], list[Filter]]:
+    """Return the parts to search for, and the filters. Clauses that OR joins are one group."""
+    folded = fold(typed)
+    if not _SYNTAX.search(folded):
+        return [Words(folded, typed)], []
+    matches = [*_CLAUSE.finditer(folded)]
     groups: list[list[Clause]] = []
     filters = []
-    joins = follows_clause = False
+    last: Clause | Filter | None = None
+    joins = False
     for n, match in enumerate(matches):
         is_or = match[0] == "or" and typed[match.start() : match.end()].isupper()
         has_sides = 0 < n < len(matches) - 1  # if not, OR is a word
@@ -68,11 +96,23 @@ def split_clauses(typed: str) -> tuple[list[list[Clause]], list[Filter]]:
             joins = True
             continue
         part = _read(match, typed)
+        if joins and last:
+            _check_joinable(last, part)
         if isinstance(part, Filter):
             filters.append(part)
-        elif joins and follows_clause:
+        elif joins:
             groups[-1].append(part)
         else:
             groups.append([part])
-        joins, follows_clause = False, isinstance(part, Clause)
-    return groups, filters
+        joins, last = False, part
+    operands = {clause for group in groups if not _is_plain(group) for clause in group}
+    if len(operands) + len(set(filters)) > MAX_OPERANDS:
+        raise BadQuery("a query may have %(most)s phrases, operands and filters", most=MAX_OPERANDS)
+    parts: list[list[Clause] | Words] = []
+    for is_plain, some in groupby(groups, _is_plain):
+        if is_plain:
+            foldeds, typeds = zip(*((one.folded, one.typed) for [one] in some), strict=True)
+            parts.append(Words(" ".join(foldeds), " ".join(typeds)))
+        else:
+            parts += (list(dict.fromkeys(group)) for group in some)
+    return parts, list(dict.fromkeys(filters))

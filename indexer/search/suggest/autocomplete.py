@@ -1,13 +1,14 @@
 """Complete what a visitor is typing, from words, titles and what many have searched."""
 
-import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from indexer.analysis.characters import expression
 from indexer.analysis.folding import INVISIBLE, fold
 from indexer.analysis.masking import mask
 from indexer.analysis.pinyin import syllables
@@ -19,6 +20,7 @@ from indexer.search.reader.view import View
 from indexer.search.suggest.dictionary import lists_of
 from indexer.search.suggest.in_context import companions, han_endings, joined_words
 from indexer.search.suggest.traditional import as_typed
+from indexer.search.types import BadQuery
 from indexer.store.copy import run
 
 MAX_SUGGESTIONS = 8
@@ -29,7 +31,7 @@ MIN_VISITORS = 3
 _CANDIDATES = 24
 _POPULAR_QUERIES = 5000
 _FIRST_FEW = 3  # of each kind of suggestion, before the rest of any
-_LAST_RUN = re.compile(f"(?:{HAN_RUN.pattern}|[a-z0-9]*)$")
+_LAST_RUN = expression(f"(?:{HAN_RUN.pattern}|[a-z0-9]*)$")
 
 
 class Popular(NamedTuple):
@@ -72,12 +74,13 @@ def with_results(
 ) -> list[str]:
     """Return the first few suggestions whose checks pass for this visitor, in their script."""
     passed: dict[str, str] = {}
-    for text, checks in islice(candidates, 2 * _CANDIDATES):
-        is_new = (folded := fold(text)) not in passed and mask(text) == text
-        if is_new and all(count_matches(view, check, insider) for check in checks):
-            passed[folded] = as_typed(view, typed, text)
-            if len(passed) == MAX_SUGGESTIONS:
-                break
+    with suppress(BadQuery):  # what was typed leads to no query that can be asked
+        for text, checks in islice(candidates, 2 * _CANDIDATES):
+            is_new = (folded := fold(text)) not in passed and mask(text) == text
+            if is_new and all(count_matches(view, check, insider) for check in checks):
+                passed[folded] = as_typed(view, typed, text)
+                if len(passed) == MAX_SUGGESTIONS:
+                    break
     return list(passed.values())
 
 

@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from indexer.analysis.folding import HAN, fold
+from indexer.analysis.characters import HAN, expression
+from indexer.analysis.folding import fold
 from indexer.analysis.tokenizer import latin_term, segmenter_for
 from indexer.search.match.bm25f import rarity
 from indexer.search.match.conjunction import admissible, match
@@ -71,7 +72,7 @@ def forms_of(view: View, word: str, insider: bool) -> list[str]:
 def han_endings(view: View, head: str, run: str, insider: bool) -> list[str]:
     """Return what follows Han text on pages: the rest of its last word, or the next word."""
     segmenter = segmenter_for(view.settings)
-    pattern = re.compile(f"{re.escape(run)}(?=([{HAN}]{{1,6}}))")
+    pattern = expression(f"{run}(?=({HAN}{{1,6}}))")
 
     def ending(following: str) -> str:
         end = -len(run)

@@ -1,12 +1,13 @@
 """Offer another query in place of one with a homophone, pinyin or a typing slip in it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from regex import Match
 
+from indexer.analysis.characters import expression
 from indexer.analysis.folding import fold
 from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import HAN_RUN, latin_term, segmenter_for
@@ -25,7 +26,7 @@ MAX_QUERY_LENGTH = 32
 _MAX_TYPED_LENGTH = 256  # with stop words, phrases and filters
 _LONGEST_WORD = 6
 _SHORTEST_LATIN = 3
-_RUN = re.compile(rf"{HAN_RUN.pattern}|[a-z]+")
+_RUN = expression(rf"{HAN_RUN.pattern}|[a-z]+")
 
 
 class _Doubt(NamedTuple):
@@ -96,7 +97,7 @@ def _latin_doubts(
 
 
 def _unknown_latin(
-    view: View, runs: list[re.Match[str]], insider: bool
+    view: View, runs: list[Match[str]], insider: bool
 ) -> list[list[tuple[int, int]]]:
     """Return the spans of the words that no page has, grouped where only a space parts them."""
     known = word_list(view).number_of_term
