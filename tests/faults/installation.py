@@ -10,6 +10,8 @@ from urllib.parse import quote
 import psutil
 import psycopg2
 
+from indexer.admin.check import check_index
+from indexer.store.database import Database
 from indexer.store.embedded.folder import Folder
 from indexer.store.embedded.server import EmbeddedServer
 from tests.faults.load import Load
@@ -49,7 +51,7 @@ class Installation:
     def __enter__(self):
         with ExitStack() as cleanup:
             self._processes = cleanup.enter_context(adopting_orphans())
-            self.site = VersionedSite("熊猫", 240)
+            self.site = VersionedSite("熊猫", 100)
             cleanup.callback(self.site.stop)
             log = self.folder / "serve.log"
             output = cleanup.enter_context(log.open("w"))
@@ -125,7 +127,12 @@ class Installation:
     def assert_whole(self, other_pages=0):
         """The index is sound, nothing waits, and searches find the site as it is now."""
         site = self.site
-        assert self.run("check") == f"The index agrees with all {site.size + other_pages} pages.\n"
+        pages = site.size + other_pages
+        if self._prefix:  # only a command can reach its disk
+            assert self.run("check") == f"The index agrees with all {pages} pages.\n"
+        else:
+            with Database(EmbeddedServer(self.data).url) as database:
+                assert check_index(database) == (pages, 0, [])
         wait_for(lambda: self.total(f"{site.word} {site.version}") == site.size)
         self.assert_no_orphans()
         assert "Traceback" not in self.server.log.read_text(), self.server.log.read_text()

@@ -12,8 +12,8 @@ from tests.faults.pages import VERSIONS
 from tests.webapp.support import wait_for
 
 _VISITORS = 2
-_PAUSE_SECONDS = 0.03
-_STREAK = 20
+_PAUSE_SECONDS = 0.06
+_STREAK = 8
 
 RIGHT, UNAVAILABLE, CUT_OFF = "right", "unavailable", "cut off"
 

@@ -5,8 +5,8 @@ import json
 from tests.crawler.sites import Site, page, prose
 
 VERSIONS = "苹果", "香蕉"
-# Bytes that cost little to read, so that a few hundred pages make several batches.
-_PADDING = f"<!-- {'x' * 60_000} -->"
+# Bytes that cost little to read, so that a hundred pages make several batches.
+_PADDING = f"<!-- {'x' * 90_000} -->"
 
 
 class VersionedSite(Site):

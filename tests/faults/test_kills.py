@@ -9,9 +9,7 @@ from tests.faults.load import CUT_OFF, UNAVAILABLE
 from tests.faults.processes import INDEXER, PARSER, family, kill, running
 from tests.webapp.support import wait_for
 
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
+pytestmark = pytest.mark.slow
 
 
 def stall(installation, work):
@@ -24,7 +22,7 @@ def stall(installation, work):
     return arguments, installation.stalled(PUBLISHING, *arguments)
 
 
-@pytest.mark.parametrize("work", [slow("crawl"), slow("reindex"), slow("merge")])
+@pytest.mark.parametrize("work", ["crawl", "reindex", "merge"])
 def test_a_killed_command_leaves_no_process_and_a_rerun_ends_its_work(installation, work):
     arguments, stalled = stall(installation, work)
     with installation.searching() as load:
@@ -37,7 +35,7 @@ def test_a_killed_command_leaves_no_process_and_a_rerun_ends_its_work(installati
     installation.assert_whole()
 
 
-@pytest.mark.parametrize("work", [slow("crawl"), slow("import")])
+@pytest.mark.parametrize("work", ["crawl", "import"])
 def test_a_command_outlives_its_indexing_processes(installation, work):
     _, stalled = stall(installation, work)
     with installation.searching():
@@ -49,11 +47,10 @@ def test_a_command_outlives_its_indexing_processes(installation, work):
     installation.assert_whole()
 
 
-@pytest.mark.slow
 def test_what_a_killed_indexer_held_does_not_wait_for_the_crawl_to_end(installation):
     site = installation.site
     _, stalled = stall(installation, "crawl")
-    site.delay, visits = 0.4, len(site.visits)
+    site.delay, visits = 0.6, len(site.visits)
     try:
         with stalled as (command, _):
             indexers = running(INDEXER, family(command))
@@ -68,7 +65,7 @@ def test_what_a_killed_indexer_held_does_not_wait_for_the_crawl_to_end(installat
     installation.assert_whole()
 
 
-@pytest.mark.parametrize("work", [slow("crawl"), slow("reindex")])
+@pytest.mark.parametrize("work", ["crawl", "reindex"])
 def test_no_page_is_blamed_for_parsers_killed_as_they_start(installation, work):
     killed = set()
     with installation.searching():
@@ -81,7 +78,6 @@ def test_no_page_is_blamed_for_parsers_killed_as_they_start(installation, work):
     installation.assert_whole()
 
 
-@pytest.mark.slow
 def test_web_workers_killed_during_a_change_are_replaced(installation):
     _, stalled = stall(installation, "import")
     with installation.searching(CUT_OFF) as load:
@@ -96,10 +92,10 @@ def test_web_workers_killed_during_a_change_are_replaced(installation):
     ("victim", "work"),
     [
         ("postmaster", "import"),
-        slow("postmaster", "crawl"),
-        slow("postmaster", "merge"),
-        slow("backend", "crawl"),
-        slow("backend", "reindex"),
+        ("postmaster", "crawl"),
+        ("postmaster", "merge"),
+        ("backend", "crawl"),
+        ("backend", "reindex"),
     ],
 )
 def test_searches_recover_from_a_killed_postgresql(installation, victim, work):

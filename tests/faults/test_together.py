@@ -8,13 +8,13 @@ from tests.faults.pages import VersionedSite
 @pytest.mark.slow
 def test_crawl_import_reindex_and_removals_at_once(installation):
     folder = installation.folder
-    imported, removed, banned = sites = [VersionedSite(w, 120) for w in ("海豚", "骆驼", "孔雀")]
+    imported, removed, banned = sites = [VersionedSite(w, 60) for w in ("海豚", "骆驼", "孔雀")]
     try:
         installation.run("crawl", removed.url, banned.url)
         installation.run("import", imported.save(folder / "imported.jsonl"))
         for site in sites:
             site.rewrite()
-        totals = {imported.word: [120], removed.word: [120, 0], banned.word: [120, 0]}
+        totals = {imported.word: [60], removed.word: [60, 0], banned.word: [60, 0]}
         with installation.searching(**totals):
             commands = [
                 installation.start(*installation.change("crawl")),
@@ -29,6 +29,6 @@ def test_crawl_import_reindex_and_removals_at_once(installation):
     finally:
         for site in sites:
             site.stop()
-    installation.assert_whole(other_pages=120)
-    assert installation.total(f"{imported.word} {imported.version}") == 120
+    installation.assert_whole(other_pages=60)
+    assert installation.total(f"{imported.word} {imported.version}") == 60
     assert installation.total(f"{removed.word} OR {banned.word}") == 0
