@@ -11,6 +11,7 @@ from indexer.extract.model.document import RawPage
 from indexer.extract.model.packed import LinkRow, PackedDocument
 from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal, Site
+from indexer.store.raw_pages import Origin
 
 
 class CrawlTask(NamedTuple):
@@ -34,7 +35,19 @@ class CrawlTask(NamedTuple):
     text_digest: int | None
     revisit_seconds: int | None  # None until a visit has told something
     failures: int
-    is_stored: bool
+    reason: str
+    origin: str | None  # of its stored page
+    robots: str | None  # that page's X-Robots-Tag
+    is_suspect: bool
+
+    @property
+    def is_stored(self) -> bool:
+        return self.origin is not None
+
+    @property
+    def has_page_at_stake(self) -> bool:
+        is_searchable = self.is_stored and self.state in (State.INDEXED, State.DUPLICATE)
+        return is_searchable or self.is_suspect or self.origin == Origin.PUSH
 
 
 @dataclass(slots=True)
@@ -85,9 +98,26 @@ class FetchResult:
     parsed: PackedDocument | None = None
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
+    is_held: bool = False  # the page is a suspect: what is stored stays for now
     links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`
     found: list[Outlink] = field(default_factory=list)
     raised: dict[str, float] = field(default_factory=dict)  # priority for waiting addresses
+
+    @property
+    def has_moved(self) -> bool:
+        return self.http_status in (301, 308)
+
+    @property
+    def has_changed(self) -> bool:
+        return self.text_digest not in (None, self.job.text_digest)
+
+    def keep_stored(self, failure: Reason | None) -> None:
+        """Leave the stored page as it is, whatever the answer was."""
+        if failure:
+            self.fail(failure, self.detail)
+        else:
+            self.ending, self.state, self.reason = Disposition.UNCHANGED, None, None
+            self.body = self.parsed = None
 
     def end(self, state: State, reason: Reason, detail: str | None = None) -> "FetchResult":
         """Record that there is no page here."""

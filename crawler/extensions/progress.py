@@ -100,14 +100,24 @@ class Progress:
         return await self._crawl.ask(sum_up, frontier.conn, frontier.starts, frontier.began_at)
 
     def _tell(self, summary: CrawlSummary, reason: str) -> bool:
-        """Print the summary, or the one line of a failure. Return whether it was that."""
+        """Print the summary, or the one line of a failure. Return whether anything failed."""
         if summary.has_failed:
             others = len(summary.unreached) - 1
             _say(f"Error: {summary.unreached[0]}" + (f"; nor {others} more" if others else ""))
             return True
         for line in self._lines(summary, reason):
             _say(line)
-        return False
+        for kept in summary.kept:
+            _say(
+                f"Error: {kept.host} is in trouble: {kept.pages:,} pages have turned bad together"
+                f" ({kept.cause}). They are kept as they were, and tried again within the hour."
+                f" If they are gone for good: zhusou site confirm {kept.site_id}"
+            )
+        if summary.faults:
+            others = len(summary.faults) - 1
+            more = f"; the same for {others:,} more" if others else ""
+            _say(f"Error: {summary.faults[0]}{more}. Stored versions stay.")
+        return bool(summary.kept or summary.faults)
 
     def _lines(self, summary: CrawlSummary, reason: str) -> Iterator[str]:
         status, results = summary.status, self._crawl.results
@@ -125,7 +135,8 @@ class Progress:
             yield f"{each.count:>9,}  {each.state}: {each.reason}"
         yield from (line[0].upper() + line[1:] for line in summary.unreached[:_SHOWN])
         troubles = [trouble for site in status.sites for trouble in site.troubles]
-        for trouble in [each for each in troubles if each.reason != Reason.NO_PAGES][:_SHOWN]:
+        down = [each for each in troubles if each.reason != Reason.NO_PAGES and not each.kept_pages]
+        for trouble in down[:_SHOWN]:
             yield f"Flagged: {trouble.host}: {trouble.reason}"
         for site in [site for site in status.sites if site.advice][:_SHOWN]:
             yield f"Flagged: {readable(site.url)} has no searchable page: {site.advice}."

@@ -7,8 +7,10 @@ from sqlalchemy import Connection, text
 
 from indexer.admin.advice import GIVE_A_PAGE, may_lack_index
 from indexer.admin.status import Status, load_status
+from indexer.admin.suspects import KeptPages, list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import readable
+from indexer.store.copy import run
 
 _MAX_STEPS = 12
 _STILL_REACHED = (
@@ -24,6 +26,8 @@ class CrawlSummary(NamedTuple):
     status: Status
     unreached: list[str]  # a line for each start URL
     has_failed: bool
+    kept: list[KeptPages]  # of the hosts that this crawl found in trouble
+    faults: list[str]  # a line for each page that our own code failed on
 
 
 def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> CrawlSummary:
@@ -37,7 +41,21 @@ def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> CrawlSumm
             starts = list(conn.scalars(statement, {"began": began_at}))
         causes = {url: _why_unreached(conn, url) for url in starts}
         unreached = [f"cannot crawl {readable(url)}: {why}" for url, why in causes.items() if why]
-        return CrawlSummary(load_status(conn), unreached, 0 < len(unreached) == len(causes))
+        kept = [each for each in list_kept(conn) if each.seen_at >= began_at]
+        faults = run(
+            conn,
+            """SELECT url, result FROM fetches JOIN urls ON id = url_id
+               WHERE at >= %(began)s AND failed AND starts_with(result, %(fault)s)""",
+            began=began_at,
+            fault=Reason.FAULT,
+        )
+        return CrawlSummary(
+            load_status(conn),
+            unreached,
+            not kept and 0 < len(unreached) == len(causes),
+            kept,
+            [f"{readable(fault.url)}: {fault.result}" for fault in faults],
+        )
 
 
 def _why_unreached(conn: Connection, start: str) -> str | None:

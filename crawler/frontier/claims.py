@@ -43,11 +43,14 @@ _CLAIM = """
         UPDATE frontier SET worker = :me WHERE url_id = ANY (ARRAY({chosen})) RETURNING *)
     SELECT u.site_id, u.id, u.url, c.host, c.priority, u.state, u.kind, coalesce(u.depth, 1),
            u.found_by, u.referrer, u.anchor, u.trail, known.etag, known.last_modified,
-           known.body_digest, u.text_digest, u.revisit_seconds, u.failures, r.id IS NOT NULL
+           known.body_digest, u.text_digest, u.revisit_seconds, u.failures, u.reason, r.origin,
+           r.robots, coalesce(r.is_suspect, false)
     FROM claimed c JOIN urls u ON u.id = c.url_id
-    LEFT JOIN LATERAL (SELECT id FROM raw_pages WHERE url_id = u.id LIMIT 1) r ON true
+    LEFT JOIN LATERAL (
+        SELECT origin, robots, EXISTS (SELECT FROM suspects WHERE url_id = u.id) AS is_suspect
+        FROM raw_pages WHERE url_id = u.id LIMIT 1) r ON true
     LEFT JOIN LATERAL (SELECT u.etag, u.last_modified, u.body_digest
-                       WHERE r.id IS NOT NULL OR u.kind IN ('sitemap', 'feed')) known ON true
+                       WHERE NOT r.is_suspect OR u.kind IN ('sitemap', 'feed')) known ON true
     ORDER BY c.priority DESC, u.id"""
 _CLAIM_BEST = text(_CLAIM.format(chosen=_BEST))
 _CLAIM_NAMED = text(_CLAIM.format(chosen=_NAMED))

@@ -2,15 +2,20 @@
 
 import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 
 from sqlalchemy import Connection, select, text
 
+from crawler.frontier.recrawl import HOUR, WEEK
 from indexer.admin.sites import add_site, parse_site
+from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
 from indexer.ledger.control import end_rests, set_control
-from indexer.ledger.frontier import PRIORITY, Order, make_due, requeue
+from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.site_weights import weigh_sites
+from indexer.store.copy import run
 from indexer.store.locks import lock_writers
+from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.crawl import crawl_control
 
 FETCH_LOG_DAYS = 30
@@ -35,6 +40,9 @@ def begin_run(
             text(f"UPDATE frontier SET priority = {PRIORITY} FROM urls u WHERE id = url_id")
         )
     end_rests(conn, even_if_asked=recrawl)
+    make_due(conn, "u.id IN (SELECT url_id FROM suspects)")
+    faulty = run(conn, "SELECT id FROM urls WHERE reason = %(fault)s", fault=Reason.FAULT)
+    add_to_backlog(conn, [row.id for row in faulty])
     if recrawl:
         make_due(conn, "u.next_fetch_at IS NOT NULL")
     return starts
@@ -48,6 +56,24 @@ def lift_depth_limit(conn: Connection, limit: int) -> None:
     )
 
 
+def refill_budgets(conn: Connection) -> int:
+    """Queue what a budget kept out, where lost pages have made room. Return how many."""
+    rows = run(
+        conn,
+        f"""SELECT waiting.id FROM sites s, LATERAL (
+                SELECT id FROM urls WHERE site_id = s.id AND state = 'skipped' AND reason = %(full)s
+                  AND depth IS NOT NULL
+                ORDER BY depth, id DESC LIMIT greatest(0, s.max_pages - (
+                    SELECT count(*) FROM urls WHERE site_id = s.id AND state IN {STORED}))) waiting
+            WHERE s.max_pages IS NOT NULL
+              AND NOT EXISTS (SELECT FROM urls WHERE site_id = s.id AND state = 'queued')""",
+        full=Reason.BUDGET,
+    )
+    if rows:
+        requeue(conn, "u.id = ANY(:ids)", ids=[row.id for row in rows])
+    return len(rows)
+
+
 class FrontierMaintenance:
     def __init__(self, conn: Connection) -> None:
         self.waiting = 0
@@ -55,10 +81,13 @@ class FrontierMaintenance:
         self._conn = conn
         now = time.monotonic()
         # Each chore's shortest interval in seconds, and when it is next due.
-        self._maintenance: dict[Callable[[], None], tuple[float, float]] = {
+        self._maintenance: dict[Callable[[], object], tuple[float, float]] = {
+            self._undo_wrong_clock: (3600, now),
             self._queue_due: (1, now),
             self._count: (10, now),
             lambda: weigh_sites(conn): (30, now + 30),
+            lambda: refill_budgets(conn): (60, now + 60),
+            lambda: release_holds(conn): (60, now),
             self._forget_visits: (3600, now),
         }
 
@@ -74,6 +103,20 @@ class FrontierMaintenance:
                     interval,
                     ended + max(interval, (ended - began) * _TIME_SHARE),
                 )
+
+    def _undo_wrong_clock(self) -> None:
+        """No wait is longer than a week, so a later time was written by a clock that was ahead."""
+        run(
+            self._conn,
+            """UPDATE urls SET next_fetch_at = now(), fetched_at = least(fetched_at, now())
+               WHERE next_fetch_at > now() + %(longest)s;
+               UPDATE troubles SET resume_at = NULL, since = least(since, now())
+               WHERE resume_at > now() + %(longest)s;
+               UPDATE suspects SET since = now(), seen_at = now(), doubted_at = NULL
+               WHERE seen_at > now() + %(longest)s;
+               UPDATE fetches SET at = now() WHERE at > now() + %(longest)s""",
+            longest=timedelta(seconds=WEEK + HOUR),
+        )
 
     def _queue_due(self) -> None:
         self.waiting += make_due(self._conn, "u.next_fetch_at <= now()").rowcount

@@ -1,20 +1,23 @@
 """Entering the addresses that a group of pages led to. Needs the writers' lock."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, text
 
-from crawler.items import FetchResult, Outlink
+from crawler.items import CrawlTask, FetchResult, Outlink
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import MAX_URL_CHARS
+from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.frontier import FIRST, Order, UrlKind
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Site
-from indexer.store.copy import as_json
+from indexer.store.copy import as_json, scalar
 
 _AT_ONCE = 5000
+_LATELY = timedelta(minutes=10)
 _KEPT_CHARS = MAX_URL_CHARS + 100  # PostgreSQL cannot index a much longer address
 # Refusals that hold for one way to an address, and may not for the next.
 _PASSING = (Reason.OUT_OF_SCOPE, Reason.NOFOLLOW, Reason.DEPTH, Reason.NOT_INCLUDED)
@@ -68,17 +71,18 @@ class _Lead(NamedTuple):
     found: Outlink
     site: Site | None
     depth: int
-    referrer: str
+    source: CrawlTask
     refusal: Refusal | None
 
 
 class OutlinkWriter:
     """One group's new addresses. Ids follow the order of links, which breadth-first relies on."""
 
-    def __init__(self, policy: Policy, order: Order, max_depth: int) -> None:
+    def __init__(self, policy: Policy, order: Order, max_depth: int, began_at: datetime) -> None:
         self._policy, self._scope = policy, policy.scope
         self._order = order
         self._max_depth = max_depth
+        self._lately = max(began_at, datetime.now(UTC) - _LATELY)
         self._raised: dict[str, float] = {}
 
     def enter(self, conn: Connection, outcomes: list[FetchResult], depths: dict[int, int]) -> int:
@@ -106,8 +110,7 @@ class OutlinkWriter:
                     if site is None:
                         continue
                 depth = min(job.depth, depths.get(job.id) or job.depth) + found.steps
-                referrer = found.referrer or job.url
-                yield _Lead(found, site, depth, referrer, self._refusal(found, site, depth))
+                yield _Lead(found, site, depth, job, self._refusal(found, site, depth))
 
     def _refusal(self, found: Outlink, site: Site | None, depth: int) -> Refusal | None:
         if self._policy.takedowns.covers(found.url):
@@ -130,7 +133,7 @@ class OutlinkWriter:
         reopened, lowered = [], []
         for row in conn.execute(_KNOWN, {"urls": as_json(best)}):
             lead = best.pop(row.url)
-            if reopening := self._reopening(row, lead):
+            if reopening := self._reopening(conn, row, lead):
                 reopened.append(reopening)
                 continue
             if row.depth is not None and lead.depth < row.depth and not lead.refusal:
@@ -145,11 +148,14 @@ class OutlinkWriter:
             conn.execute(_LOWER, {"rows": as_json(lowered)})
         return sum(not lead.refusal for lead in best.values()) + len(reopened)
 
-    def _reopening(self, row: Row[Any], lead: _Lead) -> dict[str, Any] | None:
+    def _reopening(self, conn: Connection, row: Row[Any], lead: _Lead) -> dict[str, Any] | None:
         """Return the new row of a known address, if this lead makes it due."""
         if lead.refusal or lead.site is None or row.reason == Reason.TAKEN_DOWN:
             return None
-        if row.state == State.SKIPPED and row.reason in _PASSING and row.fetched_at is None:
+        # A page that was asked for by name gives a second chance to what was taken for a trap.
+        is_trusted = row.reason == Reason.TRAP and lead.source.priority >= FIRST
+        is_passing = row.reason in _PASSING or is_trusted
+        if row.state == State.SKIPPED and is_passing and row.fetched_at is None:
             return _row(row.url, lead)
         again = _row(row.url, lead) | {"state": None, "reason": None, "kind": row.kind}
         # A shorter way to a page may bring its links within the depth limit.
@@ -160,9 +166,19 @@ class OutlinkWriter:
             return again | {"rereads": True}
         changed_at = lead.found.changed_at
         is_held_back = row.reason in (Reason.BUDGET, Reason.RETRY_AFTER)
-        if changed_at and row.fetched_at and changed_at > row.fetched_at and not is_held_back:
+        has_changed = changed_at and row.fetched_at and changed_at > row.fetched_at
+        if (has_changed and not is_held_back) or self._is_linked_anew(conn, row, lead):
             return again | dict.fromkeys(["referrer", "anchor", "found_by"])
         return None
+
+    def _is_linked_anew(self, conn: Connection, row: Row[Any], lead: _Lead) -> bool:
+        """Tell whether a page that was gone has a link that it had not."""
+        if row.state != State.GONE or lead.found.found_by != "link" or row.fetched_at is None:
+            return False
+        if not lead.source.is_stored:  # each new page repeats the broken links of its template
+            return bool(row.fetched_at < self._lately)
+        query = "SELECT position(%(target)s IN packed) > 0 FROM page_links WHERE url_id = %(id)s"
+        return not scalar(conn, query, target=packed_target(row.url), id=lead.source.id)
 
     def _raise(self, url: str, priority: float) -> None:
         if self._order is Order.BEST:
@@ -187,7 +203,7 @@ def _row(url: str, lead: _Lead) -> dict[str, Any]:
         "depth": max(lead.depth, 1) if lead.refusal else lead.depth,
         "kind": found.kind,
         "found_by": found.found_by,
-        "referrer": lead.referrer,
+        "referrer": found.referrer or lead.source.url,
         "anchor": found.anchor,
         "trail": found.trail,
         "priority": _priority(lead),

@@ -11,10 +11,6 @@ LOW_WEIGHT = 0.5
 """A site under this weight is revisited less often, in proportion."""
 
 
-def has_changed(outcome: FetchResult) -> bool:
-    return outcome.text_digest not in (None, outcome.job.text_digest)
-
-
 def next_interval(outcome: FetchResult) -> int:
     """Return the seconds between visits: halved when the text has changed, doubled when not."""
     job = outcome.job
@@ -23,7 +19,7 @@ def next_interval(outcome: FetchResult) -> int:
         return HOUR
     if job.revisit_seconds is None or outcome.reason == Reason.ROBOTS:
         return HOUR if kind == UrlKind.FEED else DAY
-    seconds = job.revisit_seconds // 2 if has_changed(outcome) else job.revisit_seconds * 2
+    seconds = job.revisit_seconds // 2 if outcome.has_changed else job.revisit_seconds * 2
     return min(max(seconds, HOUR), DAY if kind in (UrlKind.SITEMAP, UrlKind.FEED) else WEEK)
 
 

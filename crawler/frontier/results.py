@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, text
 
-from crawler.frontier.recrawl import has_changed, next_interval, seconds_to_next_visit
+from crawler.frontier.recrawl import next_interval, seconds_to_next_visit
 from crawler.items import Disposition, FetchResult
 from indexer.admin.rescope import count_stored, erase_pages, over_budget
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.packed import PackedDocument
 from indexer.ledger.scope import Scope
 from indexer.store.copy import as_json
-from indexer.store.raw_pages import Fetched, store_pages
+from indexer.store.raw_pages import Fetched, Origin, store_pages
 from indexer.store.schema.crawl import urls
 
 Offer = tuple[int, int, PackedDocument]
@@ -70,9 +70,10 @@ def leave_frontier(conn: Connection, worker: int, outcomes: list[FetchResult]) -
 def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[Offer]:
     """Store and erase pages, and write each URL's row and its visit."""
     _keep_to_budgets(conn, scope, outcomes)
-    pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body]
-    raw_ids = store_pages(conn, pages) if pages else {}
-    if gone := [o.job.id for o in outcomes if o.ending == Disposition.NO_PAGE and o.job.is_stored]:
+    pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body and not o.is_held]
+    raw_ids = store_pages(conn, pages, Origin.CRAWL) if pages else {}
+    ended = [o.job for o in outcomes if o.ending == Disposition.NO_PAGE and not o.is_held]
+    if gone := [job.id for job in ended if job.is_stored]:
         erase_pages(conn, gone)
     if wrong := [o.job.id for o in outcomes if o.ending == Disposition.ERASED]:
         conn.execute(delete(urls).where(urls.c.id.in_(wrong)))
@@ -102,12 +103,13 @@ def _row(outcome: FetchResult, is_new_version: bool) -> dict[str, Any]:
     state, reason = outcome.state, outcome.reason
     if is_new_version:
         state, reason = State.INDEXED, Reason.STORED
-    elif has_failed and job.state not in (State.QUEUED, State.FAILED):
+    elif outcome.is_held or (has_failed and job.state not in (State.QUEUED, State.FAILED)):
         state = reason = None
     if outcome.reason:
         result = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
     else:
-        result = "unchanged" if not has_changed(outcome) else "changed" if job.is_stored else "new"
+        result = "unchanged" if not outcome.has_changed else "changed" if job.is_stored else "new"
+    has_told = outcome.was_tried and not has_failed and not (outcome.is_held and outcome.reason)
     wait = timedelta(seconds=seconds_to_next_visit(outcome))
     is_final = outcome.reason in (Reason.TAKEN_DOWN, Reason.BUDGET)
     return {
@@ -116,11 +118,11 @@ def _row(outcome: FetchResult, is_new_version: bool) -> dict[str, Any]:
         "reason": reason,
         "detail": outcome.detail,
         "redirect_to": outcome.redirect_to if state == State.REDIRECTED else None,
-        "kind": outcome.kind,
+        "kind": None if outcome.is_held else outcome.kind,
         "http_status": outcome.http_status,
         "at": outcome.at if outcome.was_tried else None,
         "next_fetch_at": None if is_final else outcome.at + wait,
-        "revisit_seconds": next_interval(outcome) if outcome.was_tried and not has_failed else None,
+        "revisit_seconds": next_interval(outcome) if has_told else None,
         "failures": min(job.failures + 1, 1000) if has_failed else 0,
         "answered": not has_failed and outcome.http_status != 304,
         "etag": outcome.etag,

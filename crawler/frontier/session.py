@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from scrapy.settings import Settings
 from sqlalchemy import Connection, select, text
 
+from crawler.frontier.bad_days import BadDays
 from crawler.frontier.claims import Claims
 from crawler.frontier.host_health import note_troubles
-from crawler.frontier.maintenance import FrontierMaintenance, begin_run, lift_depth_limit
+from crawler.frontier.maintenance import (
+    FrontierMaintenance,
+    begin_run,
+    lift_depth_limit,
+    refill_budgets,
+)
 from crawler.frontier.outlinks import OutlinkWriter
 from crawler.frontier.prefetch import Demand
 from crawler.frontier.results import Offer, leave_frontier, record
+from crawler.frontier.suspects import hold_suspects
 from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.admin import sites
 from indexer.admin.rescope import skip
@@ -43,7 +50,6 @@ _TURNED_OFF = (
     "enable_bitmapscan",
     "synchronous_commit",
 )
-_WITNESSES = 3
 
 
 class Claimed(NamedTuple):
@@ -71,7 +77,8 @@ class FrontierSession:
         self._worker = secrets.randbits(31)
         self._cleanup = ExitStack()
         self._revision = ""
-        self._has_turn = self._any_flagged = False
+        self._has_turn = self._any_flagged = self._any_doubted = False
+        self._may_have_room = True
         self._served: dict[str, float] = {}
 
     @property
@@ -90,6 +97,7 @@ class FrontierSession:
         self._forever = forever
         self._claims = Claims(conn, self._worker)
         self._maintenance = FrontierMaintenance(conn)
+        self._bad_days = BadDays(conn)
         with conn.begin():
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
                 conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
@@ -119,10 +127,12 @@ class FrontierSession:
             return Claimed([], True, self._maintenance.waiting)
         self._maintenance.do_due()
         with self.conn.begin():
-            if outcomes:
+            if is_writing := bool(outcomes or self._any_doubted):
                 lock_writers(self.conn)
             is_stopped = self._refresh()
             offers = self._record(outcomes) if outcomes else []
+            if is_writing and self._any_doubted:
+                self._bad_days.review()
             hosts = {} if is_stopped else self._claims.hosts()
             is_busy = any(load.held for load in demand.hosts.values())
             jobs, barred = (
@@ -139,8 +149,10 @@ class FrontierSession:
                 skip(self.conn, barred)
                 for site in full:
                     self._claims.close_budget(self.scope.sites.get(site.id, site))
+        is_stale = self._follow_up(is_idle=not hosts and not is_stopped) or bool(barred or full)
+        is_stale |= self._any_doubted and not is_writing
         return Claimed(
-            jobs, bool(hosts), self._maintenance.waiting, is_stopped, bool(barred or full)
+            jobs, bool(hosts) or is_stale, self._maintenance.waiting, is_stopped, is_stale
         )
 
     def widen(self, site_id: int, url: str) -> None:
@@ -154,16 +166,6 @@ class FrontierSession:
             if (site := self.scope.sites.get(site_id)) and site.private is None:
                 sites.settle_privacy(self.conn, site_id, private)
                 self._refresh()
-
-    def witnesses(self, job: CrawlTask) -> list[str]:
-        """Return other indexed pages of a job's host, the nearest to the start first."""
-        statement = text("""
-            SELECT url FROM urls WHERE site_id = :site AND state = 'indexed' AND id <> :id
-            AND depth IS NOT NULL AND split_part(url, '/', 3) = :host
-            ORDER BY depth = 0 DESC, random() LIMIT :count""")
-        values = {"site": job.site.id, "id": job.id, "host": job.host, "count": _WITNESSES}
-        with self.conn.begin():
-            return list(self.conn.scalars(statement, values))
 
     def settle(self) -> None:
         """Wait until all that is stored is searchable and ranked."""
@@ -180,6 +182,25 @@ class FrontierSession:
     def close(self) -> None:
         self._cleanup.close()
 
+    def _follow_up(self, *, is_idle: bool) -> bool:
+        """Do what waits for a host, or all, to have been crawled. Return if there may be work."""
+        with self.conn.begin():
+            quiet = self._bad_days.quiet_hosts()
+        if quiet:
+            self._indexer.flush()
+            with self._writing():
+                for host in quiet:
+                    self._bad_days.let_go_unlinked(host)
+        if stored := self._bad_days.stored:
+            self._bad_days.stored = []
+            self._indexer.offer_stored(stored)
+        refilled = 0
+        if is_idle and (self._may_have_room or quiet):
+            self._may_have_room = False
+            with self._writing():
+                refilled = refill_budgets(self.conn)
+        return bool(quiet or refilled)
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self.conn.begin():
@@ -189,9 +210,11 @@ class FrontierSession:
 
     def _refresh(self) -> bool:
         """Follow what the operator has changed. Return whether this crawl is to stop."""
-        revision, stops, paused, self._any_flagged = self.conn.exec_driver_sql(
+        revision, stops, paused, self._any_flagged, self._any_doubted = self.conn.exec_driver_sql(
             """SELECT (revision, (SELECT revision FROM revisions))::text,
-                      stops, paused, EXISTS (SELECT FROM troubles) FROM crawl_control"""
+                      stops, paused, EXISTS (SELECT FROM troubles),
+                      EXISTS (SELECT FROM suspects WHERE doubted_at IS NOT NULL)
+               FROM crawl_control"""
         ).one()
         if revision != self._revision:
             self._revision = revision
@@ -206,9 +229,11 @@ class FrontierSession:
         for outcome in valid:
             if refusal := self.policy.barred(outcome.job.url):
                 outcome.end(State.SKIPPED, *refusal)
+        self._any_doubted |= hold_suspects(self.conn, self.policy, self.templates, valid)
+        self._may_have_room = True
         offers = record(self.conn, self.scope, valid)
         max_depth = self._settings.getint("DEPTH_LIMIT")
-        discoveries = OutlinkWriter(self.policy, self._order, max_depth)
+        discoveries = OutlinkWriter(self.policy, self._order, max_depth, self.began_at)
         # Even a page that lost its claim counts here, as its links are now taken as seen.
         queued = discoveries.enter(self.conn, outcomes, depths)
         with_site = [o for o in valid if o.job.site.id in self.scope.sites]

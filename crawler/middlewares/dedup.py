@@ -15,6 +15,7 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from crawler.context import CrawlContext
 from crawler.items import CrawlTask, Disposition, FetchResult
 from crawler.responses.link_filter import admit_link
+from indexer.base.reasons import State
 from indexer.extract.model.document import Link
 from indexer.ledger.frontier import FIRST, Order
 
@@ -42,13 +43,17 @@ class DedupMiddleware(BaseSpiderMiddleware):
         self._scope = self._crawl.scope
         self._seen: dict[str, _Seen] = {}
         self._refused: set[tuple[str, str, int, int]] = set()
+        self._gone: set[str] = set()  # the ledger hears of every link to these
         self._stack_top = 0
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         outcome: FetchResult = item
         job = outcome.job
         self._make_room()
-        if outcome.ending not in (Disposition.FAILED, Disposition.RELEASED):
+        if outcome.state == State.GONE:
+            self._gone.add(job.url)
+        elif outcome.ending not in (Disposition.FAILED, Disposition.RELEASED):
+            self._gone.discard(job.url)
             self._seen[job.url] = _Seen(job.depth, -1, 0)
         priorities = self._priorities(job, len(outcome.found))
         for found, priority in zip(outcome.found, priorities, strict=True):
@@ -59,15 +64,16 @@ class DedupMiddleware(BaseSpiderMiddleware):
         return outcome
 
     def _make_room(self) -> None:
-        is_full = len(self._seen) + len(self._refused) > REMEMBERED_URLS
+        is_full = len(self._seen) + len(self._refused) + len(self._gone) > REMEMBERED_URLS
         if is_full or self._scope is not self._crawl.scope:
             self._scope = self._crawl.scope
             self._seen.clear()
             self._refused.clear()
+            self._gone.clear()
 
     def _sift(self, outcome: FetchResult) -> None:
         job, seen, depth = outcome.job, self._seen, outcome.job.depth + 1
-        order = self._order
+        order, gone = self._order, self._gone
         met: set[str] = set()
         grown: list[tuple[float, str]] = []
         already = len(outcome.found)
@@ -75,7 +81,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
         for link, priority in zip(outcome.links, priorities, strict=True):
             url = link[0]
             known = seen.get(url)
-            if known is None or known.depth > depth:
+            if known is None or known.depth > depth or url in gone:
                 _, anchor, _, nofollow, _, _ = link
                 key = url, anchor, nofollow, job.site.id
                 if key in self._refused:
@@ -88,7 +94,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
                     seen[url] = _Seen(depth, priority, priority)
                 else:
                     met.add(url)
-                    known.depth = depth
+                    known.depth = min(known.depth, depth)
                 if found:
                     found.priority = priority
                     outcome.found.append(found)

@@ -8,16 +8,18 @@ from scrapy.http import Response
 from xxhash import xxh3_64_intdigest
 
 from crawler.context import CrawlContext
+from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
 from crawler.items import CrawlTask, Disposition, FetchResult, Outlink
 from crawler.responses.link_filter import admit
-from crawler.responses.redirects import Redirects
+from crawler.responses.redirects import Redirects, promises_return
 from crawler.responses.sitemaps import Listing, may_be_listing, read_listing
-from crawler.responses.soft404 import LOCKED, ErrorPages
+from crawler.responses.soft404 import ErrorPages
 from crawler.responses.text_digest import steady_text
 from indexer.base.hashing import hash_text
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
-from indexer.base.urls import folder_of
+from indexer.base.urls import folder_of, normalise
 from indexer.extract.model.document import Link, RawPage, Template
 from indexer.extract.model.packed import LinkRow, PackedDocument
 from indexer.indexing.batch.template_store import template_key
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 MAX_SITEMAP_NESTING = 4
 _MAX_VALIDATOR_CHARS = 500
+_LOCKS = {401: Reason.LOGIN, **dict.fromkeys([403, 407, 451], Reason.RESTRICTED)}
 
 
 class ResponseClassifier:
@@ -42,25 +45,27 @@ class ResponseClassifier:
 
     async def judge(self, outcome: FetchResult, response: Response) -> None:
         job, sitemaps = outcome.job, response.meta.get("sitemaps", [])
+        landing = None
         if location_of(response):
-            response = await self._redirects.come_back(self._crawl, job, response)
+            response, landing = await self._redirects.come_back(self._crawl, job, response)
+        if response.status == 304 and header(response, "X-Robots-Tag") not in ("", job.robots):
+            response = await self._fetch_in_full(job, response)
         status = outcome.http_status = response.status
         if location := location_of(response):
-            await self._redirects.record(self._crawl, outcome, location)
+            if job.is_stored and (lock := await self._lock_at(job, location, landing)):
+                outcome.end(State.SKIPPED, lock, normalise(location))
+            else:
+                await self._redirects.record(self._crawl, outcome, location)
         elif status == 304 and job.body_digest is not None:
             outcome.ending = Disposition.UNCHANGED
         elif status in (200, 203):
             await self._judge_content(outcome, response)
         elif status in (404, 410):
             outcome.end(State.GONE, Reason.NOT_FOUND, f"HTTP {status}")
-        elif status not in LOCKED:
-            outcome.fail(Reason.HTTP_ERROR, f"HTTP {status}")
-        elif status == 401:
-            outcome.end(State.SKIPPED, Reason.LOGIN, "HTTP 401")
-        elif job.is_stored and await self._error_pages.refuses_everything(self._crawl, job):
-            outcome.fail(Reason.REFUSES_ALL, f"HTTP {status}").host_is_down = True
+        elif status in _LOCKS:
+            outcome.end(State.SKIPPED, _LOCKS[status], f"HTTP {status}")
         else:
-            outcome.end(State.SKIPPED, Reason.RESTRICTED, f"HTTP {status}")
+            outcome.fail(Reason.HTTP_ERROR, f"HTTP {status}")
         if outcome.ending in (Disposition.STORED, Disposition.UNCHANGED):
             self._add_sitemaps(outcome, sitemaps)
 
@@ -68,6 +73,26 @@ class ResponseClassifier:
         await asyncio.to_thread(self._crawl.readers.close)
         if self._browser:
             await self._browser.close()
+
+    async def _fetch_in_full(self, job: CrawlTask, not_modified: Response) -> Response:
+        """Fetch a page whose bytes are the same, so that its new robots header is stored too."""
+        response = await fetch_aside(self._crawler, job.url, job.site)
+        response.headers.setlistdefault(
+            "X-Robots-Tag", not_modified.headers.getlist("X-Robots-Tag")
+        )
+        return response
+
+    async def _lock_at(
+        self, job: CrawlTask, location: str, landing: Response | None
+    ) -> Reason | None:
+        """Tell whether a redirect leads to a lock, whatever the lock's URL is called."""
+        if landing is None:
+            is_elsewhere = self._crawl.scope.site_of(normalise(location) or job.url) is None
+            return Reason.LOGIN if is_elsewhere and promises_return(location, job.url) else None
+        if landing.status != 200:
+            return _LOCKS.get(landing.status)
+        problem = (await self._read(_body(landing.url, landing))).problem
+        return problem if problem in _LOCKS.values() else None
 
     async def _judge_content(self, outcome: FetchResult, response: Response) -> None:
         job = outcome.job
@@ -96,6 +121,8 @@ class ResponseClassifier:
         is_document = parsed.file_type != "html" or parsed.problem == Reason.CAPTCHA
         if job.found_by == "guess":
             outcome.end(State.GONE, Reason.NOT_FOUND)
+        elif parsed.problem == Reason.FAULT and (job.is_stored or parsed.file_type == "html"):
+            outcome.fail(Reason.FAULT, Message("its parser raised an error"))
         elif parsed.problem == Reason.UNSUPPORTED:
             outcome.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
         elif parsed.refresh and parsed.refresh != job.url:
@@ -106,8 +133,6 @@ class ResponseClassifier:
             outcome.end(State.SKIPPED, reason, "a page outside its site's folder")
         elif await self._error_pages.is_soft_404(self._crawl, job, parsed):
             outcome.end(State.GONE, Reason.SOFT_404)
-            if job.is_stored and await self._error_pages.is_closed(self._crawl, job, parsed):
-                outcome.fail(Reason.REFUSES_ALL, "one error page for all").host_is_down = True
         elif parsed.problem == Reason.CAPTCHA and job.is_stored:
             outcome.fail(Reason.CAPTCHA)
         else:

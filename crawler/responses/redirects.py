@@ -1,6 +1,7 @@
 """Redirects. Each step is a row in the ledger, so its target passes every rule like a link."""
 
 import re
+from urllib.parse import unquote
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -27,6 +28,11 @@ def is_login(url: str) -> bool:
     return bool(_LOGIN.search(url.partition("?")[0]))
 
 
+def promises_return(location: str, url: str) -> bool:
+    """Tell whether a redirect names the URL that it came from, as a single sign-on's does."""
+    return unquote(url).partition("://")[2] in unquote(unquote(location.partition("?")[2]))
+
+
 def may_detour(crawl: CrawlContext, job: CrawlTask, url: str) -> bool:
     """Tell whether a job may fetch an address on its own account."""
     if url == job.url:
@@ -41,17 +47,22 @@ class Redirects:
         self._crawler = crawler
         self._max_steps = crawler.settings.getint("REDIRECT_MAX_TIMES")
 
-    async def come_back(self, crawl: CrawlContext, job: CrawlTask, first: Response) -> Response:
-        """Follow a detour that sets a cookie and returns. Else give back the first response."""
+    async def come_back(
+        self, crawl: CrawlContext, job: CrawlTask, first: Response
+    ) -> tuple[Response, Response | None]:
+        """Follow a detour that sets a cookie and returns, and give the response that it ends in.
+
+        Otherwise give back the first response, with the one that it leads to if that was fetched.
+        """
         target = normalise(location_of(first) or "")
         if not (job.is_stored or target == job.url or "Set-Cookie" in first.headers):
-            return first
+            return first, None
         response = first
         headers = {"Referer": job.referrer} if job.referrer else {}
         for _ in range(_MAX_DETOUR):
             location = location_of(response)
             if location is None:
-                return response if normalise(response.url) == job.url else first
+                return (response, None) if normalise(response.url) == job.url else (first, response)
             url = normalise(location)
             if not url or not may_detour(crawl, job, url):
                 break
@@ -62,7 +73,7 @@ class Redirects:
                 response = await fetch_aside(self._crawler, spelt, job.site, headers=headers)
             except BarredError:
                 break
-        return first
+        return first, None
 
     async def record(self, crawl: CrawlContext, outcome: FetchResult, location: str) -> FetchResult:
         job = outcome.job

@@ -1,4 +1,4 @@
-"""Soft 404s, and sites that give the same refusal for every page."""
+"""Soft 404s: error pages that are sent as a success."""
 
 import re
 import secrets
@@ -12,7 +12,7 @@ from scrapy.http import Response
 from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
-from crawler.errors import BarredError, FetchError
+from crawler.errors import FetchError
 from crawler.items import CrawlTask
 from crawler.responses.redirects import may_detour
 from crawler.responses.text_digest import steady_text
@@ -20,9 +20,7 @@ from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.urls import folder_of, normalise
 from indexer.extract.model.packed import PackedDocument
 
-LOCKED = (401, 403, 407, 451)
 _PROBE_SECONDS = 86_400
-_VERDICT_SECONDS = 10
 _SHORT_CHARS = 300
 _ERROR_TITLE = re.compile(
     r"\W*(?:(?:http |error |错误)?404\W*)?(?:(?:page |file )?not found"
@@ -47,7 +45,6 @@ class ErrorPages:
         self._crawler = crawler
         self._read = read
         self._error_pages = AsyncTtlCache[_ErrorPage | None](lambda _: _PROBE_SECONDS)
-        self._verdicts = AsyncTtlCache[bool](lambda _: _VERDICT_SECONDS)
 
     async def is_soft_404(
         self, crawl: CrawlContext, job: CrawlTask, parsed: PackedDocument
@@ -62,44 +59,6 @@ class ErrorPages:
             return False
         error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, job, folder))
         return error_page is not None and _is_same(error_page, job.url, parsed)
-
-    async def refuses_everything(self, crawl: CrawlContext, job: CrawlTask) -> bool:
-        """Tell whether other stored pages are locked too. Then it is we who are turned away."""
-
-        async def is_locked(response: Response) -> bool:
-            return response.status in LOCKED
-
-        return await self._holds_for_others(crawl, job, "locked", is_locked, fewest=1)
-
-    async def is_closed(self, crawl: CrawlContext, job: CrawlTask, parsed: PackedDocument) -> bool:
-        """Tell whether other stored pages show this error page too, as during maintenance."""
-        error_page = _ErrorPage(_TOKEN.sub("", _without_address(parsed, job.url)), varies=True)
-
-        async def shows_it(response: Response) -> bool:
-            return _is_same(error_page, response.url, await self._read(response))
-
-        # One is not enough: the home page may be what is shown for a missing one.
-        return await self._holds_for_others(crawl, job, "closed", shows_it, fewest=2)
-
-    async def _holds_for_others(
-        self,
-        crawl: CrawlContext,
-        job: CrawlTask,
-        question: str,
-        test: Callable[[Response], Awaitable[bool]],
-        fewest: int,
-    ) -> bool:
-        async def ask() -> bool:
-            witnesses = await crawl.ask(crawl.session.witnesses, job)
-            for url in witnesses if len(witnesses) >= fewest else ():
-                try:
-                    if not await test(await fetch_aside(self._crawler, url, job.site)):
-                        return False
-                except BarredError:
-                    return False
-            return len(witnesses) >= fewest
-
-        return await self._verdicts.get((job.host, question), ask)
 
     async def _probe(self, crawl: CrawlContext, job: CrawlTask, folder: str) -> _ErrorPage | None:
         first = await self._missing_page(crawl, job, folder)

@@ -108,7 +108,7 @@ def _blame(outcome: FetchResult, error: BaseException | None) -> None:
         outcome.wait_seconds = error.wait_seconds if error.reason == Reason.RETRY_AFTER else None
     else:
         logger.error("Could not handle %s", outcome.job.url, exc_info=error)
-        outcome.fail(Reason.BAD_ANSWER, type(error).__name__)
+        outcome.fail(Reason.FAULT, repr(error)[:200])
 
 
 def _without_wrong_guess(outcome: FetchResult) -> FetchResult:

@@ -1,6 +1,7 @@
 """How the crawl stands, as plain data."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, text
 
 from indexer.admin.advice import advise, may_lack_index
+from indexer.admin.suspects import list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of
 from indexer.ledger.control import crawl_state
+from indexer.store.copy import run
 
 
 @dataclass
@@ -25,6 +28,9 @@ class Trouble:
     host: str
     reason: str
     since: datetime
+    retry_at: datetime | None = None
+    kept_pages: int = 0  # that have turned bad, and whose stored versions stay
+    cause: str | None = None  # what is wrong with most of those
 
 
 @dataclass
@@ -47,6 +53,10 @@ class SiteStatus(Counts):
     flagged: bool = False
     troubles: list[Trouble] = field(default_factory=list)
     advice: str | None = None  # set if its crawl has ended with no searchable page
+
+    @property
+    def kept_pages(self) -> int:
+        return sum(trouble.kept_pages for trouble in self.troubles)
 
 
 @dataclass(kw_only=True)
@@ -81,11 +91,10 @@ def load_status(conn: Connection) -> Status:
         row.id: SiteStatus(**row._mapping, last_fetch_at=None)
         for row in conn.execute(text("SELECT id, url, weight, internal FROM sites ORDER BY id"))
     }
-    troubles = text("SELECT site_id, host, reason, since FROM troubles ORDER BY host")
-    for site_id, *trouble in conn.execute(troubles):
+    for site_id, trouble in _troubles(conn):
         if site := sites.get(site_id):
             site.flagged = True
-            site.troubles.append(Trouble(*trouble))
+            site.troubles.append(trouble)
     status = Status(
         **totals._mapping,
         crawling=crawl_state(conn).running,
@@ -97,6 +106,16 @@ def load_status(conn: Connection) -> Status:
         if not any(site.states[state] for state in (State.INDEXED, State.DUPLICATE, State.QUEUED)):
             _flag_empty(conn, site)
     return status
+
+
+def _troubles(conn: Connection) -> Iterator[tuple[int, Trouble]]:
+    kept = {(each.site_id, each.host): each for each in list_kept(conn)}
+    for each in kept.values():
+        trouble = Trouble(each.host, each.reason, each.since, each.retry_at, each.pages, each.cause)
+        yield each.site_id, trouble
+    for row in run(conn, "SELECT * FROM troubles ORDER BY host"):
+        if row.resume_at or (row.site_id, row.host) not in kept:
+            yield row.site_id, Trouble(row.host, row.reason, row.since, row.resume_at)
 
 
 def _flag_empty(conn: Connection, site: SiteStatus) -> None:

@@ -71,6 +71,8 @@ class Reason(StrEnum):
     NO_CONNECTION = "cannot connect"
     CERTIFICATE = "certificate not trusted"
     REFUSES_ALL = "the site refuses every page"
+    MANY_BAD = "many of its pages turned bad together"
+    REPLACED = "another text has taken its place"
     OTHER_DOMAIN = "the start URL redirects to another domain"
     NO_PAGES = "the site has no searchable page"
     NOT_RENDERED = "the browser could not render it"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from enum import StrEnum
 from typing import NamedTuple
 
 import zstandard
@@ -11,6 +12,12 @@ from xxhash import xxh3_64_intdigest
 from indexer.extract.model.document import RawPage
 from indexer.store.copy import copy_rows, delete_rows, numbers, run
 from indexer.store.schema.crawl import raw_pages
+
+
+class Origin(StrEnum):
+    CRAWL = "crawl"
+    IMPORT = "import"  # outlasts a crawl that cannot see the page
+    PUSH = "push"  # no crawl replaces or removes it
 
 
 class Fetched(NamedTuple):
@@ -24,23 +31,36 @@ def digest_of(body: RawPage) -> int:
     return xxh3_64_intdigest(body.content, headers) >> 1
 
 
-def store_pages(conn: Connection, pages: Sequence[Fetched]) -> dict[int, int]:
+def store_pages(
+    conn: Connection, pages: Sequence[Fetched], origin: Origin = Origin.IMPORT
+) -> dict[int, int]:
     """Store the pages that are new or changed, and put them in the backlog.
 
     Returns the raw page's id for each of those, by URL id. The caller holds the writers' lock.
     """
     latest = {page.url_id: (page, digest_of(page.body)) for page in pages}
-    query = "SELECT url_id, digest FROM raw_pages WHERE url_id = ANY(%(ids)s)"
-    stored = dict(run(conn, query, ids=numbers(latest)))
-    changed = {id_: pair for id_, pair in latest.items() if stored.get(id_) != pair[1]}
+    query = "SELECT url_id, digest, origin FROM raw_pages WHERE url_id = ANY(%(ids)s)"
+    changed, replaced, adopted = dict(latest), list[int](), list[int]()
+    for stored in run(conn, query, ids=numbers(latest)):
+        if (stored.origin, origin) == (Origin.PUSH, Origin.CRAWL):
+            del changed[stored.url_id]
+        elif stored.digest != latest[stored.url_id][1]:
+            replaced.append(stored.url_id)
+        else:
+            del changed[stored.url_id]
+            if origin not in (stored.origin, Origin.IMPORT):
+                adopted.append(stored.url_id)
+    if adopted:
+        statement = "UPDATE raw_pages SET origin = %(origin)s WHERE url_id = ANY(%(ids)s)"
+        run(conn, statement, origin=origin, ids=numbers(adopted))
     if not changed:
         return {}
-    if replaced := changed.keys() & stored.keys():
+    if replaced:
         delete_rows(conn, raw_pages, replaced)
     compress = zstandard.ZstdCompressor(level=1).compress
-    columns = "url_id fetched_at digest size body url content_type disposition robots anchor"
+    columns = "url_id origin fetched_at digest size body url content_type disposition robots anchor"
     rows = (
-        (id_, at, digest, len(body.content), compress(body.content), body.url, *body[2:])
+        (id_, origin, at, digest, len(body.content), compress(body.content), body.url, *body[2:])
         for (id_, body, at), digest in changed.values()
     )
     copy_rows(conn, raw_pages, columns.split(), rows)

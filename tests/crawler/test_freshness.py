@@ -75,7 +75,7 @@ def sites(shared_world):
     sites.failing.routes = {"/robots.txt": Answer("", 404), "*": Answer("", 503)}
     sites.refusing.routes = {"*": Answer("", 403)}
     sites.closed.routes = {"/robots.txt": Answer("", 404), "*": page("系统维护中")}
-    world.crawl("-a", "recrawl=all")
+    world.crawl("-a", "recrawl=all", status=1)
     sites.down.start()
     return sites
 

@@ -47,6 +47,12 @@ def _lines(status: "Status") -> Iterator[str]:
         yield f"\n{readable(site.url)}  inclusion rate {_rate(site)}"
         for trouble in site.troubles:
             yield f"  Flagged since {local_time(trouble.since)}: {trouble.host}: {trouble.reason}"
+            if trouble.kept_pages:
+                yield f"    {trouble.kept_pages:,} pages are kept as they were: {trouble.cause}"
+            if trouble.retry_at:
+                yield f"    It is tried again at {local_time(trouble.retry_at)}"
+        if site.kept_pages:
+            yield f"  If they are gone for good: zhusou site confirm {site.id}"
         if site.advice:
             yield f"  What to do: {site.advice}"
         for each in site.reasons:

@@ -183,5 +183,48 @@ raw_pages = Table(
     column("size", Integer, "Bytes before compression."),
     column("digest", BigInteger, "Hash of the bytes and of the headers that shape the reading."),
     column("body", LargeBinary, "The bytes as fetched, in one Zstandard frame: read by zstd -d."),
+    column("origin", Text, "How it came: crawl, import or push.", default="'crawl'"),
     comment="The latest version of each page. All else in the index is rebuilt from these.",
+)
+
+suspects = Table(
+    "suspects",
+    metadata,
+    column(
+        "url_id",
+        Integer,
+        "Its row in urls.",
+        ForeignKey("raw_pages.url_id", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    column("host", Text, "The URL's host and port."),
+    column("since", Moment, "When it turned bad."),
+    column("seen_at", Moment, "When it last answered badly."),
+    column(
+        "doubted_at", Moment, "Since when it waits to be judged; null if it has been.", null=True
+    ),
+    column("is_kept", Boolean, "Whether its host was found to be in trouble.", default="false"),
+    column("was_linked", Boolean, "Whether links led to it from a start page."),
+    column("reason", Text, "What is wrong."),
+    column("detail", Text, "The particulars.", null=True),
+    column(
+        "signatures",
+        ARRAY(BigInteger),
+        "If any, it is bad only when another page shares one.",
+        null=True,
+    ),
+    column("state", Text, "Its state once it is let go, if the answer was no page.", null=True),
+    column("redirect_to", Text, "Where it now redirects.", null=True),
+    column(
+        "body",
+        LargeBinary,
+        "What is stored once it is let go, if the answer was a page.",
+        null=True,
+    ),
+    column("content_type", Text, "That answer's Content-Type header.", null=True),
+    column("disposition", Text, "Its Content-Disposition header.", null=True),
+    column("robots", Text, "Its X-Robots-Tag headers.", null=True),
+    Index("suspects_seen", "host", "seen_at"),
+    Index("suspects_doubted", "doubted_at", postgresql_where=text("doubted_at IS NOT NULL")),
+    comment="Stored pages that now answer badly. Their stored versions stay.",
 )
