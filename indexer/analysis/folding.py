@@ -25,7 +25,7 @@ INVISIBLE = expression(r"\p{Default_Ignorable_Code_Point}")
 
 # Each is a variant of its partner in some words only (乾燥, but 乾坤). Folding them would spoil
 # the words in which they are right, so they stay, and are merely matched as their partners.
-_ALIKE = {"乾": "干", "著": "着", "覆": "复", "瞭": "了", "藉": "借", "徵": "征", "夥": "伙"}
+ALIKE = {"乾": "干", "著": "着", "覆": "复", "瞭": "了", "藉": "借", "徵": "征", "夥": "伙"}
 
 # PDFs often give a radical in place of the character that looks the same. Unicode's normal forms
 # undo that for the Kangxi radicals, but not for these.
@@ -72,7 +72,7 @@ def _folded_by_code_point() -> Array:
     han = np.arange(0x3400, 0xA000, dtype=np.uint32)
     simplified = np.arange(CODE_POINTS, dtype=np.uint32)
     one_to_a_line = "\n".join(text_of(han))  # alone, so that no phrase sways a character
-    kept = code_points("".join(_ALIKE) + "么")  # which Taiwan's table takes for 幺
+    kept = code_points("".join(ALIKE) + "么")  # which Taiwan's table takes for 幺
     for table_name in ("t2s", "tw2s"):
         step = np.arange(CODE_POINTS, dtype=np.uint32)
         step[han] = code_points(OpenCC(table_name).convert(one_to_a_line))[::2]
@@ -85,7 +85,7 @@ def _folded_by_code_point() -> Array:
 @cache
 def _alike_by_code_point() -> Array:
     table = np.arange(CODE_POINTS, dtype=np.uint32)
-    table[code_points("".join(_ALIKE))] = code_points("".join(_ALIKE.values()))
+    table[code_points("".join(ALIKE))] = code_points("".join(ALIKE.values()))
     # A key has no room for the private-use planes, so they share the codes of the private-use area.
     table[0xF0000:] = 0xE000 + table[0xF0000:] % 0x1900
     return table

@@ -25,6 +25,7 @@ class Term(NamedTuple):
     own_text: bool = False  # anchors do not meet it
     variants: tuple[Pattern, ...] = ()  # other spellings of the same text
     synonym_texts: tuple[str, ...] = ()  # how to show each synonym
+    stands_for: str = ""  # the typed words that they are synonyms of
 
 
 class Wanted(NamedTuple):

@@ -1,8 +1,12 @@
 """Turn what a person typed into a query, with the operator's word lists."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 
-from indexer.analysis.folding import INVISIBLE, fold
+from indexer.analysis.folding import ALIKE, INVISIBLE, fold
+from indexer.analysis.numerals import NUMERALS
 from indexer.analysis.spelling_out import spell_out
 from indexer.analysis.tokenizer import HAN_RUN, Segmenter
 from indexer.search.query.ast import (
@@ -16,26 +20,48 @@ from indexer.search.query.ast import (
     unit_count,
 )
 from indexer.search.query.numbers import number_stretches
+from indexer.search.query.synonyms import Lookup, Synonyms, pattern_of_synonym
 from indexer.search.query.syntax import Clause, Words, split_clauses
 from indexer.search.query.variants import MAX_STRETCHES, Stretch, respelt
-from indexer.search.query.words import Word, cut_words, join_words, overlapping
+from indexer.search.query.words import Cutter, Word, join_words, overlapping
+
+MAX_WORDS_WITH_SYNONYMS = 12
 
 _LONGEST_SYNONYM = 6  # words
 _LONGEST_IDIOM = 3
+_HAN_WORDS = re.compile("[ 一-鿿]{1,32}")
+_RULED = re.compile(f"[么{NUMERALS}{''.join(ALIKE)}]|[^ 一-鿿]")
 
 
 class Parser:
-    def __init__(self, segmenter: Segmenter, synonyms: Iterable[str] = ()) -> None:
-        self._segmenter = segmenter
-        self._synonyms: dict[str, tuple[Pattern, ...]] = {}
-        for line in synonyms:
-            group = [pattern for member in line.split(",") if (pattern := pattern_of(fold(member)))]
-            for pattern in group:
-                known = self._synonyms.get(name := "".join(pattern), ())
-                self._synonyms[name] = tuple(dict.fromkeys([*known, *group]))
+    def __init__(
+        self, segmenter: Segmenter, synonyms: Iterable[str] = (), with_vocabulary: bool = True
+    ) -> None:
+        self._synonyms = Synonyms(segmenter, synonyms, with_vocabulary)
+        self._cutter = Cutter(segmenter, self._synonyms.unknown_words)
+        self._cut, self._stop_words = segmenter.cut, segmenter.stop_words
 
     def parse(self, typed: str) -> Query:
         """Raise BadQuery if its syntax asks for what cannot be done."""
+        return self._parse_ordinary(typed) or self._parse_any(typed)
+
+    def _parse_ordinary(self, typed: str) -> Query | None:
+        """Most queries are a few Han words to which no rule applies. This is quick for them."""
+        if not _HAN_WORDS.fullmatch(typed):
+            return None
+        folded = fold(typed)
+        if _RULED.search(folded) or self._synonyms.may_apply(folded.replace(" ", "")):
+            return None
+        wanted, offset = [], 0
+        for word in self._cut(folded):
+            if word in self._stop_words:
+                return None
+            if word != " ":
+                wanted.append(Wanted(Term(((word,),)), word, word, offset, True))
+                offset += len(word)
+        return Query(wanted, [], [])
+
+    def _parse_any(self, typed: str) -> Query:
         typed = spell_out(INVISIBLE.sub("", typed))
         parts, filters = split_clauses(typed)
         has_han = not typed.isascii() and HAN_RUN.search(typed) is not None
@@ -43,8 +69,9 @@ class Parser:
         wanted, excluded, offset = [], [], 0
         for part in parts:
             if isinstance(part, Words):
-                words = cut_words(self._segmenter, part.folded, part.typed, has_han)
+                words = self._cutter.words(part.folded, part.typed, has_han)
                 terms = self._terms(words, part.folded)
+                _add_synonyms(terms, words, part.folded, self._synonyms.of)
                 for word, term in zip(words, terms, strict=True):
                     every.append(one := Wanted(term, word.text, word.listed, offset, True))
                     if not word.is_stop:
@@ -60,8 +87,6 @@ class Parser:
         if len(query.wanted) == 1 < len(every) <= _LONGEST_IDIOM and not has_han:
             text = " ".join(one.text for one in every)
             query.idiom = Wanted(Term((pattern_of(text),)), text, text, 0)
-        if self._synonyms:
-            self._add_synonyms(every, query)
         for some in (query.wanted, query.excluded):  # until the matcher reads variants
             for n, one in enumerate(some):
                 if one.term.variants:
@@ -72,11 +97,11 @@ class Parser:
     def terms_of(self, text: str) -> list[str]:
         """Return the words that a text is indexed under. No syntax applies."""
         text = spell_out(text)
-        words = cut_words(self._segmenter, fold(text), text, has_han=False)
-        return [word.listed for word in words if word.text not in self._segmenter.stop_words]
+        words = self._cutter.words(fold(text), text, has_han=False)
+        return [word.listed for word in words if word.text not in self._stop_words]
 
     def _stretches(self, folded: str) -> list[Stretch]:
-        found = number_stretches(folded)
+        found = number_stretches(folded) + self._synonyms.spelling_stretches(folded)
         return sorted(found, key=lambda one: one.start)[:MAX_STRETCHES] if found else found
 
     def _terms(self, words: list[Word], folded: str) -> list[Term]:
@@ -115,22 +140,45 @@ class Parser:
         binds = all(clause.quoted or clause.in_title for _, clause in found)
         return Wanted(term, text, text, offset, binds=binds)
 
-    def _add_synonyms(self, every: Sequence[Wanted], query: Query) -> None:
-        """Let a synonym of several words in a row meet each of them. The longest row wins."""
-        others_by_offset: dict[int, tuple[Pattern, ...]] = {}
-        for words in (every, query.wanted):  # with the stop words, and then without
-            for length in range(_LONGEST_SYNONYM, 0, -1):
-                for row in (words[n : n + length] for n in range(len(words) - length + 1)):
-                    pattern = tuple(piece for one in row for piece in one.term.patterns[0])
-                    group = self._synonyms.get(name := "".join(pattern))
-                    if group and all(w.is_word and w.offset not in others_by_offset for w in row):
-                        itself = (name,) if is_han(name) else pattern
-                        others = tuple(other for other in group if other != itself)
-                        others_by_offset |= {one.offset: others for one in row}
-        query.wanted = [
-            one._replace(term=one.term._replace(synonyms=others_by_offset.get(one.offset, ())))
-            for one in query.wanted
-        ]
+
+def _rows(words: Sequence[Word], lookup: Lookup) -> Iterator[tuple[range, Sequence[str]]]:
+    """Yield the rows of words that have synonyms. Of those that start alike, the longest wins."""
+    names = ["".join(word.pattern) for word in words]
+    first, count = 0, len(words)
+    while first < count:
+        for last in range(min(first + _LONGEST_SYNONYM, count), first, -1):
+            row = names[first:last]
+            texts = lookup("".join(row))
+            if texts is None and len(row) > 2 and not words[first].is_stop:  # 减肥的方法
+                texts = lookup(
+                    "".join([names[n] for n in range(first, last) if not words[n].is_stop])
+                )
+            if texts is not None:
+                yield range(first, last), texts
+                first = last - 1
+                break
+        first += 1
+
+
+def _add_synonyms(terms: list[Term], words: Sequence[Word], folded: str, lookup: Lookup) -> None:
+    """Let a synonym of several words in a row meet each of them."""
+    for row, texts in islice(_rows(words, lookup), MAX_WORDS_WITH_SYNONYMS):
+        typed = folded[words[row[0]].start : words[row[-1]].end]
+        for n in row:
+            synonyms, shown = _synonyms(words[n].pattern, tuple(texts))
+            if synonyms:
+                terms[n] = terms[n]._replace(
+                    synonyms=synonyms, synonym_texts=shown, stands_for=typed
+                )
+
+
+@lru_cache(1 << 12)
+def _synonyms(
+    typed: Pattern, texts: tuple[str, ...]
+) -> tuple[tuple[Pattern, ...], tuple[str, ...]]:
+    shown = {pattern: text for text in texts if (pattern := pattern_of_synonym(text))}
+    patterns = _unlike([typed], shown)
+    return patterns, tuple(shown[pattern] for pattern in patterns)
 
 
 def _patterns(pattern: Pattern) -> tuple[Pattern, ...]:
@@ -143,7 +191,7 @@ def _patterns(pattern: Pattern) -> tuple[Pattern, ...]:
 
 
 def _unlike(patterns: Sequence[Pattern], variants: Iterable[Pattern]) -> tuple[Pattern, ...]:
-    """Leave out the variants that hold the text as it was typed, as they find nothing more."""
+    """Leave out the patterns that hold the text as it was typed, as they find nothing more."""
 
     def spaced(pattern: Pattern) -> str:
         units = (" ".join(piece) if is_han(piece) else piece for piece in pattern)
