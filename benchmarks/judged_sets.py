@@ -13,7 +13,8 @@ from unittest.mock import patch
 
 from benchmarks.campus.articles import fill_years, read_table
 from benchmarks.campus.pages import Campus
-from indexer.admin.warc_jsonl import Page, write_warc
+from indexer.admin.page_files.rows import Page
+from indexer.admin.page_files.warc import write_warc
 from indexer.base.hashing import hash_text
 from indexer.store.database import Database, open_database
 

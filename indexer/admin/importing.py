@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from indexer.admin.warc_jsonl import Page, page_of_record
+from indexer.admin.page_files.jsonl import page_of_record
+from indexer.admin.page_files.rows import Page
 from indexer.base.reasons import Reason, State
 from indexer.indexing.batch.backlog import BATCH_BYTES, BATCH_PAGES
 from indexer.indexing.run import Progress, catch_up, index_batches
-from indexer.ledger.scope import Scope
-from indexer.ledger.takedowns import Takedowns
+from indexer.ledger.policy import Policy
 from indexer.store.copy import consistent_read, copy_rows, numbers, run
 from indexer.store.database import Database
 from indexer.store.locks import lock_writers
-from indexer.store.raw_pages import Fetched, load_pages, store_pages
+from indexer.store.raw_pages import Fetched, digest_of, load_pages, store_pages
 from indexer.store.schema.crawl import urls
 
 _PAGES_READ_AT_ONCE = 100
@@ -22,9 +23,10 @@ _PAGES_READ_AT_ONCE = 100
 
 @dataclass
 class Tally:
-    changed: int = 0  # new, or different from what was stored
+    changed: set[int] = field(default_factory=set)  # URL ids: new, or unlike what was stored
     unchanged: int = 0
-    taken_down: list[str] = field(default_factory=list)
+    superseded: int = 0  # by a newer row or stored page with the same URL
+    barred: dict[str, Reason] = field(default_factory=dict)  # by URL
 
 
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
@@ -39,14 +41,46 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
         yield batch
 
 
+def _allowed(policy: Policy, pages: Iterable[Page], tally: Tally) -> Iterator[Page]:
+    for page in pages:
+        if refusal := policy.barred(page.body.url):
+            tally.barred[page.body.url] = refusal.reason
+        else:
+            yield page
+
+
+def _newest(
+    conn: Connection, given: Iterable[Page], tally: Tally
+) -> tuple[dict[str, Page], dict[str, int]]:
+    """Return the pages that nothing newer supersedes, and the ids that their URLs already have."""
+    pages: dict[str, Page] = {}
+    for page in given:
+        rival = pages.get(page.body.url)
+        tally.superseded += rival is not None
+        if rival is None or page.fetched_at >= rival.fetched_at:
+            pages[page.body.url] = page
+    rows = run(
+        conn,
+        """SELECT u.url, u.id, r.digest, greatest(r.fetched_at, CASE
+                      WHEN coalesce(u.http_status, 200) IN (200, 304) THEN u.fetched_at END) AS seen
+           FROM unnest(string_to_array(%(urls)s, ' ')) url JOIN urls u USING (url)
+           LEFT JOIN raw_pages r ON r.url_id = u.id""",
+        urls=" ".join(pages),
+    )
+    now = datetime.now(UTC)
+    for row in rows:
+        page = pages[row.url]
+        is_other = row.digest is not None and row.digest != digest_of(page.body)
+        if is_other and page.fetched_at < row.seen <= now:
+            del pages[row.url]
+            tally.superseded += 1
+    return pages, {row.url: row.id for row in rows if row.url in pages}
+
+
 def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
     lock_writers(conn)
-    takedowns, scope = Takedowns.load(conn), Scope.load(conn)
-    pages = {page.body.url: page for page in batch}
-    for url in [url for url in pages if takedowns.covers(url)]:
-        tally.taken_down.append(pages.pop(url).body.url)
-    query = "SELECT url, id FROM unnest(string_to_array(%(urls)s, ' ')) url JOIN urls USING (url)"
-    known = dict(run(conn, query, urls=" ".join(pages)))
+    policy = Policy.load(conn)
+    pages, known = _newest(conn, _allowed(policy, batch, tally), tally)
     new = [url for url in pages if url not in known]
     query = "SELECT nextval('urls_id_seq') FROM generate_series(1, %(count)s)"
     ids = known | {
@@ -54,7 +88,7 @@ def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
     }
     rows = (
         (ids[url], url, site and site.id, State.INDEXED, Reason.STORED, pages[url].fetched_at)
-        for url, site in zip(new, map(scope.site_of, new), strict=True)
+        for url, site in zip(new, map(policy.scope.site_of, new), strict=True)
     )
     copy_rows(conn, urls, ["id", "url", "site_id", "state", "reason", "fetched_at"], rows)
 
@@ -66,15 +100,25 @@ def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
            FROM raw_pages r WHERE r.url_id = u.id AND u.id = ANY(%(ids)s)""",
         ids=numbers(changed.keys() & known.values()),
     )
-    tally.changed += len(changed)
-    tally.unchanged += len(pages) - len(changed)
+    unchanged = {id_: pages[url] for url, id_ in known.items() if id_ not in changed}
+    run(
+        conn,
+        """UPDATE urls u SET fetched_at = greatest(u.fetched_at, seen.at)
+           FROM unnest(%(ids)s::int[], %(times)s::timestamptz[]) seen (id, at)
+           WHERE u.id = seen.id""",
+        ids=numbers(unchanged),
+        times=[page.fetched_at for page in unchanged.values()],
+    )
+    tally.superseded += len(changed.keys() & tally.changed)
+    tally.changed |= changed.keys()
+    tally.unchanged += len(unchanged)
     return list(changed)
 
 
 def import_pages(
     database: Database, pages: Iterable[Page], progress: Progress | None = None
 ) -> Tally:
-    """Store the pages and make them searchable. Of two with one address, the later stays."""
+    """Store the pages and make them searchable. Of two with one URL, the newer stays."""
     tally = Tally()
 
     def stored() -> Iterator[list[int]]:

@@ -6,11 +6,13 @@ import json
 import lzma
 
 import pytest
+import zstandard
 
 from indexer.admin import importing
 from indexer.admin.check import check_index
 from indexer.admin.importing import import_pages
-from indexer.admin.warc_jsonl import BadRow, read_pages
+from indexer.admin.page_files.reader import read_pages
+from indexer.admin.page_files.rows import BadRow
 from indexer.indexing.batch import backlog
 from indexer.indexing.run import catch_up, request_reindex
 from tests.corpus import Corpus, html, record
@@ -26,16 +28,18 @@ CLEAN = b"\n".join(LINES)
         b"\xef\xbb\xbf" + CLEAN,
         b"\r\n" + b"\r\n \r\n".join(LINES) + b"\r\n\r\n",
         "\n".join(map(json.dumps, RECORDS)).encode(),
+        CLEAN.decode().encode("gbk"),
+        CLEAN.decode().replace("\n", "\r\n").encode("utf-16"),
         gzip.compress(CLEAN),
         bz2.compress(CLEAN),
         lzma.compress(CLEAN),
     ],
-    ids=["bom", "crlf", "escaped", "gzip", "bzip2", "xz"],
+    ids=["bom", "crlf", "escaped", "gbk", "utf-16", "gzip", "bzip2", "xz"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     (tmp_path / "clean").write_bytes(CLEAN)
     (tmp_path / "saved").write_bytes(content)
-    clean, saved = ([page.body for page in read_pages(tmp_path / n)] for n in ("clean", "saved"))
+    clean, saved = ([page.body for page in read_pages([tmp_path / n])] for n in ("clean", "saved"))
     assert len(clean) == 2
     assert saved == clean
 
@@ -52,13 +56,18 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ('{"url": "http://a.example/", "text": "镕"}'.encode("gbk"), "UTF-8"),
         (b'{"url": "http://a.example/", "text": "x", "published": "13/05/2026"}', "year first"),
         (b"[" * 200_000, "nested"),
+        (b'{"url": "http://a.example/#/news/1", "text": "x"}', "what follows #"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_row_is_named_and_spoils_no_other(tmp_path, line, cause):
     (tmp_path / "rows").write_bytes(b"\n".join([LINES[0], b"", line, LINES[1]]))
-    first, bad, last = read_pages(tmp_path / "rows")
-    assert (bad.where, first.body.url[-1], last.body.url[-1]) == ("line 3", "a", "b")
+    first, bad, last = read_pages([tmp_path / "rows"])
+    assert (bad.where, first.body.url[-1], last.body.url[-1]) == (
+        f"{tmp_path}/rows, line 3",
+        "a",
+        "b",
+    )
     assert cause in bad.cause
 
 
@@ -71,9 +80,22 @@ def test_the_command_keeps_the_good_rows_and_fails_with_one_line(corpus, zhusou,
     assert corpus.sql("SELECT count(*) FROM urls WHERE next_fetch_at IS NOT NULL") == [(0,)]
 
 
-def test_a_cut_off_archive_is_reported(tmp_path):
-    (tmp_path / "rows.gz").write_bytes(gzip.compress(CLEAN)[:-12])
-    assert isinstance(list(read_pages(tmp_path / "rows.gz"))[-1], BadRow)
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress])
+def test_a_cut_or_damaged_file_is_reported(tmp_path, pack):
+    packed = pack(b"\n".join(LINES * 200))
+    for damaged in (packed[:-12], packed[:7], packed[:12] + bytes(20) + packed[32:]):
+        (tmp_path / "rows").write_bytes(damaged)
+        last = list(read_pages([tmp_path / "rows"]))[-1]
+        assert isinstance(last, BadRow)
+        assert "damaged or cut short" in last.cause
+
+
+def test_rows_that_differ_only_after_a_hash_do_not_overwrite_each_other(tmp_path):
+    rows = [{"url": f"http://a.example/faq#q{n}", "text": str(n)} for n in (1, 2)]
+    (tmp_path / "rows").write_text("\n".join(map(json.dumps, rows)))
+    first, second = read_pages([tmp_path / "rows"])
+    assert first.body.url == "http://a.example/faq"
+    assert "what follows #" in second.cause
 
 
 def test_odd_text_spoils_nothing(corpus, tmp_path):
@@ -81,7 +103,7 @@ def test_odd_text_spoils_nothing(corpus, tmp_path):
     texts.append("".join(map(chr, range(0x3400, 0x4D00))))
     rows = (record(f"p{n}", {"title": "怪文", "text": text}) for n, text in enumerate(texts))
     (tmp_path / "rows").write_text("\n".join(map(json.dumps, rows)))
-    import_pages(corpus.database, read_pages(tmp_path / "rows"))
+    import_pages(corpus.database, read_pages([tmp_path / "rows"]))
     assert corpus.search("怪文").total == 6
     assert corpus.found("前 后") | corpus.found("左 右") == {"p0", "p1"}
     assert corpus.found("x" * 3000) == {"p2"}
@@ -104,7 +126,7 @@ def test_export_then_import_gives_the_same_pages(corpus, make_database, zhusou, 
     zhusou("export", tmp_path / "all.warc.gz", check=True)
     query = "SELECT url, title, text, published FROM pages ORDER BY url"
     with make_database() as other:
-        import_pages(other, read_pages(tmp_path / "all.warc.gz"))
+        import_pages(other, read_pages([tmp_path / "all.warc.gz"]))
         assert Corpus(other).sql(query) == corpus.sql(query)
         raw = "SELECT url, content_type, digest FROM raw_pages ORDER BY url"
         assert Corpus(other).sql(raw) == corpus.sql(raw)

@@ -10,7 +10,7 @@ import click
 def command(file: Path) -> None:
     """Write every stored page to a WARC file, compressed if its name ends in .gz."""
     from indexer.admin.importing import stored_pages
-    from indexer.admin.warc_jsonl import write_warc
+    from indexer.admin.page_files.warc import write_warc
     from indexer.base.errors import ZhusouError
     from indexer.store.database import open_database
 

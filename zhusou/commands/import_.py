@@ -1,9 +1,13 @@
 """`zhusou import`."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import click
+
+from zhusou.terminal import one_line
 
 _BAD_ROWS_NAMED = 10
 
@@ -16,12 +20,13 @@ _BAD_ROWS_NAMED = 10
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
 )
 def command(files: tuple[Path, ...]) -> None:
-    """Index pages from JSON Lines or WARC files, plain or compressed.
+    """Index pages from JSON Lines, WARC or WACZ files, plain or compressed.
 
     Each line is {"url", "title", "text"} or {"url", "html"}. Nothing is fetched or queued.
     """
     from indexer.admin.importing import import_pages
-    from indexer.admin.warc_jsonl import BadRow, Page, read_pages
+    from indexer.admin.page_files.reader import read_pages
+    from indexer.admin.page_files.rows import BadRow, Page
     from indexer.base.errors import ZhusouError
     from indexer.store.database import open_database
     from zhusou.progress import counting_pages
@@ -29,23 +34,36 @@ def command(files: tuple[Path, ...]) -> None:
     for path in files:
         if str(path) != "-" and not path.exists():
             raise ZhusouError(f"{path}: no such file")
-    named: list[str] = []
+    named: dict[str, str] = {}  # causes, by place
     bad_rows = 0
+    omitted = Counter[str]()
 
     def pages() -> Iterator[Page]:
         nonlocal bad_rows
-        for path in files:
-            for row in read_pages(path):
-                if not isinstance(row, BadRow):
-                    yield row
-                elif (bad_rows := bad_rows + 1) <= _BAD_ROWS_NAMED:
-                    named.append(f"{path}, {row.where}: {row.cause}")
+        for row in read_pages(files):
+            if isinstance(row, Page):
+                yield row
+            elif not isinstance(row, BadRow):
+                omitted[row] += 1
+            else:
+                bad_rows += 1
+                if len(named) < _BAD_ROWS_NAMED:
+                    named[row.where] = row.cause
 
     with open_database() as database, counting_pages("Importing") as progress:
         tally = import_pages(database, pages(), progress)
-    summary = f"{tally.changed:,} pages imported"
-    summary += f", {tally.unchanged:,} unchanged" if tally.unchanged else ""
-    summary += f", {len(tally.taken_down):,} left out as taken down" if tally.taken_down else ""
+    counts = {"unchanged": tally.unchanged, "older than another version": tally.superseded}
+    counts |= Counter(f"left out as {reason}" for reason in tally.barred.values()) | omitted
+    parts = [f"{count:,} {what}" for what, count in counts.items() if count]
+    summary = ", ".join([f"{len(tally.changed):,} pages imported", *parts])
     if bad_rows:
-        raise ZhusouError(f"{'; '.join(named)} ({bad_rows:,} left out; {summary})")
+        places = groupby(named, named.get)
+        causes = "; ".join(f"{_joined(list(group))}: {cause}" for cause, group in places)
+        raise ZhusouError(one_line(f"{causes} ({bad_rows:,} left out; {summary})"))
     click.echo(f"{summary}.")
+
+
+def _joined(places: list[str]) -> str:
+    """Name a file once for all its places."""
+    file = places[0].rpartition(", ")[0]
+    return ", ".join([places[0], *(place.removeprefix(f"{file}, ") for place in places[1:])])

@@ -1,0 +1,1 @@
+"""Pages in files: JSON Lines, WARC and WACZ, plain or compressed."""
