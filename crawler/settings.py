@@ -30,7 +30,7 @@ CHROMIUM_PATH = os.environ.get("ZHUSOU_CHROMIUM")
 # Components. Scrapy's own lists are emptied: they open ports, read files and cost time.
 SCHEDULER = "crawler.scheduler.LedgerScheduler"
 DOWNLOADER = "crawler.downloader.core.PacedDownloader"
-DOWNLOAD_HANDLERS_BASE = {"http": "crawler.downloader.http.HttpHandler"}
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "crawler.downloader.http.HttpHandler")
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
     "crawler.middlewares.robots.RobotsMiddleware": 100,

@@ -35,6 +35,8 @@ def _own_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("ZHUSOU_")]:
             if name != "ZHUSOU_POSTGRES":
                 patch.delenv(name)
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            patch.delenv(name)
         patch.setenv("ZHUSOU_DATA", str(tmp_path_factory.mktemp("data")))
         yield
 

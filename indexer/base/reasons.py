@@ -55,6 +55,8 @@ class Reason(StrEnum):
     NOFOLLOW = "only nofollow links lead to it"
     URL_LENGTH = "over the limit on URL length"
     TRAP = "crawler trap"
+    IGNORED = "ignored by a downloader middleware"
+    SIGN_OUT = "a sign-out link"
     PRIVATE_ADDRESS = "a public site leads to a private address"
 
     # From the server's answer.
@@ -69,6 +71,9 @@ class Reason(StrEnum):
     BAD_ANSWER = "broken answer"
     UNKNOWN_HOST = "host name not found"
     NO_CONNECTION = "cannot connect"
+    LOGIN_FAILED = "signing in failed"
+    PROXY = "the proxy cannot be used"
+    TLS = "the TLS handshake failed"
     CERTIFICATE = "certificate not trusted"
     REFUSES_ALL = "the site refuses every page"
     MANY_BAD = "many of its pages turned bad together"

@@ -28,9 +28,10 @@ _HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
 _DOMAIN = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _NUMBER = re.compile(r"[0-9]+|0x[0-9a-f]*")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-# Escapes in upper case stay as they are, unless they stand for an unreserved character.
+# Escapes in upper case stay as they are, unless they stand for an unreserved character. So does
+# %u4e2d, which JavaScript's escape() writes and IIS reads.
 _TO_RESPELL = re.compile(
-    r"%(?![0189A-F][0-9A-F]|2[0-9ABCF]|3[A-F]|40|5[B-E]|7[BCD])(?:[0-9a-fA-F]{2})?"
+    r"%(?![0189A-F][0-9A-F]|2[0-9ABCF]|3[A-F]|40|5[B-E]|7[BCD]|u[0-9a-fA-F]{4})(?:[0-9a-fA-F]{2})?"
     r"|[^A-Za-z0-9._~!$&'()*+,;=:@/?\[\]%-]+"
 )
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
@@ -105,6 +106,17 @@ def parse_address(typed: str) -> str:
     if url is None:
         raise ZhusouError(f"{typed[:200]!r} is not an http or https address")
     return url
+
+
+@lru_cache(maxsize=64)
+def parse_proxy(typed: str) -> str:
+    """Return a proxy's URL, with its user and password if it has them. Errors repeat neither."""
+    scheme, _, rest = typed.strip().rpartition("://")
+    user_info, at, host = rest.rpartition("@")
+    url = normalise(f"{scheme or 'http'}://{host}")
+    if url is None or url != f"{origin_of(url)}/":
+        raise ZhusouError("Write a proxy as http://host:port or http://user:password@host:port.")
+    return origin_of(url).replace("://", f"://{quote(user_info, safe=':%')}{at}")
 
 
 def host_of(url: str) -> str:
@@ -241,6 +253,11 @@ def _without_dot_segments(path: str) -> str:
 def authority_of(url: str) -> str:
     """Return a normalised address's host, with its port unless that is 80 or 443."""
     return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    """Return a normalised URL up to its path: the scheme, host and port."""
+    return url[: url.index("/", len("https://"))]
 
 
 def folder_of(url: str) -> str:

@@ -43,6 +43,10 @@ class Answer:
     kind: str = "text/html; charset=utf-8"
 
 
+class Raw(Answer):
+    """`body` is the whole response, head and all."""
+
+
 def redirect(location: str, status: int = 302, **headers: str) -> Answer:
     return Answer(status=status, headers={"Location": location, **headers})
 
@@ -53,6 +57,8 @@ class Visit:
     headers: object
     at: float
     status: int = 0
+    client: str = ""
+    form: dict[str, str] | None = None  # what a POST sent
 
     @property
     def query(self) -> dict[str, str]:
@@ -143,9 +149,16 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        visit = Visit(self.path, self.headers, time.monotonic())
+        visit = Visit(self.path, self.headers, time.monotonic(), client=self.client_address[0])
+        if self.command == "POST":
+            sent = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            visit.form = dict(parse_qsl(sent, keep_blank_values=True))
         answer = self.server.site.answer(visit)
         visit.status = answer.status
+        if isinstance(answer, Raw):
+            self.close_connection = True
+            self.wfile.write(answer.body)
+            return
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.send_response(answer.status)
         headers = {"Content-Type": answer.kind, **answer.headers}
@@ -161,6 +174,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             for chunk in body:
                 self.wfile.write(chunk)
+
+    def do_POST(self) -> None:
+        self.do_GET()
 
     def log_message(self, *_: object) -> None:
         pass

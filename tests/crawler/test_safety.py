@@ -1,16 +1,11 @@
 """Where a crawl may not go. Every address here is on loopback; one of them plays a public one."""
 
-import ssl
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from types import SimpleNamespace
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from indexer.base.reasons import Reason
+from tests.crawler.downloader.authority import Certified
 from tests.crawler.sites import Answer, page, redirect
 
 PUBLIC, PRIVATE = "127.0.1.1", "127.0.1.2"
@@ -29,25 +24,8 @@ addresses.is_private = lambda address: address != {PUBLIC!r}
 """
 
 
-def self_signed(address, folder):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=intranet")
-    now = datetime.now(UTC)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1))
-    names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))])
-    certificate = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())
-    pem = certificate.public_bytes(serialization.Encoding.PEM)
-    secret = key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    (folder / "both.pem").write_bytes(pem + secret)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "both.pem")
-    return pem.decode(), context
-
-
 @pytest.fixture(scope="module")
-def sites(shared_world, tmp_path_factory):
+def sites(shared_world):
     world, serve = shared_world, shared_world.serve
     outside = serve({"*": page("外面")})
     added = serve({"/": page("另一个内网站")})
@@ -84,17 +62,19 @@ def sites(shared_world, tmp_path_factory):
         "/d/refresh": f'<meta http-equiv="refresh" content="0;url={outside.url}/refresh">',
         "/d/fine": page("可以"),
     }
-    moved_robots = serve({"/robots.txt": redirect(f"{outside.url}/robots.txt"), "/": page("搬家")})
-    pem, tls = self_signed("127.0.1.3", tmp_path_factory.mktemp("tls"))
+    inward_robots = serve({"/robots.txt": redirect(f"{inside}/robots.txt")}, address=PUBLIC)
+    certified = Certified("intranet", address="127.0.1.3")
+    pem, tls = certified.pem, certified.serving()
     trusted, untrusted = (serve({"/": page(n)}, address="127.0.1.3", tls=tls) for n in "信疑")
     named = serve(address="127.0.0.1")
     named.routes["/"] = page("名", f"http://lib.college.localhost:{named.port}/")
     domain = f"*.school.test:{public.port}"
     world.add(fenced.url + "/d/", exclude=["/admin/"])
     world.add(trusted.url, certificate=pem)
-    for url in (added.url, moved_robots.url, untrusted.url, f"www.college.localhost:{named.port}"):
+    for url in (added.url, untrusted.url, f"www.college.localhost:{named.port}"):
         world.add(url)
-    said = world.crawl(home, domain, program="zhusou", prelude=STUB, RETRY_TIMES=0)
+    seeds = home, domain, inward_robots.url
+    said = world.crawl(*seeds, program="zhusou", prelude=STUB, RETRY_TIMES=0)
     return SimpleNamespace(**locals())
 
 
@@ -106,6 +86,12 @@ def test_a_public_site_never_leads_to_a_private_address(shared_world, sites):
         assert shared_world.verdict(sites.inside + path) == ("skipped", Reason.PRIVATE_ADDRESS)
 
 
+def test_a_robots_txt_that_moved_to_a_private_address_is_unreadable(shared_world, sites):
+    site = sites.inward_robots
+    assert set(site.paths) == {"/robots.txt"}
+    assert shared_world.verdict(site.url + "/") == ("queued", Reason.ROBOTS_UNREADABLE)
+
+
 def test_a_whole_domain_is_one_site(shared_world, sites):
     url = f"http://lib.school.test:{sites.public.port}/lib"
     assert shared_world.row(url).state == "indexed"
@@ -113,12 +99,15 @@ def test_a_whole_domain_is_one_site(shared_world, sites):
 
 def test_only_sites_at_private_addresses_start_internal(shared_world, sites):
     public = shared_world.sql("SELECT url FROM sites WHERE NOT internal ORDER BY url")
-    assert {url for (url,) in public} == {sites.domain, f"http://{sites.home}/"}
+    assert {url for (url,) in public} == {
+        sites.domain,
+        f"http://{sites.home}/",
+        sites.seeds[2] + "/",
+    }
 
 
 def test_nothing_takes_the_crawler_off_its_hosts(shared_world, sites):
     assert sites.outside.visits == []
-    assert shared_world.pages(sites.moved_robots) == {"/"}
 
 
 def test_nothing_takes_the_crawler_past_an_exclude_rule_or_out_of_its_folder(shared_world, sites):
