@@ -5,6 +5,7 @@ from werkzeug.routing import IntegerConverter
 
 from indexer.store.database import Database
 from webapp import console
+from webapp.core import auditing
 from webapp.core.parameters import refuse_nul
 from webapp.core.proxy import Gateway
 from webapp.core.services import Services
@@ -38,7 +39,7 @@ def create_app(database: Database, processes: int = 1) -> Flask:
     )
     app.url_map.converters["id"] = _RowId
     services = app.extensions["zhusou"] = Services(database, processes)
-    for part in (i18n, templating, error_pages, console):
+    for part in (i18n, templating, error_pages, auditing, console):
         part.init_app(app)
     for blueprint in (
         api.pages,

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from indexer.base.audit import announce_command
 from indexer.base.errors import ZhusouError
 from zhusou import commands
 from zhusou.terminal import one_line
@@ -16,6 +17,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A module named after a Python keyword ends in an underscore.
 _MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+_SERVICES = ("serve", "worker")  # what these write is not the doing of whoever started them
 
 
 class Commands(click.Group):
@@ -30,6 +32,14 @@ class Commands(click.Group):
         module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
         command: click.Command = module.command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if name and name not in _SERVICES:
+            announce_command(name, arguments)
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -6,6 +6,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from crawler.context import CrawlOptions, check_numbers
+from indexer.base.audit import announce_command
 from indexer.base.errors import ZhusouError
 from indexer.base.processes import Priority, lower_priority
 
@@ -18,5 +19,6 @@ class Command(crawl.Command):
             check_numbers(self.settings)
         except ZhusouError as error:
             raise UsageError(str(error), print_help=False) from error
+        announce_command("scrapy crawl", [*args, *map("=".join, opts.spargs.items())])
         lower_priority(Priority.BACKGROUND)
         super().run(args, opts)

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import partial
 
+from indexer.base.audit import UNATTENDED_VARIABLE
+
 _PR_SET_PDEATHSIG = 1
 _M_ARENA_MAX = -8
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None  # not looked up after a fork
@@ -50,6 +52,7 @@ def start_command(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
     """Start a `zhusou` command in a session of its own."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "zhusou", *arguments],
+        env=os.environ | {UNATTENDED_VARIABLE: "1"},
         stdin=subprocess.DEVNULL,
         start_new_session=True,
         preexec_fn=partial(end_with_parent, os.getpid(), signal.SIGTERM) if _prctl else None,

@@ -11,10 +11,11 @@ from functools import cache, partial
 from typing import Any, Self
 
 import psycopg2
-from sqlalchemy import Engine, create_engine
+from sqlalchemy import Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from indexer.base.errors import ZhusouError
+from indexer.store.audit_log import log_pending_change
 from indexer.store.embedded.server import EmbeddedServer, data_folder, has_cluster, is_disk_full
 from indexer.store.migrate import migrate, stored_revision
 from indexer.store.pooler import is_pooled, require_session_mode
@@ -172,6 +173,7 @@ def _engine(creator: Callable[[], Any]) -> Engine:
         use_native_hstore=False,
         hide_parameters=True,  # they hold whole pages, and the console's password
     )
+    event.listen(engine, "commit", log_pending_change)
     _engines.add(engine)
     return engine
 

@@ -7,7 +7,7 @@ from indexer.store.copy import run, scalar
 OTHER_LOCK_SECONDS = 60
 
 _NAMESPACE = 0x7A68_7573
-_WRITERS, _MERGES, _MAINTENANCE, _WORKER = 101, 102, 103, 104
+_WRITERS, _MERGES, _MAINTENANCE, _WORKER, _SETTINGS = 101, 102, 103, 104, 105
 
 
 def lock_writers(conn: Connection) -> None:
@@ -32,6 +32,11 @@ def lock_merges(conn: Connection, *, wait: bool) -> bool:
 def lock_maintenance(conn: Connection) -> None:
     """Become the only one to rank links or compare pages, before `lock_writers`."""
     run(conn, f"SELECT pg_advisory_xact_lock({_NAMESPACE}, {_MAINTENANCE})")
+
+
+def lock_settings(conn: Connection) -> None:
+    """Become the only form to compare and save settings, before `lock_writers`."""
+    run(conn, f"SELECT pg_advisory_xact_lock({_NAMESPACE}, {_SETTINGS})")
 
 
 def become_worker(conn: Connection) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 
+from indexer.base.audit import audited
 from indexer.base.errors import ZhusouError
 from indexer.store.copy import run, scalar
 
@@ -29,7 +30,7 @@ def stored_revision(connection: Connection) -> str | None:
 
 def migrate(engine: Engine) -> None:
     """Apply the missing revisions, all or none. A current database is only read."""
-    with engine.begin() as connection:
+    with audited(), engine.begin() as connection:  # an upgrade is not the command's change
         if _is_current(connection):
             return
         lock_schema(connection)

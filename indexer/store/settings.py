@@ -1,6 +1,7 @@
 """Settings that all workers share: one table of names, defaults and help, kept in the database."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from ipaddress import ip_network
@@ -18,7 +19,8 @@ from indexer.analysis.user_lists import (
     parse_synonyms,
 )
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import parse_address
+from indexer.base.messages import Message
+from indexer.base.urls import host_of, parse_address
 from indexer.store.schema.index import settings as settings_table
 
 MAX_NAME_LENGTH = 40
@@ -42,7 +44,7 @@ def _number(low: float, high: float) -> Callable[[str], float]:
         except ValueError:
             value = math.nan
         if not low <= value <= high:
-            raise ValueError(f"give a number from {low:g} to {high:g}")
+            raise ValueError(Message("give a number from %(low)s to %(high)s", low=low, high=high))
         return int(value) if value.is_integer() else value
 
     return parse
@@ -65,6 +67,13 @@ def _networks(typed: str) -> list[str]:
     return [str(ip_network(item, strict=False)) for item in typed.replace(",", " ").split()]
 
 
+def _host_names(typed: str) -> list[str]:
+    names = [host_of(parse_address(item)) for item in re.findall(r"[^\s,，;；、]+", typed)]
+    if wildcard := next((name for name in names if "*" in name), None):
+        raise ValueError(Message("give whole names, not %(pattern)s", pattern=wildcard))
+    return list(dict.fromkeys(names))
+
+
 def _origin(typed: str) -> str:
     if typed == "*":
         return typed
@@ -85,7 +94,6 @@ def _format_settings() -> Iterator[tuple[str, Setting]]:
 
 
 LOCAL_NETWORKS = ["127.0.0.0/8", "::1/128"]
-PRIVATE_NETWORKS = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
 
 SETTINGS: dict[str, Setting] = {
     "rank.term": Setting(0.75, "Share of the score that comes from the text.", _number(0, 1000)),
@@ -104,8 +112,9 @@ SETTINGS: dict[str, Setting] = {
     "search.cached_answers": Setting(
         "on", "Whether whole answers to repeated queries are kept: on or off.", _choice("on", "off")
     ),
-    "privacy.networks": Setting(
-        LOCAL_NETWORKS + PRIVATE_NETWORKS, "Networks that see internal pages.", _networks
+    "privacy.networks": Setting(LOCAL_NETWORKS, "Networks that see internal pages.", _networks),
+    "privacy.hosts": Setting(
+        [], "This server's host names, under which those networks see them.", _host_names
     ),
     "privacy.internal_paths": Setting(
         [], "Address prefixes that are internal, whatever their site.", _list_of(parse_address)
@@ -137,7 +146,7 @@ def save_setting(conn: Connection, name: str, typed: str) -> None:
     try:
         value = setting.parse(typed)
     except ValueError as error:
-        raise ZhusouError(f"{name}: {error}") from error
+        raise ZhusouError("%(name)s: %(cause)s", name=name, cause=error) from error
     conn.execute(delete(settings_table).where(settings_table.c.name == name))
     if value != setting.default:
         row = insert(settings_table).values(name=name, value=value)

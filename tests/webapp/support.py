@@ -41,6 +41,18 @@ def texts(response, selector):
     return [node.text().strip() for node in select(response, selector)]
 
 
+def fields_of(response, field):
+    [form] = [form for form in select(response, "form") if form.css(f"[name='{field}']")]
+    fields = {node.attributes["name"]: node.text() for node in form.css("textarea")}
+    for node in form.css("input[name]"):
+        if node.attributes["type"] != "checkbox" or "checked" in node.attributes:
+            fields[node.attributes["name"]] = node.attributes.get("value") or ""
+    for node in form.css("select"):
+        chosen = node.css_first("[selected]") or node.css_first("option")
+        fields[node.attributes["name"]] = chosen.attributes["value"] or ""
+    return fields
+
+
 class Web:
     """The application on one database, seen through Flask's test client."""
 
@@ -73,8 +85,12 @@ class Web:
         token = select(self.get(path, **options), "[name=csrf_token]")[0].attributes["value"]
         return self.request("POST", path, data=data | {"csrf_token": token}, **options)
 
-    def sign_in(self, password=PASSWORD, path="/admin/login", **options):
-        return self.post_form(path, {"password": password}, **options)
+    def open_form(self, path, field):
+        """Return what a browser would post from the form that holds this field, left untouched."""
+        return fields_of(self.get(path), field)
+
+    def sign_in(self, password=PASSWORD, path="/admin/login", name="", **options):
+        return self.post_form(path, {"name": name, "password": password}, **options)
 
     def sql(self, statement, **values):
         with self.database.engine.begin() as conn:

@@ -1,8 +1,9 @@
 import csv
 import threading
 
+from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
-from tests.webapp.support import ID_NUMBER, select, serving_site, texts, wait_for
+from tests.webapp.support import ID_NUMBER, OUTSIDE, select, serving_site, texts, wait_for
 
 LECTURE = "https://news.example.org/1.html"
 
@@ -90,6 +91,9 @@ def test_query_reports_and_their_export(console):
     assert texts(page, "[aria-label='Latest clicks'] a") == ["讲座", LECTURE]
     assert select(page, ".chart")[0].attributes["aria-label"].startswith("Searches: 4 in all")
 
+    [_, click] = csv.reader(console.get("/admin/queries/clicks.csv").text.splitlines())
+    assert click == [*texts(page, "td.time"), "讲座", "1", LECTURE]
+
     export = console.get("/admin/queries/no-result.csv").data
     assert export.startswith(b"\xef\xbb\xbf")
     assert [row[0] for row in csv.reader(export.decode("utf-8-sig").splitlines())] == [
@@ -160,3 +164,14 @@ def test_odd_parameters_never_break_a_page(console):
     for action in ("accept", "reject"):
         response = console.post_form("/admin/sites", {"action": action, "id": "9" * 30})
         assert response.status_code < 500
+
+
+def test_a_query_has_no_result_when_its_latest_plain_search_had_none(console):
+    public = console.app.test_client()
+    public.get("/api/search?q=薪酬", environ_overrides={"REMOTE_ADDR": OUTSIDE})
+    console.search("薪酬")
+    console.get("/search?q=讲座&type=pdf")
+    console.search("冥王星")
+    import_records(console.database, [{"url": "https://example.org/9", "text": "冥王星"}])
+    wait_for(lambda: console.search("冥王星")["total"])
+    assert texts(console.get("/admin/queries"), "[aria-label$='no result'] .query") == ["薪酬"]

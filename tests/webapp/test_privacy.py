@@ -11,14 +11,27 @@ from webapp.core.visitors import VISITOR_BITS, Visitors
 DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
 
 
-def identify(peer, proxies=(), **environ):
-    visitors = Visitors(DEFAULTS | {"web.proxies": proxies}, b"key")
-    return visitors.identify({"REMOTE_ADDR": peer, "SERVER_PROTOCOL": "HTTP/1.1"} | environ)
+LISTED = {
+    "privacy.networks": ["127.0.0.0/8", "10.0.0.0/8", "fd00::/8"],
+    "privacy.hosts": ["so.example.edu"],
+}
+
+
+def identify(peer, proxies=(), settings=LISTED, **environ):
+    visitors = Visitors(DEFAULTS | settings | {"web.proxies": proxies}, b"key")
+    usual = {"REMOTE_ADDR": peer, "SERVER_PROTOCOL": "HTTP/1.1", "HTTP_HOST": "localhost:8000"}
+    return visitors.identify(usual | environ)
 
 
 @pytest.mark.parametrize(
     "asker",
-    [{"address": OUTSIDE}, {"headers": {"X-Forwarded-For": "10.0.0.1"}}, {"headers": {"Via": "x"}}],
+    [
+        {"address": OUTSIDE},
+        {"headers": {"X-Forwarded-For": "10.0.0.1"}},
+        {"headers": {"Via": "x"}},
+        {"address": "10.0.0.1"},
+        {"headers": {"Host": "rebound.example:8000"}},
+    ],
 )
 def test_an_internal_page_leaves_no_trace_outside(web, asker):
     page_id = web.page_id("https://www.example.org/staff/pay.html")
@@ -45,6 +58,9 @@ def test_an_internal_page_leaves_no_trace_outside(web, asker):
         ("127.0.0.1", f"10.1.2.3, {OUTSIDE}", False),
         ("127.0.0.1", "10.1.2.3, 127.0.0.1", True),
         ("::ffff:127.0.0.1", "::ffff:10.1.2.3", True),
+        ("127.0.0.1", "10.1.1.1:51234", True),
+        ("127.0.0.1", "[fd00::1]:51234, 127.0.0.1:80", True),
+        ("127.0.0.1", f"{OUTSIDE}:51234", False),
         ("127.0.0.1", "unknown", False),
         ("127.0.0.1", "", False),
         ("10.9.9.9", "10.1.2.3", False),
@@ -52,6 +68,68 @@ def test_an_internal_page_leaves_no_trace_outside(web, asker):
 )
 def test_only_a_known_proxy_is_believed(peer, forwarded_for, insider):
     assert identify(peer, ["127.0.0.1/32"], HTTP_X_FORWARDED_FOR=forwarded_for).insider is insider
+
+
+@pytest.mark.parametrize(
+    ("peer", "host", "by_default", "when_listed"),
+    [
+        ("127.0.0.1", "LocalHost.:8000", True, True),
+        ("127.0.0.1", "127.0.0.1:8000", True, True),
+        ("::1", "[::1]:8000", True, False),
+        ("127.0.0.1", "search.localhost", True, True),
+        ("127.0.0.1", "rebound.example", False, False),
+        ("127.0.0.1", "localhost.rebound.example", False, False),
+        ("127.0.0.1", "198.51.100.1:8000", False, False),  # a port forward
+        ("127.0.0.1", "", False, False),
+        ("127.0.0.1", "[", False, False),
+        ("172.17.0.1", "localhost:8000", False, False),  # a container's NAT
+        ("10.1.2.3", "so.example.edu:443", False, True),
+        ("10.1.2.3", "10.0.0.5:8000", False, True),
+        ("10.1.2.3", "rebound.example", False, False),
+        (OUTSIDE, "so.example.edu", False, False),
+    ],
+)
+def test_an_insider_is_at_a_listed_address_and_asks_by_a_listed_name(
+    peer, host, by_default, when_listed
+):
+    assert identify(peer, settings={}, HTTP_HOST=host).insider is by_default
+    assert identify(peer, HTTP_HOST=host).insider is when_listed
+
+
+def test_a_proxy_that_rewrites_the_host_does_not_hide_the_name():
+    def is_insider(**hosts):
+        return identify(
+            "127.0.0.1", ["127.0.0.1"], HTTP_X_FORWARDED_FOR="10.1.2.3", **hosts
+        ).insider
+
+    assert is_insider(HTTP_X_FORWARDED_HOST="so.example.edu")
+    assert not is_insider(HTTP_X_FORWARDED_HOST="rebound.example")
+    assert not is_insider(HTTP_X_FORWARDED_HOST="so.example.edu", HTTP_HOST="rebound.example")
+
+
+def test_staff_are_insiders_anywhere_and_are_told_what_is_withheld(console):
+    def commands():
+        return [text.split()[2] for text in texts(console.get("/admin"), "#withholding code")]
+
+    assert console.search("薪酬", address=OUTSIDE)["total"] == 1
+    assert (
+        console.search("薪酬", address=OUTSIDE, headers={"Origin": "https://a.example"})["total"]
+        == 0
+    )
+    assert commands() == ["privacy.networks", "privacy.hosts"]
+    console.post_form("/admin/settings", {"action": "save", "privacy.networks": "10.0.0.0/8"})
+    assert commands() == ["privacy.hosts"]
+    hosts = "https://SO.example.edu:8443/，b.example.edu"
+    console.post_form("/admin/settings", {"action": "save", "privacy.hosts": hosts})
+    assert commands() == []
+
+    console.sql("UPDATE sign_ins SET expires_at = now()")
+    assert console.search("薪酬", address=OUTSIDE)["total"] == 0
+    wait_for(
+        lambda: console.search("薪酬", address="10.1.2.3", headers={"Host": "so.example.edu"})[
+            "total"
+        ]
+    )
 
 
 def test_a_bare_nginx_counts_as_a_proxy():

@@ -4,7 +4,7 @@ from flask import Blueprint, Flask
 from flask_wtf import CSRFProtect
 
 from webapp.console import (
-    access,
+    edits,
     inspect,
     ledger,
     overview,
@@ -15,8 +15,22 @@ from webapp.console import (
     sites,
     words,
 )
+from webapp.console.staff import access, accounts, audit, roles
 
-_SECTIONS = (access, overview, sites, ledger, inspect, ranking, words, privacy, queries, settings)
+_SECTIONS = (
+    access,
+    accounts,
+    audit,
+    overview,
+    sites,
+    ledger,
+    inspect,
+    ranking,
+    words,
+    privacy,
+    queries,
+    settings,
+)
 
 _console = Blueprint("console", __name__, url_prefix=access.ROOT)
 _console.before_request(access.guard)
@@ -32,6 +46,10 @@ def init_app(app: Flask) -> None:
         WTF_CSRF_SSL_STRICT=False,  # a proxy may rewrite the Host that it compares
         WTF_CSRF_TIME_LIMIT=None,
     )
+    app.jinja_env.globals.update(
+        baseline=edits.baseline, kept=edits.kept, may=roles.may, may_open=roles.may_open
+    )
+    app.jinja_env.filters.update(visible=roles.visible)
     app.session_interface = access.ConsoleSessions()
     CSRFProtect(app)
     app.register_blueprint(_console)

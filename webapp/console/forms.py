@@ -14,6 +14,18 @@ from webapp.ui.templating import here
 METHODS = ["GET", "POST"]
 
 
+class AskFirst(ZhusouError):
+    """Raised, before anything is changed, by an action that would erase something.
+
+    The page shows the message, with a button that posts the same form again with `confirmed`.
+    That field holds the value `count`, if the message has one.
+    """
+
+
+def is_confirmed() -> bool:
+    return "confirmed" in request.form
+
+
 def act(**actions: Callable[[], str | None]) -> None:
     """Run the action that a posted form names. If it gives a message, reload the page with it."""
     if request.method != "POST":
@@ -22,6 +34,9 @@ def act(**actions: Callable[[], str | None]) -> None:
         abort(400, "The form names no action.")
     try:
         message = action()
+    except AskFirst as question:
+        g.question = question.args[0]
+        return
     except ZhusouError as error:
         g.problem = translated(error)
         return

@@ -9,8 +9,11 @@ from sqlalchemy import Connection, text
 from indexer.admin.inspection import inspect_url
 from indexer.base.errors import ZhusouError
 from indexer.indexing.boilerplate.labelling import labelled_blocks
+from webapp.auth.accounts import Role
 from webapp.console.forms import page
+from webapp.console.staff.roles import open_to, require_own_url, visibility_test
 from webapp.core.services import services, transaction
+from webapp.ui.i18n import translated
 
 SHOWN_BLOCKS = 1000
 
@@ -41,6 +44,7 @@ pages = Blueprint("inspect", __name__)
 
 
 @pages.get("/inspect")
+@open_to(Role.VIEWER)
 def show() -> ResponseReturnValue:
     typed, query = (request.args.get(name, "").strip() for name in ("url", "q"))
     report, contents, diagnosis = None, {}, None
@@ -48,12 +52,17 @@ def show() -> ResponseReturnValue:
         try:
             report = inspect_url(conn, typed) if typed else None
         except ZhusouError as error:
-            g.problem = str(error)
+            g.problem = translated(error)
+        if report:
+            require_own_url(conn, report.url)
         if report and report.id and report.size is not None:
             contents = _contents(conn, report.id)
-    if report and report.id and query:
-        diagnosis = services().searcher.diagnose(report.id, query)
-    return page("inspect", typed=typed, query=query, report=report, diagnosis=diagnosis, **contents)
+        if report and report.id and query:
+            diagnosis = services().searcher.diagnose(report.id, query)
+        contents["may_see"] = visibility_test(conn)
+        return page(
+            "inspect", typed=typed, query=query, report=report, diagnosis=diagnosis, **contents
+        )
 
 
 def _contents(conn: Connection, page_id: int) -> dict[str, Any]:

@@ -5,14 +5,17 @@ from urllib.parse import quote
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from indexer.admin.broken_links import broken_links
 from indexer.admin.sites import list_sites
 from indexer.base.reasons import State
+from indexer.ledger.scope import Site
 from indexer.store.schema.crawl import urls
+from webapp.auth.accounts import Role
 from webapp.console.forms import page
 from webapp.console.paging import paged, paged_list
+from webapp.console.staff.roles import current_account, open_to, require_site, visibility_test
 from webapp.core.parameters import Parameters
 from webapp.core.services import transaction
 
@@ -20,25 +23,46 @@ pages = Blueprint("ledger", __name__)
 
 
 @pages.get("/addresses")
+@open_to(Role.VIEWER)
 def addresses() -> ResponseReturnValue:
     found = select(*urls.c["url", "state", "reason", "detail", "fetched_at"]).order_by(urls.c.id)
-    if site_id := _site_id():
-        found = found.where(urls.c.site_id == site_id)
+    if (site_ids := _chosen_sites()) is not None:
+        found = found.where(urls.c.site_id.in_(site_ids))
     for name in ("state", "reason"):
         if value := request.args.get(name):
             found = found.where(urls.c[name] == value)
     if part := request.args.get("part", "").strip():
         found = found.where(urls.c.url.icontains(quote(part, punctuation), autoescape=True))
     with transaction() as conn:
-        return page("addresses", sites=list_sites(conn), states=State, found=paged(conn, found))
+        return page(
+            "addresses",
+            sites=_own_sites(conn),
+            states=State,
+            found=paged(conn, found),
+            may_see=visibility_test(conn),
+        )
 
 
 @pages.get("/broken")
+@open_to(Role.VIEWER)
 def broken() -> ResponseReturnValue:
     with transaction() as conn:
-        found = paged_list(broken_links(conn, _site_id()))
-        return page("broken", sites=list_sites(conn), found=found)
+        site_ids, may_see = _chosen_sites(), visibility_test(conn)
+        chosen = [None] if site_ids is None else site_ids
+        links = [link for site_id in chosen for link in broken_links(conn, site_id)]
+        for link in links:
+            link.sources = [source for source in link.sources if may_see(source.source_url)]
+        found = paged_list([link for link in links if link.sources])
+        return page("broken", sites=_own_sites(conn), found=found)
 
 
-def _site_id() -> int | None:
-    return Parameters(request.environ).number("site", 0) or None
+def _own_sites(conn: Connection) -> list[Site]:
+    return [site for site in list_sites(conn) if current_account().has_site(site.id)]
+
+
+def _chosen_sites() -> frozenset[int] | None:
+    """The one in the filter, or else the account's; None for all."""
+    if site_id := Parameters(request.environ).number("site", 0):
+        require_site(site_id)
+        return frozenset([site_id])
+    return current_account().site_ids

@@ -1,19 +1,26 @@
 """Tuning the order of results: the three weights, and pinned pages."""
 
-from flask import Blueprint, request
+from urllib.parse import urlencode
+
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
-from sqlalchemy import delete, exists, select
+from sqlalchemy import Connection, delete, exists, select
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_address
 from indexer.search.query.ast import query_key
 from indexer.search.types import BadQuery, SearchRequest, Weights
+from indexer.store.locks import lock_settings
 from indexer.store.schema.crawl import urls
 from indexer.store.schema.index import pins
 from indexer.store.settings import SETTINGS, load_settings, save_setting
+from webapp.auth.accounts import Role
+from webapp.console.edits import changed_fields, edits_to
 from webapp.console.forms import METHODS, act, page
+from webapp.console.settings import saved_notice
+from webapp.console.staff.roles import current_account, open_to, require_own_url, visibility_test
 from webapp.core.services import services, transaction
 
 MAX_PINNED_QUERY_LENGTH = 100
@@ -22,31 +29,47 @@ pages = Blueprint("ranking", __name__)
 
 
 @pages.route("/ranking", methods=METHODS)
+@open_to(Role.EDITOR, preview=Role.EDITOR, pin=Role.EDITOR, unpin=Role.EDITOR)
 def show() -> ResponseReturnValue:
-    act(save=_save_weights, pin=_pin, unpin=_unpin)
+    act(save=_save_weights, preview=_preview, pin=_pin, unpin=_unpin)
     with transaction() as conn:
-        saved = load_settings(conn)
-        pinned = conn.execute(select(pins).order_by(pins.c.query, pins.c.added_at)).all()
-    weights = Weights(*(_tried(part, saved[f"rank.{part}"]) for part in Weights._fields))
+        saved, may_see = _saved_weights(conn), visibility_test(conn)
+        ordered = select(pins).order_by(pins.c.query, pins.c.added_at)
+        pinned = [pin for pin in conn.execute(ordered).all() if may_see(pin.url)]
+    weights = Weights(*(_tried(part, saved[part]) for part in Weights._fields))
     answer = None
     if query := request.args.get("q", "").strip():
-        asked = SearchRequest(query, explain=True, insider=True, weights=weights)
+        insider = not current_account().is_bound
+        asked = SearchRequest(query, explain=True, insider=insider, weights=weights)
         answer = services().searcher.search(asked)
-    return page("ranking", query=query, weights=weights, answer=answer, pins=pinned)
+    return page("ranking", query=query, saved=saved, weights=weights, answer=answer, pins=pinned)
 
 
-def _tried(part: str, saved: float) -> float:
+def _saved_weights(conn: Connection) -> dict[str, str]:
+    settings = load_settings(conn)
+    return {part: str(settings[f"rank.{part}"]) for part in Weights._fields}
+
+
+def _tried(part: str, saved: str) -> float:
     try:
-        return float(SETTINGS[f"rank.{part}"].parse(request.args.get(part, str(saved))))
+        return float(SETTINGS[f"rank.{part}"].parse(request.args.get(part, saved)))
     except ValueError as error:
-        raise BadQuery(f"{part}: {error}") from None
+        raise BadQuery("%(name)s: %(cause)s", name=f"rank.{part}", cause=error) from None
+
+
+def _preview() -> None:
+    """Weights that are moved and not saved go in the URL, where they outlast a pin too."""
+    moved = {part: typed for part, typed in changed_fields().items() if part in Weights._fields}
+    abort(redirect(url_for(".show") + "?" + urlencode({"q": request.form["q"]} | moved), 303))
 
 
 def _save_weights() -> str:
     with transaction() as conn:
-        for part in Weights._fields:
-            save_setting(conn, f"rank.{part}", request.form[part])
-    return str(gettext("The weights are saved."))
+        lock_settings(conn)
+        edits = edits_to(_saved_weights(conn))
+        for part, typed in edits.items():
+            save_setting(conn, f"rank.{part}", typed)
+    return saved_notice(edits)
 
 
 def _pin() -> str:
@@ -55,6 +78,7 @@ def _pin() -> str:
         message = gettext("Give a query of up to %(n)d characters.", n=MAX_PINNED_QUERY_LENGTH)
         raise ZhusouError(message)
     with transaction() as conn:
+        require_own_url(conn, url)
         if not conn.scalar(select(exists().where(urls.c.url == url))):
             raise ZhusouError(gettext("This address is not known. Crawl it first."))
         conn.execute(insert(pins).values(query=query, url=url).on_conflict_do_nothing())
@@ -63,5 +87,6 @@ def _pin() -> str:
 
 def _unpin() -> str:
     with transaction() as conn:
+        require_own_url(conn, request.form["url"])
         conn.execute(delete(pins).filter_by(query=request.form["query"], url=request.form["url"]))
     return str(gettext("The pin is removed."))

@@ -1,12 +1,18 @@
 """Every setting that has no page of its own."""
 
-from flask import Blueprint, request
+from collections.abc import Mapping
+
+from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
+from sqlalchemy import Connection
 
 from indexer.store.jobs import Job, request_job
+from indexer.store.locks import lock_settings
 from indexer.store.settings import SETTINGS, load_settings, save_setting, spell_setting
-from webapp.console.forms import METHODS, act, page
+from webapp.console.edits import edits_to
+from webapp.console.forms import METHODS, AskFirst, act, is_confirmed, page
+from webapp.core.query_log import erasure_warning
 from webapp.core.services import transaction
 
 pages = Blueprint("settings", __name__)
@@ -14,29 +20,42 @@ pages = Blueprint("settings", __name__)
 
 @pages.route("/settings", methods=METHODS)
 def show() -> ResponseReturnValue:
-    act(save=save_form)
+    act(save=_save)
     groups: dict[str, list[str]] = {}
     for name in SETTINGS:
         groups.setdefault(name.partition(".")[0], []).append(name)
     del groups["words"]
-    return page("settings", groups=groups, settings=SETTINGS, values=spelt_settings())
-
-
-def save_form() -> str:
-    """Save each setting that the form holds: all of them, or none."""
     with transaction() as conn:
-        before = load_settings(conn)
-        for name in SETTINGS:
-            if name in request.form:
-                save_setting(conn, name, request.form[name])
-        after = load_settings(conn)
-        if before["privacy.internal_paths"] != after["privacy.internal_paths"]:
-            request_job(conn, Job.CATCH_UP)
+        values = spelt_settings(conn)
+    return page("settings", groups=groups, settings=SETTINGS, values=values)
+
+
+def spelt_settings(conn: Connection, prefix: str = "") -> dict[str, str]:
+    stored = load_settings(conn)
+    return {name: spell_setting(stored[name]) for name in stored if name.startswith(prefix)}
+
+
+def save_edits(conn: Connection, prefix: str = "") -> Mapping[str, str]:
+    """Save the edited settings whose names start with the prefix, and return them as typed."""
+    lock_settings(conn)
+    edits = edits_to(spelt_settings(conn, prefix))
+    for name, typed in edits.items():
+        save_setting(conn, name, typed)
+    return edits
+
+
+def saved_notice(edits: Mapping[str, object]) -> str:
+    if not edits:
+        return str(gettext("Nothing was edited, so nothing was saved."))
     return str(gettext("Saved. It takes effect within a second."))
 
 
-def spelt_settings() -> dict[str, str]:
-    """Each setting's text for its field: what was just typed, or else what is stored."""
+def _save() -> str:
     with transaction() as conn:
-        stored = load_settings(conn)
-    return {name: request.form.get(name, spell_setting(stored[name])) for name in stored}
+        edits = save_edits(conn)
+        days = edits.get("privacy.log_days")
+        if days and not is_confirmed() and (warning := erasure_warning(conn, days)):
+            raise AskFirst(warning)
+        if "privacy.internal_paths" in edits:
+            request_job(conn, Job.CATCH_UP)
+    return saved_notice(edits)

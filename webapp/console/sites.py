@@ -1,45 +1,52 @@
 """Adding, editing and removing sites, and deciding on submitted addresses."""
 
-from collections.abc import Callable
-from typing import Any
-
 from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
 from indexer.admin import sites, submissions
 from indexer.admin.status import load_status
-from indexer.base.errors import ZhusouError
 from indexer.store.jobs import Job, request_job
+from indexer.store.locks import lock_writers
+from webapp.auth.accounts import Role
 from webapp.console import crawls
+from webapp.console.edits import edits_to
 from webapp.console.forms import METHODS, act, done, page
 from webapp.console.paging import paged_list
+from webapp.console.settings import saved_notice
+from webapp.console.site_form import RULE_FIELDS, parsed_rules, spelt_rules
+from webapp.console.staff.roles import current_account, may, open_to, require_site
 from webapp.core.services import transaction
 
 pages = Blueprint("sites", __name__)
 
 
 @pages.route("/sites", methods=METHODS)
+@open_to(Role.VIEWER)
 def show() -> ResponseReturnValue:
     act(add=add_from_form, accept=_accept, reject=_reject)
     with transaction() as conn:
-        waiting = paged_list(submissions.list_submissions(conn))
-        return page("sites", status=load_status(conn), submissions=waiting)
+        waiting = paged_list(submissions.list_submissions(conn)) if may("accept") else None
+        own = [site for site in load_status(conn).sites if current_account().has_site(site.id)]
+        return page("sites", listed=own, submissions=waiting)
 
 
 @pages.route("/sites/<id:site_id>", methods=METHODS)
+@open_to(Role.VIEWER)
 def edit(site_id: int) -> ResponseReturnValue:
+    require_site(site_id)
     act(save=lambda: _save(site_id), remove=lambda: _remove(site_id))
     with transaction() as conn:
         counts = next((site for site in load_status(conn).sites if site.id == site_id), None)
         if counts is None:
             abort(404)
-        return page("site", site=sites.find_site(conn, site_id), counts=counts)
+        site = sites.find_site(conn, site_id)
+        return page("site", site=site, rules=spelt_rules(site), counts=counts)
 
 
 def add_from_form() -> None:
     # A blank field says nothing, so adding a site again never undoes its rules.
-    rules = {name: value for name, value in _rules().items() if request.form.get(name)}
+    rules = parsed_rules({name: typed for name in RULE_FIELDS if (typed := request.form.get(name))})
     with transaction() as conn:
         sites.add_site(conn, request.form["url"], **rules)
     crawls.start()
@@ -49,7 +56,10 @@ def add_from_form() -> None:
 
 def _save(site_id: int) -> str:
     with transaction() as conn:
-        sites.edit_site(conn, site_id, **_rules())
+        lock_writers(conn)
+        if not (edits := edits_to(spelt_rules(sites.find_site(conn, site_id)))):
+            return saved_notice(edits)
+        sites.edit_site(conn, site_id, **parsed_rules(edits))
         request_job(conn, Job.CATCH_UP)
     return str(gettext("The site's rules are saved."))
 
@@ -76,30 +86,3 @@ def _reject() -> str:
 
 def _submission_id() -> int:
     return request.form.get("id", 0, type=int)
-
-
-def _rules() -> dict[str, Any]:
-    form = request.form
-    return {
-        "include": form.get("include", "").splitlines(),
-        "exclude": form.get("exclude", "").splitlines(),
-        "max_depth": _number("max_depth", int),
-        "max_pages": _number("max_pages", int),
-        "fixed_weight": _number("fixed_weight", float),
-        "render": "render" in form,
-        "internal": _yes_or_no("internal"),
-        "private": _yes_or_no("private"),
-        "certificate": form.get("certificate", "").strip() or None,
-    }
-
-
-def _yes_or_no(name: str) -> bool | None:
-    return {"yes": True, "no": False}.get(request.form.get(name, ""))
-
-
-def _number(name: str, kind: Callable[[str], float]) -> float | None:
-    typed = request.form.get(name, "").strip()
-    try:
-        return kind(typed) if typed else None
-    except ValueError:
-        raise ZhusouError(gettext("%(text)s is not a valid number.", text=typed[:40])) from None

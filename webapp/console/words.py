@@ -2,26 +2,48 @@
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext
+from flask_babel import ngettext
 
+from indexer.base.errors import ZhusouError
 from indexer.indexing.dictionary.word_discovery import propose_words
 from indexer.store.settings import load_settings, save_setting, spell_setting
+from webapp.auth.accounts import Role
 from webapp.console.forms import METHODS, act, page
-from webapp.console.settings import save_form, spelt_settings
+from webapp.console.settings import save_edits, saved_notice, spelt_settings
+from webapp.console.staff.roles import current_account, open_to
 from webapp.core.services import services, transaction
 
 pages = Blueprint("words", __name__)
 
 
 @pages.route("/words", methods=METHODS)
+@open_to(Role.EDITOR, save=Role.EDITOR, propose=Role.EDITOR, accept=Role.EDITOR)
 def show() -> ResponseReturnValue:
-    act(save=save_form, accept=_accept)
-    proposals = propose_words(services().database) if request.args.get("propose") else None
-    return page("words", values=spelt_settings(), proposals=proposals)
-
-
-def _accept() -> str:
+    """The page is one form, so that no button loses what was typed in another card."""
+    act(save=_save, accept=_save, propose=lambda: None)
+    proposals = None
+    if request.args.get("propose") or request.form.get("action") in ("propose", "accept"):
+        proposals = propose_words(services().database, site_ids=current_account().site_ids)
     with transaction() as conn:
-        words = load_settings(conn)["words.dictionary"] + request.form.getlist("word")
-        save_setting(conn, "words.dictionary", spell_setting(words))
-    return str(gettext("The chosen words are in the dictionary."))
+        return page("words", values=spelt_settings(conn, "words."), proposals=proposals)
+
+
+def _save() -> str:
+    chosen = request.form.getlist("word")
+    with transaction() as conn:
+        edits = save_edits(conn, "words.")
+        words = load_settings(conn)["words.dictionary"]
+        if chosen:
+            save_setting(conn, "words.dictionary", spell_setting(words + chosen))
+        elif request.form["action"] == "accept" and not edits:
+            raise ZhusouError("No word was chosen.")
+        added = len(load_settings(conn)["words.dictionary"]) - len(words)
+    if not added:
+        return saved_notice(edits)
+    return str(
+        ngettext(
+            "Saved, with %(num)d new word in the dictionary.",
+            "Saved, with %(num)d new words in the dictionary.",
+            added,
+        )
+    )

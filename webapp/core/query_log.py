@@ -1,5 +1,6 @@
 """The query log and the search counters, written in the background so that no search waits."""
 
+import re
 import threading
 import time
 from bisect import bisect_left
@@ -11,10 +12,13 @@ from sqlalchemy import Connection, Engine, delete, func
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.analysis.masking import mask
+from indexer.base.messages import Message
 from indexer.search.query.ast import query_key
-from indexer.store.copy import copy_rows
-from indexer.store.schema.visitors import clicks, counters, queries, sign_ins, throttles
-from indexer.store.settings import load_settings
+from indexer.store.audit_log import KEPT_DAYS
+from indexer.store.copy import copy_rows, run
+from indexer.store.schema.staff import audit_log, sign_ins
+from indexer.store.schema.visitors import clicks, counters, queries, throttles
+from indexer.store.settings import SETTINGS, load_settings
 from webapp.core.failures import DATABASE_FAILURES, log_failure
 from webapp.core.visitors import Visitor
 
@@ -23,10 +27,12 @@ EXPIRE_SECONDS = 60
 MAX_BUFFERED = 20_000  # while the database is away; the oldest are dropped
 _BOUNDS_MS = (0.5, 1, 2.5, 5, 10, 25, 50, 100, 250, 1000, float("inf"))
 LATENCY_COUNTERS = {bound: f"searches up to {bound} ms" for bound in _BOUNDS_MS}
+_SITE_FILTER = re.compile(r"(?<!\S)site:(?:https?://)?(\S+)", re.IGNORECASE)
 
 
 class Search(NamedTuple):
     query: str | None  # None if it is only counted, as a later page of results is
+    filtered_query: str  # as it was searched, with the filters that were chosen beside it
     visitor: Visitor
     total: int
     took_ms: float
@@ -49,6 +55,29 @@ def expire(conn: Connection) -> None:
         conn.execute(delete(log).where(log.c.at < oldest))
     for table in (throttles, sign_ins):
         conn.execute(delete(table).where(table.c.expires_at < func.now()))
+    conn.execute(delete(audit_log).where(audit_log.c.at < func.now() - timedelta(KEPT_DAYS)))
+
+
+def erasure_warning(conn: Connection, typed_days: str) -> Message | None:
+    """Say what would be erased if `privacy.log_days` were set to this."""
+    try:
+        days = SETTINGS["privacy.log_days"].parse(typed_days)
+    except ValueError:
+        return None  # saving it is refused
+    [old] = run(
+        conn,
+        """SELECT (SELECT count(*) FROM queries WHERE at < now() - %(kept)s) AS searches,
+                  (SELECT count(*) FROM clicks WHERE at < now() - %(kept)s) AS clicks""",
+        kept=timedelta(days=days),
+    )
+    if not (old.searches or old.clicks):
+        return None
+    return Message(
+        "This erases logged searches (%(searches)s) and clicks (%(clicks)s) for good, from the"
+        " reports and from the ranking.",
+        searches=old.searches,
+        clicks=old.clicks,
+    )
 
 
 class QueryLog:
@@ -93,14 +122,23 @@ class QueryLog:
                 log_failure(error)
 
 
+def _row(search: Search) -> tuple[object, ...]:
+    site = _SITE_FILTER.search(search.filtered_query)
+    return (
+        logged_spelling(search.query or ""),
+        search.visitor.number,
+        search.visitor.insider,
+        search.total,
+        search.took_ms,
+        search.filtered_query != search.query,
+        site and mask(site[1]),
+    )
+
+
 def _write(conn: Connection, batch: list[Search]) -> None:
     conn.exec_driver_sql("SET LOCAL synchronous_commit = off")
-    rows = [
-        (logged_spelling(query), visitor.number, visitor.insider, total, took_ms)
-        for query, visitor, total, took_ms in batch
-        if query
-    ]
-    copy_rows(conn, queries, ["query", "visitor", "insider", "total", "took_ms"], rows)
+    columns = ["query", "visitor", "insider", "total", "took_ms", "filtered", "site"]
+    copy_rows(conn, queries, columns, [_row(search) for search in batch if search.query])
     amounts: dict[str, float] = defaultdict(float)
     for search in batch:
         amounts[LATENCY_COUNTERS[_BOUNDS_MS[bisect_left(_BOUNDS_MS, search.took_ms)]]] += 1

@@ -3,9 +3,10 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func
+from sqlalchemy import Connection, delete, func, update
 from sqlalchemy.dialects.postgresql import insert
 
+from indexer.base.messages import Message, duration
 from indexer.store.schema.visitors import throttles
 
 
@@ -31,8 +32,17 @@ class RateLimit(NamedTuple):
         ).one()
         return 0 if attempts <= self.attempts else int(left.total_seconds()) + 1
 
-    def reset(self, conn: Connection, visitor: int) -> None:
-        conn.execute(delete(throttles).filter_by(action=self.action, visitor=visitor))
+    def refund(self, conn: Connection, visitor: int) -> None:
+        """Take back one attempt, and no more: a right password must not excuse wrong ones."""
+        spent = update(throttles).filter_by(action=self.action, visitor=visitor)
+        conn.execute(spent.values(attempts=throttles.c.attempts - 1))
+
+    def lift(self, conn: Connection) -> None:
+        conn.execute(delete(throttles).filter_by(action=self.action))
+
+
+def too_many_attempts(wait_seconds: int) -> Message:
+    return Message("Too many attempts. Try again in %(time)s.", time=duration(wait_seconds))
 
 
 LOGIN = RateLimit("login", 5, timedelta(minutes=5))

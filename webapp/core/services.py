@@ -4,13 +4,15 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cached_property
 from wsgiref.types import WSGIEnvironment
 
-from flask import current_app, request
+from flask import current_app, g, request
 from sqlalchemy import Connection
+from werkzeug.http import parse_cookie
 
 from indexer.extract.pool import ParserPool
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest, SearchResponse
 from indexer.store.database import Database
+from webapp.auth.sign_ins import PASS_COOKIE, holder_of
 from webapp.core.failures import DATABASE_FAILURES
 from webapp.core.query_log import QueryLog, Search
 from webapp.core.secrets import signing_key
@@ -52,13 +54,22 @@ class Services:
         settings, visitors = self.searcher.settings, self._visitors
         if visitors is None or visitors.settings is not settings:
             visitors = self._visitors = Visitors(settings, self.key)
-        return visitors.identify(environ)
+        visitor = visitors.identify(environ)
+        if not visitor.insider and PASS_COOKIE in environ.get("HTTP_COOKIE", ""):
+            return visitor._replace(insider=self._is_staff(environ))
+        return visitor
+
+    def _is_staff(self, environ: WSGIEnvironment) -> bool:
+        """An account that is bound to some sites must not see the others' internal pages."""
+        with self.database.engine.connect() as conn:
+            account = holder_of(conn, parse_cookie(environ).get(PASS_COOKIE, ""))
+        return account is not None and not account.is_bound
 
     def search(self, asked: SearchRequest, typed: str, visitor: Visitor) -> SearchResponse:
         """Answer a visitor, and log the query as it was typed."""
         answer = self.searcher.search(asked)
         logged = typed if asked.page == 1 and self.keeps_logs else None
-        self.query_log.add(Search(logged, visitor, answer.total, answer.took_ms))
+        self.query_log.add(Search(logged, asked.query, visitor, answer.total, answer.took_ms))
         return answer
 
     def close(self) -> None:
@@ -73,7 +84,10 @@ def services() -> Services:
 
 
 def current_visitor() -> Visitor:
-    return services().identify(request.environ)
+    if "visitor" not in g:
+        g.visitor = services().identify(request.environ)
+    visitor: Visitor = g.visitor
+    return visitor
 
 
 def transaction() -> AbstractContextManager[Connection]:

@@ -1,10 +1,11 @@
-"""Who is asking, as far as the network can tell: cookies and free-form headers play no part."""
+"""Who is asking, as far as the network and the host name that was asked for can tell."""
 
 import hmac
 from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
+from urllib.parse import urlsplit
 from wsgiref.types import WSGIEnvironment
 
 from indexer.store.settings import Settings
@@ -14,6 +15,7 @@ VISITOR_BITS = 12
 
 _CACHED_VISITORS = 4096
 _MAX_HOPS = 16
+_MAX_HOSTS_LENGTH = 600
 _RELAY_HEADERS = frozenset(
     "HTTP_" + name.upper().replace("-", "_")
     for name in (
@@ -54,12 +56,17 @@ class Visitors:
 
     def identify(self, environ: WSGIEnvironment) -> Visitor:
         peer = environ.get("REMOTE_ADDR", "")
+        hosts = environ.get("HTTP_HOST", "")
         if not _is_relayed(environ):
-            return self._cached(peer, None)
+            return self._cached(peer, None, hosts[:_MAX_HOSTS_LENGTH])
+        if forwarded_host := environ.get("HTTP_X_FORWARDED_HOST"):
+            hosts += "," + forwarded_host
         hops = environ.get("HTTP_X_FORWARDED_FOR", "").split(",")[-_MAX_HOPS:]
-        return self._cached(peer, tuple(hop.strip()[:64] for hop in hops))
+        return self._cached(
+            peer, tuple(hop.strip()[:64] for hop in hops), hosts[:_MAX_HOSTS_LENGTH]
+        )
 
-    def _identify(self, peer: str, hops: tuple[str, ...] | None) -> Visitor:
+    def _identify(self, peer: str, hops: tuple[str, ...] | None, hosts: str) -> Visitor:
         address = _parse(peer)
         is_known = hops is None
         via_known_proxy = not is_known and self._is_in(address, "web.proxies")
@@ -68,11 +75,29 @@ class Visitors:
             if not self._is_in(address, "web.proxies"):
                 break
             address, is_known = _parse(hop), True
+        is_local = address is not None and address.is_loopback
+        is_named = len(hosts) < _MAX_HOSTS_LENGTH and all(
+            self._is_our_host(_host_name(host), is_local) for host in hosts.split(",")
+        )
+        may_monitor = is_known and self._is_in(address, "web.metrics_networks")
         return Visitor(
             number=self._number(address),
-            insider=is_known and self._is_in(address, "privacy.networks"),
-            monitor=is_known and self._is_in(address, "web.metrics_networks"),
+            insider=is_known and is_named and self._is_in(address, "privacy.networks"),
+            monitor=may_monitor and (is_named or not is_local),
             via_known_proxy=via_known_proxy,
+        )
+
+    def _is_our_host(self, name: str, is_from_this_machine: bool) -> bool:
+        """Anyone's name can be made to lead here, as in DNS rebinding, so ours must be listed.
+
+        An IP address cannot. But if this machine asks for any but its own loopback address, it is
+        relaying for someone else, as a port forward does.
+        """
+        if name in self.settings["privacy.hosts"] or f".{name}".endswith(".localhost"):
+            return True
+        address = _parse(name)
+        return address is not None and (
+            address.is_loopback or address.is_unspecified or not is_from_this_machine
         )
 
     def _is_in(self, address: Address | None, setting: str) -> bool:
@@ -93,9 +118,19 @@ def _is_relayed(environ: WSGIEnvironment) -> bool:
     return environ["SERVER_PROTOCOL"] == "HTTP/1.0" and environ.get("HTTP_CONNECTION") == "close"
 
 
-def _parse(text: str) -> Address | None:
+def _host_name(authority: str) -> str:
+    """Return a host without its port, its brackets or a last dot."""
     try:
-        address = ip_address(text)
+        return (urlsplit("//" + authority.strip()).hostname or "").removesuffix(".")
+    except ValueError:
+        return ""
+
+
+def _parse(text: str) -> Address | None:
+    """Some proxies give an address with its port, as 10.1.1.1:51234 or [fd00::1]:51234."""
+    has_port = text.startswith("[") or text.count(":") == 1
+    try:
+        address = ip_address(_host_name(text) if has_port else text)
     except ValueError:
         return None
     return (address.ipv4_mapped if isinstance(address, IPv6Address) else None) or address

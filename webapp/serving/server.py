@@ -16,8 +16,9 @@ from indexer.store.copy import run
 from indexer.store.database import Database, open_database
 from indexer.store.settings import load_settings
 from webapp.app import create_app
+from webapp.auth.accounts import FIRST_ADMIN, first_password
 from webapp.core.failures import DATABASE_FAILURES
-from webapp.core.secrets import first_password
+from webapp.core.insiders import withholding_notice
 from webapp.serving.gunicorn_server import listen, run_workers, usable_cores
 from webapp.views.api import SEARCH_PATHS
 
@@ -31,17 +32,25 @@ def serve(host: str, port: int) -> None:
             affordable = searchers_within(load_settings(conn)["search.memory_mb"], index_bytes)
         _announce(listener, password)
         workers = max(1, min(usable_cores(), affordable))
-        _preload(database, workers)
+        with suppress(*DATABASE_FAILURES):
+            _preload(database, workers)
+        database.engine.dispose()
         run_workers(listener, workers, partial(_load, database, workers), SEARCH_PATHS)
 
 
 def _preload(database: Database, workers: int) -> None:
     """Search once before the fork, so that the workers share the dictionaries that this loads."""
-    with suppress(*DATABASE_FAILURES):
-        searcher = Searcher(database, workers)
-        searcher.search(SearchRequest("搜锁 serch", insider=True))
-        searcher.suggest("sou", insider=True)
-    database.engine.dispose()
+    searcher = Searcher(database, workers)
+    _warn_of_withholding(database, searcher)
+    searcher.search(SearchRequest("搜锁 serch", insider=True))
+    searcher.suggest("sou", insider=True)
+
+
+def _warn_of_withholding(database: Database, searcher: Searcher) -> None:
+    with database.engine.connect() as conn:
+        if notice := withholding_notice(conn, searcher):
+            message, commands = notice
+            print(message, *commands, sep="\n  ", file=sys.stderr, flush=True)
 
 
 def _load(database: Database, workers: int, cleanup: ExitStack) -> Flask:
@@ -61,5 +70,8 @@ def _announce(listener: socket.socket, password: str | None) -> None:
     root = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     lines = [f"Search:  {root}/", f"Console: {root}/admin"]
     if password:
-        lines += [f"Console password: {password}", "It is shown once; `zhusou password` resets it."]
+        lines += [
+            f"Console password: {password}",
+            f"It is {FIRST_ADMIN}'s, and is shown once; `zhusou password` resets it.",
+        ]
     print(*lines, sep="\n", file=sys.stderr, flush=True)

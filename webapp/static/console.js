@@ -3,6 +3,8 @@
 const REFRESH_MS = 2000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 let pending;
+let isEdited = false;
+document.addEventListener("input", () => (isEdited = true));
 
 /** Fetches a page, and puts its `data-swap` parts in place of ours. */
 async function swapFrom(address) {
@@ -10,6 +12,8 @@ async function swapFrom(address) {
   pending = new AbortController();
   try {
     const reply = await fetch(address, { signal: pending.signal });
+    // Only the sign-in page is redirected to. It leads back here, but not to what was typed.
+    if (reply.redirected && !isEdited) return location.assign(reply.url);
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const part of document.querySelectorAll("[data-swap]")) {
       const next = fresh.getElementById(part.id);
@@ -49,9 +53,12 @@ weights?.addEventListener("input", ({ target }) => {
     const field = weights.elements[slider.dataset.mirrors];
     if (target === slider) field.value = slider.value;
     else slider.value = field.value;
-    address.searchParams.set(field.name, field.value);
+    if (field.value === field.dataset.saved) address.searchParams.delete(field.name);
+    else address.searchParams.set(field.name, field.value);
   }
-  if (weights.checkValidity()) swapFrom(address);
+  if (!weights.checkValidity()) return;
+  history.replaceState(null, "", address); // so that pinning a result keeps the weights
+  swapFrom(address);
 });
 
 for (const form of document.querySelectorAll("[data-confirm]")) {

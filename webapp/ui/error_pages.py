@@ -37,6 +37,8 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, CSRFError):
         title = gettext("This form has expired")
         advice = gettext("Nothing was changed. Go back, reload the page and try again.")
+    elif status == 403:
+        title, advice = gettext("This is not allowed"), translated(error.description or "")
     elif status == 404:
         title = gettext("There is nothing here")
         advice = gettext("The page may have been removed, or the address may be mistyped.")

@@ -40,6 +40,18 @@ FOUND_BY = {
     "import": lazy_gettext("An import"),
 }
 
+ROLES = {
+    "admin": lazy_gettext("Admin"),
+    "editor": lazy_gettext("Editor"),
+    "viewer": lazy_gettext("Viewer"),
+}
+
+SOURCES = {
+    "console": lazy_gettext("Console"),
+    "terminal": lazy_gettext("Terminal"),
+    "key": lazy_gettext("API key"),
+}
+
 OUTCOMES = {
     "new": lazy_gettext("new"),
     "changed": lazy_gettext("changed"),

@@ -8,8 +8,9 @@ from indexer.admin import submissions
 from indexer.admin.submissions import SubmissionResult
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_address
-from webapp.core.rate_limit import SUBMIT
+from webapp.core.rate_limit import SUBMIT, too_many_attempts
 from webapp.core.services import current_visitor, transaction
+from webapp.ui.i18n import translated
 
 _WIDGET_HEADERS = {"Cache-Control": "private, max-age=3600", "Vary": "Accept-Language"}
 
@@ -28,13 +29,13 @@ def submit() -> ResponseReturnValue:
     with transaction() as conn:
         wait = SUBMIT.spend(conn, visitor.number)
     if wait:
-        cause = gettext("Too many attempts. Try again in %(seconds)d seconds.", seconds=wait)
+        cause = translated(too_many_attempts(wait))
         return _refusal(cause), 429, [("Retry-After", str(wait))]
     with transaction() as conn:
         try:
             answer = submissions.submit(conn, url, insider=visitor.insider)
         except ZhusouError as error:
-            return _refusal(str(error)), 400
+            return _refusal(translated(error)), 400
     if answer is SubmissionResult.REFUSED:
         return _refusal(gettext("The operator has ruled this address out.")), 403
     if answer is SubmissionResult.QUEUED:

@@ -1,10 +1,15 @@
 """`zhusou config`."""
 
+import sys
 import textwrap
+from typing import TYPE_CHECKING
 
 import click
 
 from zhusou.terminal import one_line, printable
+
+if TYPE_CHECKING:
+    from indexer.store.database import Database
 
 _LISTED_VALUE_WIDTH = 30
 
@@ -14,7 +19,8 @@ _LISTED_VALUE_WIDTH = 30
 @click.argument("name", required=False)
 @click.argument("value", required=False)
 @click.option("--reset", is_flag=True, help="Put the setting back to its default.")
-def command(name: str | None, value: str | None, reset: bool) -> None:
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before logs are erased.")
+def command(name: str | None, value: str | None, reset: bool, yes: bool) -> None:
     """List the settings, print one, or set one.
 
     Running servers and crawlers follow a change by themselves.
@@ -38,6 +44,8 @@ def command(name: str | None, value: str | None, reset: bool) -> None:
 
     with open_database() as database:
         if name is not None and value is not None:
+            if name == "privacy.log_days":
+                _warn_of_erasure(database, value, asks=not yes and sys.stdin.isatty())
             with database.engine.begin() as connection:
                 save_setting(connection, name, value)
             if name == "privacy.internal_paths":  # it bears on anchors and on equal copies
@@ -54,6 +62,17 @@ def command(name: str | None, value: str | None, reset: bool) -> None:
     width = max(map(len, SETTINGS))
     for name, setting in SETTINGS.items():
         click.echo(f"{name:{width}}  {_brief(values[name]):{_LISTED_VALUE_WIDTH}}  {setting.help}")
+
+
+def _warn_of_erasure(database: "Database", typed_days: str, asks: bool) -> None:
+    from webapp.core.query_log import erasure_warning
+
+    with database.engine.connect() as connection:
+        warning = erasure_warning(connection, typed_days)
+    if warning:
+        click.echo(warning, err=True)
+        if asks:
+            click.confirm("Go on?", abort=True, err=True)
 
 
 def _brief(value: object) -> str:

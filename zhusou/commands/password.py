@@ -1,27 +1,30 @@
 """`zhusou password`."""
 
-import os
-
 import click
 
-from indexer.base.errors import ZhusouError
+choose_option = click.option(
+    "--choose", is_flag=True, help="Ask for a password instead of generating one."
+)
+
+
+def ask_for_password() -> str:
+    return str(click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True))
 
 
 @click.command("password")
-@click.option("--choose", is_flag=True, help="Ask for a password instead of generating one.")
-def command(choose: bool) -> None:
-    """Reset the console's password, and sign every browser out."""
+@click.argument("name", required=False)
+@choose_option
+def command(name: str | None, choose: bool) -> None:
+    """Reset an account's password, by default admin's, and sign it out of every browser."""
     from indexer.store.database import open_database
-    from webapp.core.secrets import PASSWORD_VARIABLE, new_password, set_password
+    from webapp.auth.accounts import FIRST_ADMIN, new_password, set_password
+    from webapp.core.rate_limit import LOGIN
 
-    if os.environ.get(PASSWORD_VARIABLE):
-        raise ZhusouError(f"{PASSWORD_VARIABLE} sets the password; change or unset it.")
-    if choose:
-        password = click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
-    else:
-        password = new_password()
+    name = name or FIRST_ADMIN
+    password = ask_for_password() if choose else new_password()
     with open_database() as database, database.engine.begin() as conn:
-        set_password(conn, password)
+        set_password(conn, name, password)
+        LOGIN.lift(conn)
     if not choose:
         click.echo(password)
-    click.echo("The console's password is changed.", err=True)
+    click.echo(f"The password of {name} is changed.", err=True)

@@ -6,6 +6,7 @@ A string is likely a word if its parts stand together far more often than chance
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 import rjieba
@@ -48,14 +49,20 @@ def _has_firm_ends(parts: tuple[str, ...]) -> bool:
     return not any(rjieba.tag(part)[0][1] in _FUNCTION_TAGS for part in (parts[0], parts[-1]))
 
 
-def propose_words(database: Database, limit: int = 50) -> list[Proposal]:
+def propose_words(
+    database: Database, limit: int = 50, site_ids: Collection[int] | None = None
+) -> list[Proposal]:
+    """Propose from the pages of these sites, or else of all."""
     with database.engine.connect() as conn:
         segmenter = segmenter_for(load_settings(conn))
         rows = run(
             conn,
             """SELECT title || ' ' || substr(text, 1, %(length)s) FROM page_entries
                WHERE url_id IN (
-                   SELECT url_id FROM page_entries ORDER BY hashint4(url_id) LIMIT %(pages)s)""",
+                   SELECT url_id FROM page_entries JOIN urls u ON u.id = url_id
+                   WHERE %(sites)s::int[] IS NULL OR u.site_id = ANY(%(sites)s)
+                   ORDER BY hashint4(url_id) LIMIT %(pages)s)""",
+            sites=None if site_ids is None else list(site_ids),
             length=SAMPLE_CHARACTERS,
             pages=SAMPLE_PAGES,
         )

@@ -16,6 +16,8 @@ queries = Table(
     column("insider", Boolean, "Whether the visitor could see internal pages."),
     column("total", Integer, "Pages that matched."),
     column("took_ms", Float, "Time to answer."),
+    column("filtered", Boolean, "Whether a filter beside the query narrowed it.", default="false"),
+    column("site", Text, "The host or folder that it was confined to.", null=True),
     comment="The query log. Rows expire after `privacy.log_days`.",
 )
 
@@ -52,15 +54,7 @@ throttles = Table(
 secrets = Table(
     "secrets",
     metadata,
-    column("name", Text, "signing_key or password_hash.", primary_key=True),
+    column("name", Text, "signing_key.", primary_key=True),
     column("value", Text, "The secret."),
-    comment="The key that signs cookies and clicks, and the hash of the console's password.",
-)
-
-sign_ins = Table(
-    "sign_ins",
-    metadata,
-    column("digest", Text, "Hash of the cookie's token and of the password.", primary_key=True),
-    column("expires_at", Moment, "When the operator must sign in again."),
-    comment="Browsers that are signed in to the console.",
+    comment="The key that signs cookies and clicks.",
 )

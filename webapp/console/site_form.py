@@ -1,0 +1,53 @@
+"""A site's rules as the text of form fields, and back."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
+from indexer.ledger.scope import Site
+
+
+def _number(kind: Callable[[str], float], label: Message) -> Callable[[str], float | None]:
+    def parse(typed: str) -> float | None:
+        try:
+            return kind(typed) if typed.strip() else None
+        except ValueError:
+            raise ZhusouError(
+                "%(field)s: %(text)s is not a valid number.", field=label, text=typed[:40]
+            ) from None
+
+    return parse
+
+
+_YES_OR_NO = {"yes": True, "no": False}
+
+RULE_FIELDS: dict[str, Callable[[str], Any]] = {
+    "include": str.splitlines,
+    "exclude": str.splitlines,
+    "max_depth": _number(int, Message("Depth")),
+    "max_pages": _number(int, Message("Page budget")),
+    "fixed_weight": _number(float, Message("Weight")),
+    "render": bool,
+    "internal": _YES_OR_NO.get,
+    "private": _YES_OR_NO.get,
+    "certificate": lambda typed: typed.strip() or None,
+}
+"""Each rule, with what reads its field."""
+
+
+def parsed_rules(typed: Mapping[str, str]) -> dict[str, Any]:
+    return {name: RULE_FIELDS[name](text) for name, text in typed.items()}
+
+
+def spelt_rules(site: Site) -> dict[str, str]:
+    spelt = {name: _spelt(getattr(site, name)) for name in RULE_FIELDS}
+    return spelt | {"render": "yes" if site.render else ""}  # a check box
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return "\n".join(value)
+    return "" if value is None else str(value)
