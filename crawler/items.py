@@ -41,6 +41,10 @@ class CrawlTask(NamedTuple):
     is_suspect: bool
 
     @property
+    def is_first_start(self) -> bool:
+        return self.found_by == "seed" and self.revisit_seconds is None
+
+    @property
     def is_stored(self) -> bool:
         return self.origin is not None
 

@@ -1,6 +1,8 @@
 """A small index for a test to fill and search."""
 
 from indexer.admin.importing import import_records
+from indexer.admin.takedown import parse_target, take_down
+from indexer.indexing.run import catch_up
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from indexer.store.copy import run
@@ -44,6 +46,12 @@ class Corpus:
         with self.database.engine.begin() as conn:
             save_setting(conn, name, str(value))
         return self.refresh()
+
+    def take_down(self, typed):
+        with self.database.engine.begin() as conn:
+            removal = take_down(conn, parse_target(conn, typed))
+        catch_up(self.database, thorough=True)
+        return removal
 
     def sql(self, statement, **parameters):
         with self.database.engine.begin() as conn:

@@ -97,7 +97,9 @@ class Progress:
 
     async def _sum_up(self) -> CrawlSummary:
         frontier = self._crawl.session
-        return await self._crawl.ask(sum_up, frontier.conn, frontier.starts, frontier.began_at)
+        return await self._crawl.ask(
+            sum_up, frontier.conn, list(frontier.seeds.sites), frontier.began_at
+        )
 
     def _tell(self, summary: CrawlSummary, reason: str) -> bool:
         """Print the summary, or the one line of a failure. Return whether anything failed."""
@@ -105,7 +107,7 @@ class Progress:
             others = len(summary.unreached) - 1
             _say(f"Error: {summary.unreached[0]}" + (f"; nor {others} more" if others else ""))
             return True
-        for line in self._lines(summary, reason):
+        for line in [*self._lines(summary, reason), *self._crawl.session.seeds.notices]:
             _say(line)
         for kept in summary.kept:
             _say(

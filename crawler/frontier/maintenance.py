@@ -7,10 +7,10 @@ from datetime import timedelta
 from sqlalchemy import Connection, select, text
 
 from crawler.frontier.recrawl import HOUR, WEEK
-from indexer.admin.sites import add_site, parse_site
+from indexer.admin.submissions import Seeds, queue_seeds
 from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
-from indexer.ledger.control import end_rests, set_control
+from indexer.ledger.control import crawl_state, end_rests, set_control
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.site_weights import weigh_sites
 from indexer.store.copy import run
@@ -23,29 +23,32 @@ _TIME_SHARE = 50  # a task takes at most one part in this many of the frontier s
 
 
 def begin_run(
-    conn: Connection, seeds: Sequence[str], order: Order, *, recrawl: bool, forever: bool
-) -> list[str]:
-    """Add the seeds' sites and queue what was asked for. Return the seeds' start URLs."""
-    starts: list[str] = []
-    for seed in seeds:
-        site = add_site(conn, seed)
-        starts += [start for start in parse_site(seed).starts if start in site.starts]
-        retried = "u.site_id = :site AND u.failures > 0 AND u.reason <> :later"
-        make_due(conn, retried, site=site.id, later=Reason.RETRY_AFTER)
+    conn: Connection, typed: Sequence[str], order: Order, *, recrawl: bool, forever: bool
+) -> Seeds:
+    """Queue the seeds and what else was asked for. With seeds, a recrawl is of their sites."""
+    state = crawl_state(conn)
+    alike = state.crawlers - (state.forever and not forever)  # this one, and any started with it
+    seeds = queue_seeds(conn, typed, has_peers=alike > 1)
     lock_writers(conn)
+    started = [site.id for url, site in seeds.sites.items() if url in site.starts]
+    retried = "u.site_id = ANY (:sites) AND u.failures > 0 AND u.reason <> :later"
+    make_due(conn, retried, sites=started, later=Reason.RETRY_AFTER)
     former = conn.scalar(select(crawl_control.c.crawl_order))
     set_control(conn, crawl_order=order, **({"paused": False} if forever else {}))
     if former != order:
         conn.execute(
             text(f"UPDATE frontier SET priority = {PRIORITY} FROM urls u WHERE id = url_id")
         )
-    end_rests(conn, even_if_asked=recrawl)
+    end_rests(conn)
     make_due(conn, "u.id IN (SELECT url_id FROM suspects)")
     faulty = run(conn, "SELECT id FROM urls WHERE reason = %(fault)s", fault=Reason.FAULT)
     add_to_backlog(conn, [row.id for row in faulty])
     if recrawl:
-        make_due(conn, "u.next_fetch_at IS NOT NULL")
-    return starts
+        for site_id in {site.id for site in seeds.sites.values()} or [None]:
+            end_rests(conn, site_id, even_if_asked=True)
+            due = "u.next_fetch_at IS NOT NULL AND u.site_id = coalesce(:site, u.site_id)"
+            make_due(conn, due, site=site_id)
+    return seeds
 
 
 def lift_depth_limit(conn: Connection, limit: int) -> None:

@@ -24,6 +24,7 @@ from crawler.frontier.suspects import hold_suspects
 from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.admin import sites
 from indexer.admin.rescope import skip
+from indexer.admin.submissions import Seeds
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.document import Template
 from indexer.indexing.batch.template_store import load_templates, template_key
@@ -68,7 +69,7 @@ class FrontierSession:
     def __init__(self, order: Order, settings: Settings, indexer: BackgroundIndexer) -> None:
         self.policy = Policy(Scope([]))
         self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
-        self.starts: list[str] = []
+        self.seeds = Seeds({}, [])
         self.shared_pace: RedisPace | None = None
         self._shared_window: SharedPrefetcher | None = None
         self._order = order
@@ -101,7 +102,7 @@ class FrontierSession:
         with conn.begin():
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
                 conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
-            self.starts = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
+            self.seeds = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
             lift_depth_limit(conn, self._settings.getint("DEPTH_LIMIT"))
             control = conn.execute(select(crawl_control, text("now()"))).one()
         with conn.begin():
@@ -159,6 +160,12 @@ class FrontierSession:
         with self._writing():
             if site := self.scope.sites.get(site_id):
                 sites.widen_site(self.conn, site, url)
+                self._refresh()
+
+    def widen_to_folder(self, site_id: int, page: str) -> None:
+        with self._writing():
+            if site := self.scope.sites.get(site_id):
+                sites.widen_to_folder(self.conn, site, page)
                 self._refresh()
 
     def settle_privacy(self, site_id: int, private: bool) -> None:

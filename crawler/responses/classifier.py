@@ -24,6 +24,7 @@ from indexer.extract.model.document import Link, RawPage, Template
 from indexer.extract.model.packed import LinkRow, PackedDocument
 from indexer.indexing.batch.template_store import template_key
 from indexer.ledger.frontier import UrlKind
+from indexer.ledger.scope import default_scope, start_scope
 
 if TYPE_CHECKING:
     from crawler.downloader.browser import Browser
@@ -59,6 +60,8 @@ class ResponseClassifier:
         elif status == 304 and job.body_digest is not None:
             outcome.ending = Disposition.UNCHANGED
         elif status in (200, 203):
+            if job.is_first_start and start_scope(job.url) != default_scope(job.url):
+                await self._crawl.ask(self._crawl.session.widen_to_folder, job.site.id, job.url)
             await self._judge_content(outcome, response)
         elif status in (404, 410):
             outcome.end(State.GONE, Reason.NOT_FOUND, f"HTTP {status}")

@@ -80,9 +80,8 @@ class Redirects:
         target = outcome.redirect_to = normalise(location)
         if target is None:
             return outcome.end(State.FAILED, Reason.BAD_ANSWER, "a redirect that is not to http(s)")
-        is_first_start = job.found_by == "seed" and job.revisit_seconds is None
         if is_login(target) and not is_login(job.url):
-            if is_first_start:
+            if job.is_first_start:
                 return outcome.fail(Reason.LOGIN, target)
             return outcome.end(State.SKIPPED, Reason.LOGIN, target)
         # A target that has sent us here may have done so to set a cookie: it gets a second visit.
@@ -91,7 +90,7 @@ class Redirects:
             return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, target)
         if len(job.trail) >= self._max_steps:
             return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, f"{self._max_steps} redirects")
-        if is_first_start and crawl.scope.site_of(target) is None:
+        if job.is_first_start and crawl.scope.site_of(target) is None:
             if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
                 return outcome.fail(Reason.OTHER_DOMAIN, target)
             if not crawl.policy.refusal(target, job.site, 0):
@@ -101,7 +100,7 @@ class Redirects:
             target,
             None,
             UrlKind.ATTACHMENT if is_file else job.kind,
-            job.found_by if is_first_start or job.found_by == "guess" else "redirect",
+            job.found_by if job.is_first_start or job.found_by == "guess" else "redirect",
             job.anchor,
             steps=0,
             priority=job.priority,

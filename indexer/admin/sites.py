@@ -1,54 +1,37 @@
-"""Adding, changing and removing sites. Call `catch_up` afterwards, outside the transaction."""
+"""Adding, changing and removing sites. The index needs a catch-up afterwards."""
 
-import ssl
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, text, update
+from sqlalchemy import Connection
 
-from indexer.admin.rescope import apply_rules
+from indexer.admin.rescope import apply_rules, clear_site
 from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
 from indexer.base.networks import is_private, look_up
-from indexer.base.urls import MAX_URL_CHARS, authority_of, host_of, parse_address, readable
+from indexer.base.urls import host_of, readable
 from indexer.ledger.control import end_rests, note_site_change
 from indexer.ledger.frontier import queue_first
+from indexer.ledger.policy import Policy
 from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
-from indexer.ledger.scope import Scope, Site, default_scope
+from indexer.ledger.scope import SITE_COLUMNS, Scope, Site, default_scope, start_scope
+from indexer.ledger.site_lists import TypedSite, parse_site
+from indexer.ledger.site_rules import Rules, checked_rules
+from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
-from indexer.store.schema.crawl import sites, submissions
+from indexer.store.raw_pages import add_to_backlog
 
-MAX_RULES = 1000
-MAX_WEIGHT = 100
 START_RESTS_SECONDS = 60
 """Adding a site again fetches its start page, unless that was fetched this recently."""
-_MAX_INTEGER = 2**31 - 1
+_LOOK_UPS_AT_ONCE = 16
 
 
-@dataclass(frozen=True)
-class Rules:
-    """What an operator may set. None means no limit, or that Zhusou decides."""
-
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    max_depth: int | None = None
-    max_pages: int | None = None
-    fixed_weight: float | None = None
-    render: bool = False
-    internal: bool | None = None
-    private: bool | None = None
-    certificate: str | None = None
-
-    @classmethod
-    def of(cls, site: Site) -> Self:
-        return cls(**{field.name: getattr(site, field.name) for field in fields(cls)})
-
-
-class Typed(NamedTuple):
-    """A site as a person typed it."""
-
-    url: str
-    scope: str
-    starts: list[str]
+class Added(NamedTuple):
+    site: Site
+    is_new: bool
+    notices: list[Message]  # what the operator may not expect
 
 
 def list_sites(conn: Connection) -> list[Site]:
@@ -56,134 +39,238 @@ def list_sites(conn: Connection) -> list[Site]:
 
 
 def find_site(conn: Connection, name: str | int) -> Site:
-    """Return the site with this number or address."""
-    known = list_sites(conn)
+    """Return the site with this number or URL."""
+    known = Scope.load(conn).sites
     if str(name).isdecimal():
-        site = next((site for site in known if site.id == int(name)), None)
+        site = known.get(int(name))
     else:
-        site = _same_site(known, parse_site(str(name)).scope)
+        site = _Directory(known.values()).find(parse_site(str(name)))
     if site is None:
-        raise ZhusouError(f"There is no site {name}; `zhusou site list` shows them.")
+        raise ZhusouError(
+            "There is no site %(name)s; `zhusou site list` shows them.", name=str(name)
+        )
     return site
 
 
 def add_site(conn: Connection, typed: str, **rules: Any) -> Site:
-    """Add a start URL or a *.domain, and queue its start. `rules` are fields of `Rules`.
+    return add_sites(conn, [parse_site(typed)], **rules)[0].site
 
-    If a site with that scope exists, it gains the start URL and the given rules.
+
+def add_sites(
+    conn: Connection, typed: Sequence[TypedSite], reset: Collection[str] = (), **rules: Any
+) -> list[Added]:
+    """Add sites and queue their starts. `reset` and `rules` name fields of `Rules`.
+
+    A site that exists gains the start URL and the rules. Its include and exclude rules stay, unless
+    they are reset.
     """
-    url, scope, starts = parse_site(typed)
-    located = {start: addresses for start in starts if (addresses := look_up(host_of(start)))}
-    private = next((is_private(addresses[0]) for addresses in located.values()), None)
-    starts = list(located) or starts  # a domain may lack www, or a host of its own name
+    hosts = list({host_of(start) for one in typed for start in one.starts})
+    with ThreadPoolExecutor(_LOOK_UPS_AT_ONCE) as pool:
+        addresses = dict(zip(hosts, pool.map(look_up, hosts), strict=True))
     lock_writers(conn)
-    before = Scope.load(conn)
-    site = _same_site(list(before.sites.values()), scope)
-    if site is None:
-        outer = before.site_of(starts[0])
-        internal = bool(private or (outer and outer.internal))
-        row = {"url": url, "scopes": [scope], "private": private, "internal": internal}
-        site_id = conn.scalar(insert(sites).values(starts=starts, **row).returning(sites.c.id))
-        assert site_id is not None
-    else:
-        site_id = site.id
-        if added := [start for start in starts if start not in site.starts]:
-            _update(conn, site_id, starts=site.starts + added)
-            note_site_change(conn)
-    if site is None or rules:
-        edit_site(conn, site_id, **rules)
-    after = Scope.load(conn)
-    site = after.sites[site_id]
-    for start in starts:
-        queue_first(conn, start, after.site_of(start) or site, "seed", START_RESTS_SECONDS)
-    end_rests(conn, site_id)
-    conn.execute(delete(submissions).where(submissions.c.url.in_(starts)))
-    return site
+    before = Policy.load(conn)
+    known = _Directory(before.scope.sites.values())
+    starts: dict[int, list[str]] = {}
+    ruled = set()
+    for one in typed:
+        # A domain may lack www, or a host of its own name.
+        located = [start for start in one.starts if addresses[host_of(start)]]
+        one = one._replace(starts=located or one.starts)
+        if (site := known.find(one)) is None:
+            private = is_private(addresses[host_of(located[0])][0]) if located else None
+            site = _insert(conn, one, private, before.scope)
+        given = {name: getattr(Rules, name) for name in reset} | rules
+        given |= {"fixed_name": one.name} if one.name and "fixed_name" not in rules else {}
+        for kind in {"include", "exclude"} & rules.keys() - set(reset):
+            given[kind] = [*getattr(site, kind), *rules[kind]]
+        if given or site.id not in before.scope.sites:
+            ruled.add(site.id)
+        site = _update(conn, site, starts=list(dict.fromkeys(site.starts + one.starts)))
+        known.add(_edit(conn, site, given))
+        starts.setdefault(site.id, []).extend(one.starts)
+    policy = apply_rules(conn, before, ruled)
+    added = []
+    for site_id, urls in starts.items():
+        site = policy.scope.sites[site_id]
+        for url in urls:
+            queue_first(conn, url, policy.scope.site_of(url) or site, "seed", START_RESTS_SECONDS)
+        end_rests(conn, site_id)
+        is_new = site_id not in before.scope.sites
+        is_unasked = is_new and rules.get("internal") is None
+        added.append(Added(site, is_new, site_notices(policy, site, is_unasked)))
+    every_start = [url for urls in starts.values() for url in urls]
+    run(conn, "DELETE FROM submissions WHERE url = ANY(%(urls)s)", urls=every_start)
+    return added
+
+
+def site_notices(policy: Policy, site: Site, is_unasked: bool = False) -> list[Message]:
+    """Say why a site is internal or will not be crawled, unless the operator asked for that."""
+    notices, url = [], readable(site.url)
+    if site.internal and is_unasked:
+        cause = (
+            Message("it is at a private address")
+            if site.private
+            else Message("its folder is internal")
+        )
+        notices.append(
+            Message(
+                "%(url)s starts internal, as %(cause)s: only insiders see its pages. To publish"
+                " it, change its rules in the console or run `zhusou site add %(url)s --public`.",
+                url=url,
+                cause=cause,
+            )
+        )
+    elif not site.internal and not policy.is_public(site):
+        notices.append(
+            Message(
+                "%(url)s stays internal, as it lies inside an internal site, folder or path.",
+                url=url,
+            )
+        )
+    if refusal := policy.barred(site.starts[0]):
+        cause = Message(
+            "%(url)s will not be crawled: %(rule)s.", url=url, rule=refusal.detail or refusal.reason
+        )
+        notices.append(cause)
+    return notices
 
 
 def edit_site(conn: Connection, site_id: int, **rules: Any) -> Site:
     """Change the given fields of `Rules`. What they now bar leaves the index at once."""
     lock_writers(conn)
-    site = find_site(conn, site_id)
-    if rules.get("render") and not site.render and not can_render():
-        raise ZhusouError(NO_RENDER_EXTRA)
-    if values := _checked(rules):
-        _update(conn, site.id, **values)
-    if values.get("render", site.render) != site.render:
-        conn.execute(
-            text("""UPDATE urls SET etag = NULL, last_modified = NULL, next_fetch_at = now()
-                    WHERE site_id = :site AND next_fetch_at IS NOT NULL"""),
-            {"site": site.id},
-        )
-    apply_rules(conn, site.id)
+    before = Policy.load(conn)
+    site = _edit(conn, find_site(conn, site_id), rules)
+    apply_rules(conn, before, [site.id])
     end_rests(conn, site.id)
-    return find_site(conn, site.id)
+    return site
 
 
-def remove_site(conn: Connection, site_id: int) -> None:
-    """Erase a site with its addresses and pages, but for those that another site covers."""
+def remove_site(conn: Connection, site_id: int) -> list[Message]:
+    """Erase a site and its pages. What was internal stays so; return a notice of that, if any."""
     lock_writers(conn)
-    apply_rules(conn, find_site(conn, site_id).id, leaving=True)
-    conn.execute(delete(sites).where(sites.c.id == site_id))
+    before, site = Policy.load(conn), find_site(conn, site_id)
+    others = Scope(other for other in before.scope.sites.values() if other.id != site.id)
+    clear_site(conn, site, others)
+    run(conn, "DELETE FROM sites WHERE id = %(id)s", id=site.id)
+    kept = _keep_internal(conn, site, others) if site.internal else []
+    apply_rules(conn, before, [site.id])
+    return [
+        Message(
+            "%(folder)s stays internal, until it is added again as a public site.",
+            folder=readable(scope),
+        )
+        for scope in kept
+    ]
 
 
 def widen_site(conn: Connection, site: Site, url: str) -> None:
-    """Let a site cover the folder of the address to which its start redirects."""
-    _update(conn, site.id, scopes=[*site.scopes, default_scope(url)])
-    apply_rules(conn, site.id)
+    """Let a site cover the folder of the URL to which its start redirects."""
+    _rescope(conn, site, [*site.scopes, start_scope(url)])
+
+
+def widen_to_folder(conn: Connection, site: Site, page: str) -> None:
+    """Let a site cover the folder around a start that was taken for a folder, and is a page."""
+    guessed, folder = start_scope(page), default_scope(page)
+    is_taken = scalar(conn, "SELECT true FROM sites WHERE %(folder)s = ANY(scopes)", folder=folder)
+    if guessed in site.scopes and not is_taken:
+        _rescope(conn, site, [folder if scope == guessed else scope for scope in site.scopes])
 
 
 def settle_privacy(conn: Connection, site_id: int, private: bool) -> None:
     """Record where a site is, if its name had no address when it was added."""
-    unsettled = update(sites).where(sites.c.id == site_id, sites.c.private.is_(None))
-    conn.execute(unsettled.values(private=private, internal=sites.c.internal | private))
+    run(
+        conn,
+        """UPDATE sites SET private = %(private)s, internal = internal OR %(private)s
+           WHERE id = %(id)s AND private IS NULL""",
+        id=site_id,
+        private=private,
+    )
     note_site_change(conn)
 
 
-def _update(conn: Connection, site_id: int, **values: Any) -> None:
-    conn.execute(update(sites).where(sites.c.id == site_id).values(**values))
+class _Directory:
+    """Sites by the ways in which they are typed."""
+
+    def __init__(self, sites: Iterable[Site]) -> None:
+        self._by_start: dict[str, Site] = {}
+        self._by_scope: dict[str, Site] = {}
+        for site in sites:
+            self.add(site)
+
+    def add(self, site: Site) -> None:
+        if not site.url.startswith("*."):
+            self._by_start |= dict.fromkeys(site.starts, site)
+        for scope in site.scopes:
+            holder = self._by_scope.get(scope, site)
+            if holder.id == site.id or scope == site.scopes[0]:
+                self._by_scope[scope] = site
+
+    def find(self, typed: TypedSite) -> Site | None:
+        return self._by_start.get(typed.url) or self._by_scope.get(typed.scope)
 
 
-def _same_site(known: list[Site], scope: str) -> Site | None:
-    owners = [site for site in known if scope in site.scopes]
-    return min(owners, key=lambda site: site.scopes.index(scope), default=None)
+def _insert(conn: Connection, typed: TypedSite, private: bool | None, others: Scope) -> Site:
+    outer = others.site_of(typed.starts[0])
+    statement = "DELETE FROM internal_folders WHERE scope = %(scope)s RETURNING true"
+    was_internal = scalar(conn, statement, scope=typed.scope)
+    [row] = run(
+        conn,
+        f"""INSERT INTO sites (url, starts, scopes, private, internal)
+            VALUES (%(url)s, %(starts)s, %(scopes)s, %(private)s, %(internal)s)
+            RETURNING {SITE_COLUMNS}""",
+        url=typed.url,
+        starts=typed.starts,
+        scopes=[typed.scope],
+        private=private,
+        internal=bool(private or was_internal or (outer and outer.internal)),
+    )
+    return Site(*row)
 
 
-def parse_site(typed: str) -> Typed:
-    before, star, domain = typed.strip().partition("*.")
-    if not star or before not in ("", "http://", "https://"):
-        url = parse_address(typed)
-        if len(url) > MAX_URL_CHARS:
-            raise ZhusouError(f"An address may have {MAX_URL_CHARS} characters at most.")
-        return Typed(url, default_scope(url), [url])
-    bare = parse_address(before + domain)
-    host = authority_of(bare)
-    if not bare.endswith(f"//{host}/") or not host_of(bare)[-1].isalpha() or "[" in host:
-        raise ZhusouError(f"{readable(typed)}: write a whole domain as *.example.edu.cn")
-    return Typed(f"*.{host}", f"*.{host}", [bare.replace("//", "//www.", 1), bare])
+def _edit(conn: Connection, site: Site, rules: dict[str, Any]) -> Site:
+    if rules.get("render") and not site.render and not can_render():
+        raise ZhusouError(NO_RENDER_EXTRA)
+    edited = _update(conn, site, **checked_rules(rules))
+    if edited.render != site.render:
+        run(
+            conn,
+            """UPDATE urls SET etag = NULL, last_modified = NULL, next_fetch_at = now()
+               WHERE site_id = %(site)s AND next_fetch_at IS NOT NULL""",
+            site=site.id,
+        )
+    if site.fixed_name and not edited.fixed_name:  # its home page names it again
+        query = "SELECT ARRAY(SELECT id FROM urls WHERE site_id = %(site)s AND depth = 0)"
+        add_to_backlog(conn, scalar(conn, query, site=site.id))
+        edited = _update(conn, edited, name="")
+    return edited
 
 
-def _checked(rules: dict[str, Any]) -> dict[str, Any]:
-    given = Rules(**rules)
-    values = dict(rules)
-    for name in {"include", "exclude"} & values.keys():
-        values[name] = list(dict.fromkeys(filter(None, map(str.strip, values[name]))))
-        if len(values[name]) > MAX_RULES or not all(map(str.isprintable, values[name])):
-            raise ZhusouError(f"Give up to {MAX_RULES} {name} rules, each one printable line.")
-    if given.max_depth is not None and not 0 <= given.max_depth <= _MAX_INTEGER:
-        raise ZhusouError(f"The depth must be from 0 to {_MAX_INTEGER}.")
-    if given.max_pages is not None and not 1 <= given.max_pages <= _MAX_INTEGER:
-        raise ZhusouError(f"The page budget must be from 1 to {_MAX_INTEGER}.")
-    if given.fixed_weight is not None:
-        if not 0 < given.fixed_weight <= MAX_WEIGHT:
-            raise ZhusouError(f"The weight must be above 0 and at most {MAX_WEIGHT}.")
-        values["weight"] = given.fixed_weight
-    if given.certificate:
-        try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=given.certificate)
-        except (ssl.SSLError, TypeError, ValueError) as error:
-            raise ZhusouError("The certificate is not in PEM format.") from error
-        if "PRIVATE KEY" in given.certificate:
-            raise ZhusouError("Give the certificate alone, without its private key.")
-    undecided = {name for name in ("internal", "private") if getattr(given, name) is None}
-    return {name: value for name, value in values.items() if name not in undecided}
+def _update(conn: Connection, site: Site, **values: Any) -> Site:
+    if changed := {name: value for name, value in values.items() if value != getattr(site, name)}:
+        columns = ", ".join(f"{name} = %({name})s" for name in changed)
+        run(conn, f"UPDATE sites SET {columns} WHERE id = %(id)s", id=site.id, **changed)
+    return replace(site, **changed)
+
+
+def _rescope(conn: Connection, site: Site, scopes: list[str]) -> None:
+    before = Policy.load(conn)
+    _update(conn, site, scopes=scopes)
+    apply_rules(conn, before, [site.id])
+
+
+def _keep_internal(conn: Connection, site: Site, others: Scope) -> list[str]:
+    """Pass a removed site's mark to the sites inside it and to its folders, and return those.
+
+    A whole private host needs none, as any site that is added there starts internal.
+    """
+    alone = Scope([site])
+    for inner in others.sites.values():
+        if alone.site_of(inner.starts[0]):
+            _update(conn, inner, internal=True)
+    is_alone = site.private and not any(map(others.site_of, site.starts))
+    kept = [scope for scope in site.scopes if scope.partition("/")[2] or not is_alone]
+    statement = (
+        "INSERT INTO internal_folders SELECT unnest(%(kept)s::text[]) ON CONFLICT DO NOTHING"
+    )
+    run(conn, statement, kept=kept)
+    return kept

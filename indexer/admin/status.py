@@ -40,7 +40,7 @@ class Counts:
     urls: int = 0
     states: dict[str, int] = field(default_factory=lambda: dict.fromkeys(map(str, State), 0))
     reasons: list[ReasonCount] = field(default_factory=list)  # the commonest first
-    inclusion_rate: float | None = None  # indexed ÷ known pages, copies and redirects aside
+    inclusion_rate: float | None = None  # the indexed share of the pages that could be
 
 
 @dataclass(kw_only=True)
@@ -138,12 +138,18 @@ def _flag_empty(conn: Connection, site: SiteStatus) -> None:
         site.troubles.append(Trouble(authority_of(start.url), Reason.NO_PAGES, start.added_at))
 
 
+def _is_includable(state: str, reason: str) -> bool:
+    """Leave out copies, redirects, pictures, what is gone, and what a rule or a lock bars."""
+    is_unread = reason in (Reason.NO_TEXT, Reason.SCRIPT_SHELL, Reason.TOO_LARGE)
+    return is_unread or state in (State.INDEXED, State.QUEUED, State.FAILED)
+
+
 def _count(conn: Connection, status: Status) -> None:
     groups = conn.execute(
         text("""
             SELECT site_id, state, reason, count(*) AS addresses, max(fetched_at) AS latest,
-                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL
-                                    AND state NOT IN ('duplicate', 'redirected')) AS pages
+                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL)
+                       AS pages
             FROM urls GROUP BY 1, 2, 3""")
     ).all()
     by_site = defaultdict[int, list[Row[Any]]](list)
@@ -157,7 +163,7 @@ def _count(conn: Connection, status: Status) -> None:
             counts.states[group.state] += group.addresses
             reasons[group.state, group.reason] += group.addresses
         counts.reasons = [ReasonCount(*key, count) for key, count in reasons.most_common()]
-        if pages := sum(group.pages for group in own):
+        if pages := sum(group.pages for group in own if _is_includable(group.state, group.reason)):
             counts.inclusion_rate = sum(g.pages for g in own if g.state == State.INDEXED) / pages
         if isinstance(counts, SiteStatus):
             counts.last_fetch_at = max((g.latest for g in own if g.latest), default=None)

@@ -1,30 +1,36 @@
-"""Addresses that visitors submit."""
+"""URLs that people ask to have fetched: a crawl's seeds, and what visitors submit."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection
 
-from indexer.admin.sites import add_site
+from indexer.admin.sites import START_RESTS_SECONDS, Added, add_sites
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import MAX_URL_CHARS, parse_address
+from indexer.base.messages import Message, duration
+from indexer.base.urls import readable
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.policy import Policy
-from indexer.ledger.scope import Scope, Site
+from indexer.ledger.scope import Site
+from indexer.ledger.site_lists import TypedSite, parse_site, parse_url
+from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
-from indexer.store.schema.crawl import submissions
 
 MAX_SUBMISSIONS = 10_000
-SUBMITTED_RESTS_SECONDS = 600
-"""Submitting a known page fetches it again, unless it was fetched this recently."""
 
 
 class SubmissionResult(StrEnum):
     QUEUED = "queued"
+    PUT_OFF = "put off"  # its server has asked for a pause
     WAITING = "waiting"  # for the operator
     REFUSED = "refused"  # by a site's rules or a takedown
+
+
+class Receipt(NamedTuple):
+    result: SubmissionResult
+    message: Message
 
 
 class Submission(NamedTuple):
@@ -34,51 +40,104 @@ class Submission(NamedTuple):
     times: int
 
 
-def submit(conn: Connection, typed: str, *, insider: bool = True) -> SubmissionResult:
-    """Queue an address inside a known site; keep any other for the operator, unfetched.
+class Seeds(NamedTuple):
+    sites: dict[str, Site]  # by URL
+    notices: list[Message]
 
-    To a visitor who is no insider, an internal site is an unknown one.
+
+def queue_seeds(conn: Connection, typed: Sequence[str], *, has_peers: bool = False) -> Seeds:
+    """Queue each URL that a site covers, and make a site of any other.
+
+    A crawler that `has_peers` leaves a start page that one of them has just fetched.
     """
-    url = parse_address(typed)
-    if len(url) > MAX_URL_CHARS:
-        raise ZhusouError(f"An address may have {MAX_URL_CHARS} characters at most.")
     policy = Policy.load(conn)
+    pages: dict[str, Site] = {}
+    others: list[TypedSite] = []
+    for one in map(parse_site, typed):
+        if not one.url.startswith("*.") and (site := policy.scope.site_of(one.url)):
+            pages[one.url] = site
+        else:
+            others.append(one)
+    for url, site in pages.items():
+        _check(policy, url, site)
+        _queue(conn, url, site, START_RESTS_SECONDS if has_peers and url in site.starts else 0)
+    added = add_sites(conn, others) if others else []
+    wanted = {start for one in others for start in one.starts}
+    starts = {url: one.site for one in added for url in one.site.starts if url in wanted}
+    return Seeds(starts | pages, [notice for one in added for notice in one.notices])
+
+
+def submit(conn: Connection, typed: str, *, insider: bool = True) -> SubmissionResult:
+    return _submit(conn, typed, insider=insider).result
+
+
+def _submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:
+    """Queue a URL inside a known site; keep any other for the operator, unfetched.
+
+    To a visitor who is no insider, an internal URL is an unknown one.
+    """
+    url, policy = parse_url(typed), Policy.load(conn)
     site = policy.scope.site_of(url)
     if site and (insider or not policy.is_internal(url, site.id)):
+        if policy.refusal(url, site, depth=1):
+            message = Message("The operator has ruled this address out.")
+            return Receipt(SubmissionResult.REFUSED, message)
         return _queue(conn, url, site)
-    if conn.execute(select(func.count()).select_from(submissions)).scalar_one() >= MAX_SUBMISSIONS:
+    if scalar(conn, "SELECT count(*) FROM submissions") >= MAX_SUBMISSIONS:
         raise ZhusouError("Too many submissions are waiting; try again later.")
-    again = {"times": submissions.c.times + 1}
-    row = insert(submissions).values(url=url)
-    conn.execute(row.on_conflict_do_update(index_elements=["url"], set_=again))
-    return SubmissionResult.WAITING
+    run(
+        conn,
+        """INSERT INTO submissions (url) VALUES (%(url)s)
+           ON CONFLICT (url) DO UPDATE SET times = submissions.times + 1""",
+        url=url,
+    )
+    message = Message("Thank you. The address is waiting for the operator's approval.")
+    return Receipt(SubmissionResult.WAITING, message)
 
 
 def list_submissions(conn: Connection) -> list[Submission]:
-    rows = conn.execute(select(submissions).order_by(submissions.c.id.desc()))
-    return [Submission(*row) for row in rows]
+    rows = run(conn, "SELECT id, url, at, times FROM submissions ORDER BY id DESC")
+    return list(map(Submission._make, rows))
 
 
-def accept_submission(conn: Connection, submission_id: int) -> Site:
-    """Queue the address, as the start of a new site unless one covers it."""
-    url = conn.scalar(select(submissions.c.url).where(submissions.c.id == submission_id))
-    if url is None:
+def accept_submission(conn: Connection, submission_id: int) -> Receipt | Added:
+    """Queue the URL, as the start of a new site unless one covers it."""
+    url, policy = reject_submission(conn, submission_id), Policy.load(conn)
+    if site := policy.scope.site_of(url):
+        _check(policy, url, site)
+        return _queue(conn, url, site)
+    return add_sites(conn, [parse_site(url)])[0]
+
+
+def reject_submission(conn: Connection, submission_id: int) -> str:
+    """Take a submission off the list, and return its URL."""
+    statement = "DELETE FROM submissions WHERE id = %(id)s RETURNING url"
+    if not (url := scalar(conn, statement, id=submission_id)):
         raise ZhusouError("That submission is no longer waiting.")
-    if site := Scope.load(conn).site_of(url):
-        _queue(conn, url, site)
-    else:
-        site = add_site(conn, url)
-    reject_submission(conn, submission_id)
-    return site
+    return str(url)
 
 
-def reject_submission(conn: Connection, submission_id: int) -> None:
-    conn.execute(delete(submissions).where(submissions.c.id == submission_id))
+def _check(policy: Policy, url: str, site: Site) -> None:
+    if refusal := policy.refusal(url, site, depth=1):
+        raise ZhusouError(
+            "%(url)s may not be fetched: %(rule)s.",
+            url=readable(url),
+            rule=refusal.detail or refusal.reason,
+        )
 
 
-def _queue(conn: Connection, url: str, site: Site) -> SubmissionResult:
-    if Policy.load(conn).refusal(url, site, depth=1):
-        return SubmissionResult.REFUSED
+def _queue(conn: Connection, url: str, site: Site, rested: int = 0) -> Receipt:
     lock_writers(conn)
-    queue_first(conn, url, site, "submission", SUBMITTED_RESTS_SECONDS)
-    return SubmissionResult.QUEUED
+    queue_first(conn, url, site, "submission", rested)
+    seconds = scalar(
+        conn,
+        """SELECT extract(epoch FROM next_fetch_at - now())::float FROM urls
+           WHERE url = %(url)s AND NOT EXISTS (SELECT FROM frontier WHERE url_id = id)""",
+        url=url,
+    )
+    if seconds is None or rested:
+        return Receipt(SubmissionResult.QUEUED, Message("The page is queued for the crawler."))
+    message = Message(
+        "Its server has asked for a pause, so the page is due in %(wait)s.", wait=duration(seconds)
+    )
+    return Receipt(SubmissionResult.PUT_OFF, message)

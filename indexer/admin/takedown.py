@@ -2,149 +2,130 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection
 
-from indexer.admin.rescope import skip
+from indexer.admin.rescope import reopen, skip
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
-from indexer.base.urls import parse_address
-from indexer.indexing.run import catch_up
-from indexer.ledger.frontier import make_due
+from indexer.base.urls import parse_address, readable
 from indexer.ledger.scope import Refusal
 from indexer.ledger.takedowns import Takedowns, without_scheme
-from indexer.store.copy import numbers, run
-from indexer.store.database import Database
+from indexer.store.copy import numbers, run, scalar
+from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
-from indexer.store.schema.index import takedowns
+
+
+class Target(NamedTuple):
+    url: str
+    is_prefix: bool
 
 
 class Removal(NamedTuple):
     removed: list[str]
     attachments: list[str]  # documents that the removed pages linked to, still searchable
     near_copies: list[str]  # also still searchable
+    below: int  # pages that remain in the folder whose own page this was
+
+
+def parse_target(conn: Connection, typed: str, *, prefers_page: bool = False) -> Target:
+    """Read a URL, or a prefix: one that ends in `*` or `/`, or a folder that is no stored page.
+
+    With `prefers_page`, a stored page is only itself even if its URL ends in `/`.
+    """
+    typed = typed.strip()
+    url = parse_address(typed.removesuffix("*"))
+    if typed.endswith("*") or (typed.endswith("/") and not prefers_page):
+        return Target(url, True)
+    is_page = scalar(
+        conn,
+        """SELECT EXISTS (SELECT FROM raw_pages WHERE url = ANY(%(urls)s))
+               OR EXISTS (SELECT FROM takedowns WHERE url = ANY(%(urls)s) AND NOT is_prefix)""",
+        urls=_in_both_schemes(url),
+    )
+    folder = Target(url.removesuffix("/") + "/", True)
+    is_folder = not is_page and (typed.endswith("/") or _covered(conn, folder))
+    return folder if is_folder else Target(url, False)
+
+
+def take_down(conn: Connection, target: Target) -> Removal:
+    """Erase the pages, and bar their URLs and texts. A purge then clears the segments of them."""
+    lock_writers(conn)
+    covered = _covered(conn, target)
+    equal = run(
+        conn,
+        """WITH held AS (SELECT url_id, digest FROM page_entries
+                         UNION ALL SELECT url_id, digest FROM copies)
+           SELECT url_id, digest FROM held
+           WHERE digest = ANY(ARRAY(SELECT digest FROM held WHERE url_id = ANY(%(ids)s)))""",
+        ids=numbers(covered),
+    )
+    ids = list({*covered, *(row.url_id for row in equal)})
+    removed = _urls(conn, "SELECT url FROM raw_pages WHERE url_id = ANY(%(ids)s)", ids)
+    attachments, near_copies = _urls(conn, _ATTACHMENTS, ids), _urls(conn, _NEAR_COPIES, ids)
+    run(
+        conn,
+        """INSERT INTO takedowns AS t (url, is_prefix, copies, digests)
+           VALUES (%(url)s, %(is_prefix)s, %(copies)s::text[], %(digests)s)
+           ON CONFLICT (url) DO UPDATE SET is_prefix = t.is_prefix OR excluded.is_prefix,
+                                           copies = t.copies || excluded.copies,
+                                           digests = t.digests || excluded.digests""",
+        url=target.url,
+        is_prefix=target.is_prefix,
+        copies=[url for url in removed if not (target.is_prefix and url.startswith(target.url))],
+        digests=numbers({row.digest for row in equal}),
+    )
+    skip(conn, dict.fromkeys(ids, Refusal(Reason.TAKEN_DOWN, target.url)))
+    run(conn, "UPDATE urls SET anchor = '' WHERE referrer = ANY(%(urls)s)", urls=removed)
+    request_job(conn, Job.PURGE)
+    below = _covered(conn, Target(target.url, True)) if target.url.endswith("/") else []
+    remaining = _urls(conn, "SELECT url FROM raw_pages WHERE url_id = ANY(%(ids)s)", below)
+    return Removal(removed, attachments, near_copies, len(remaining))
+
+
+def lift_takedown(conn: Connection, typed: str) -> None:
+    """Let the next crawl or import bring the pages back."""
+    lock_writers(conn)
+    url = parse_address(typed.strip().removesuffix("*"))
+    statement = "DELETE FROM takedowns WHERE url = ANY(%(urls)s) RETURNING url"
+    if not any(run(conn, statement, urls=_in_both_schemes(one)) for one in (url, f"{url}/")):
+        raise ZhusouError("%(url)s has not been taken down", url=readable(url))
+    others = Takedowns.load(conn)
+    barred = run(conn, "SELECT id, url FROM urls WHERE reason = %(why)s", why=Reason.TAKEN_DOWN)
+    reopen(conn, [row.id for row in barred if not others.covers(row.url)])
 
 
 def _in_both_schemes(url: str) -> list[str]:
     return [scheme + without_scheme(url) for scheme in ("http", "https")]
 
 
-def _rule(conn: Connection, typed: str) -> tuple[str, bool]:
-    """Return the address, and whether it is a prefix: typed with a last `*` or `/`, or a folder."""
-    typed = typed.strip()
-    url = parse_address(typed.removesuffix("*"))
-    if typed.endswith(("*", "/")):
-        return url, True
-    [(is_folder,)] = run(
-        conn,
-        """SELECT NOT EXISTS (SELECT FROM raw_pages WHERE url = ANY(%(urls)s))
-              AND EXISTS (SELECT FROM urls, unnest(%(urls)s) rule
-                          WHERE starts_with(url, rule || '/'))
-              AND NOT EXISTS (SELECT FROM takedowns WHERE url = %(url)s)""",
-        url=url,
-        urls=_in_both_schemes(url),
-    )
-    return (f"{url}/", True) if is_folder else (url, False)
-
-
-def _covered(conn: Connection, url: str, is_prefix: bool) -> list[int]:
+def _covered(conn: Connection, target: Target) -> list[int]:
+    """One URL stands for the page that it redirects to as well."""
     rows = run(
         conn,
-        """SELECT id FROM urls, unnest(%(urls)s) rule
-           WHERE CASE WHEN %(is_prefix)s THEN starts_with(url, rule) ELSE url = rule END""",
-        urls=_in_both_schemes(url),
-        is_prefix=is_prefix,
-    )
-    ids = [id_ for (id_,) in rows]
-    if is_prefix:
-        return ids
-    # One address stands for the page that it redirects to.
-    led_to = run(
-        conn,
-        """WITH RECURSIVE chain (id, redirect_to) AS (
-               SELECT id, redirect_to FROM urls WHERE id = ANY(%(ids)s) AND state = 'redirected'
-               UNION SELECT u.id, u.redirect_to FROM chain JOIN urls u ON u.url = chain.redirect_to)
+        """WITH RECURSIVE chain AS (
+               SELECT id, state, redirect_to FROM urls, unnest(%(urls)s) rule
+               WHERE CASE WHEN %(is_prefix)s THEN starts_with(url, rule) ELSE url = rule END
+               UNION SELECT u.id, u.state, u.redirect_to
+               FROM chain JOIN urls u ON u.url = chain.redirect_to
+               WHERE chain.state = 'redirected' AND NOT %(is_prefix)s)
            SELECT id FROM chain""",
-        ids=numbers(ids),
+        urls=_in_both_schemes(target.url),
+        is_prefix=target.is_prefix,
     )
-    return list({*ids, *(id_ for (id_,) in led_to)})
+    return [row.id for row in rows]
 
 
-def _remaining(conn: Connection, ids: list[int]) -> tuple[list[str], list[str]]:
-    attachments = run(
-        conn,
-        """SELECT DISTINCT p.url FROM links l JOIN urls u ON u.url = l.target_url
-           JOIN page_entries p ON p.url_id = u.id
-           WHERE l.source_id = ANY(%(ids)s) AND p.file_type <> 'html' AND u.id <> ALL(%(ids)s)
-           ORDER BY 1""",
-        ids=numbers(ids),
-    )
-    near_copies = run(
-        conn,
-        """WITH roots AS (SELECT unnest(%(ids)s::int[]) AS id
-                          UNION SELECT original_id FROM page_origins WHERE url_id = ANY(%(ids)s))
-           SELECT url FROM page_entries WHERE url_id <> ALL(%(ids)s) AND url_id IN (
-               SELECT id FROM roots
-               UNION SELECT url_id FROM page_origins JOIN roots ON original_id = roots.id)
-           ORDER BY 1""",
-        ids=numbers(ids),
-    )
-    return [url for (url,) in attachments], [url for (url,) in near_copies]
+def _urls(conn: Connection, query: str, ids: list[int]) -> list[str]:
+    return sorted(row.url for row in run(conn, query, ids=numbers(ids)))
 
 
-def take_down(database: Database, typed: str) -> Removal:
-    """Erase the pages from every table and segment, and bar their addresses and their texts."""
-    catch_up(database)  # a page that waits to be indexed may be an equal copy
-    with database.engine.begin() as conn:
-        lock_writers(conn)
-        url, is_prefix = _rule(conn, typed)
-        covered = _covered(conn, url, is_prefix)
-        equal = run(
-            conn,
-            """WITH held AS (SELECT url_id, digest FROM page_entries
-                             UNION ALL SELECT url_id, digest FROM copies)
-               SELECT url_id, digest FROM held
-               WHERE digest = ANY(ARRAY(SELECT digest FROM held WHERE url_id = ANY(%(ids)s)))""",
-            ids=numbers(covered),
-        )
-        ids = list({*covered, *(url_id for url_id, _ in equal)})
-        query = "SELECT url FROM raw_pages WHERE url_id = ANY(%(ids)s) ORDER BY 1"
-        removed = [address for (address,) in run(conn, query, ids=numbers(ids))]
-        removal = Removal(removed, *_remaining(conn, ids))
-        run(
-            conn,
-            """INSERT INTO takedowns AS t (url, is_prefix, copies, digests)
-               VALUES (%(url)s, %(is_prefix)s, %(copies)s::text[], %(digests)s)
-               ON CONFLICT (url) DO UPDATE SET is_prefix = t.is_prefix OR excluded.is_prefix,
-                                               copies = t.copies || excluded.copies,
-                                               digests = t.digests || excluded.digests""",
-            url=url,
-            is_prefix=is_prefix,
-            copies=[address for address in removed if not (is_prefix and address.startswith(url))],
-            digests=numbers({digest for _, digest in equal}),
-        )
-        skip(conn, dict.fromkeys(ids, Refusal(Reason.TAKEN_DOWN, url)))
-    catch_up(database, thorough=True)
-    return removal
-
-
-def lift_takedown(database: Database, typed: str) -> None:
-    """Let the next crawl or import bring the pages back."""
-    with database.engine.begin() as conn:
-        lock_writers(conn)
-        url, _ = _rule(conn, typed)
-        if not conn.execute(delete(takedowns).where(takedowns.c.url == url)).rowcount:
-            raise ZhusouError(f"{url} has not been taken down")
-        others = Takedowns.load(conn)
-        barred = run(
-            conn, "SELECT id, url FROM urls WHERE reason = %(r)s", r=Reason.TAKEN_DOWN.value
-        )
-        freed = [id_ for id_, address in barred if not others.covers(address)]
-        run(
-            conn,
-            """UPDATE urls SET state = 'queued', reason = %(reason)s, detail = NULL
-               WHERE id = ANY(%(ids)s) AND depth IS NOT NULL;
-               DELETE FROM urls WHERE id = ANY(%(ids)s) AND depth IS NULL""",
-            reason=Reason.WAITING.value,
-            ids=numbers(freed),
-        )
-        make_due(conn, "u.id = ANY (:ids)", ids=freed)
+_ATTACHMENTS = """
+    SELECT DISTINCT p.url FROM links l JOIN urls u ON u.url = l.target_url
+    JOIN page_entries p ON p.url_id = u.id
+    WHERE l.source_id = ANY(%(ids)s) AND p.file_type <> 'html' AND u.id <> ALL(%(ids)s)"""
+_NEAR_COPIES = """
+    WITH roots AS (SELECT unnest(%(ids)s::int[]) AS id
+                   UNION SELECT original_id FROM page_origins WHERE url_id = ANY(%(ids)s))
+    SELECT url FROM page_entries WHERE url_id <> ALL(%(ids)s) AND url_id IN (
+        SELECT id FROM roots
+        UNION SELECT url_id FROM page_origins JOIN roots ON original_id = roots.id)"""

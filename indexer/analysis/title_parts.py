@@ -5,7 +5,7 @@ import re
 MAX_PART_BYTES = 42
 """In UTF-8, which allows 14 Han characters or 42 letters."""
 
-_SEPARATOR = re.compile(
+TITLE_SEPARATOR = re.compile(
     r"""[|—–»•>] | \ [-_/·]+\  | :[:\ ]
       | (?<=[^\x00-\x7f])[-_:] | [-_:](?=[^\x00-\x7f])  # Chinese puts no spaces around them""",
     re.VERBOSE,
@@ -18,7 +18,7 @@ _UNFIT = re.compile(r'\d{6}|["“”:*…\xad\n\0]| [-−]')
 def title_parts(folded: str) -> list[str]:
     """Split at the marks that set off a site's or a section's name, and keep the short parts."""
     parts = []
-    for piece in _SEPARATOR.split(folded):
+    for piece in TITLE_SEPARATOR.split(folded):
         part = piece.strip(" -_?!。")
         if numbering := _NUMBERING.match(part):
             part = part[numbering.end() :].lstrip()

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from indexer.base.messages import Message
+
 MAX_LINES = 200_000
 MAX_WORD_LENGTH = 64
 
@@ -18,6 +20,10 @@ their there these this to was were what when where which who why with
 DEFAULT_STOP_WORDS = (_CHINESE_STOP_WORDS + _ENGLISH_STOP_WORDS).split()
 
 _COMMA = re.compile(r"[,，、;；\t]")
+_COMMENT = re.compile(r'(?:^"?|\s)[#＃].*')
+_ENTRY = re.compile(r"(?P<word>\S+)(?P<frequency> \d{1,10})?(?: (?P<tag>[a-z]+))?", re.ASCII)
+_NOUN_OR_VERB = re.compile(r"n|n[grstz]|nrfg|nrt|v|v[dgn]|eng")
+_OTHER_TAG = re.compile(r"[a-z]|a[dgn]|d[fg]|m[gq]|r[grz]|tg|u[dgjlvz]|zg")
 
 
 def _numbered_lines(typed: str) -> Iterator[tuple[int, str]]:
@@ -27,7 +33,7 @@ def _numbered_lines(typed: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         if "\0" in line:
             raise ValueError(f"line {number}: holds a NUL byte; save the file as UTF-8")
-        if line := line.strip():
+        if line := _COMMENT.sub("", line).strip():
             yield number, line
 
 
@@ -41,16 +47,28 @@ def _fields(line: str) -> list[str]:
     return [word for field in _COMMA.split(line) if (word := field.strip().strip('"').strip())]
 
 
+def _is_tag(word: str, tag: str) -> bool:
+    """Tell one of jieba's parts of speech from a second word, as in `vitamin c`."""
+    return bool(_NOUN_OR_VERB.fullmatch(tag) or (_OTHER_TAG.fullmatch(tag) and not word.isascii()))
+
+
 def parse_dictionary(typed: str) -> list[str]:
     """Read jieba's format, `word [frequency] [tag]`, into lines of `word` or `word frequency`."""
-    from jieba import re_userdict
-
     entries = {}
     for number, line in _numbered_lines(typed):
-        word, frequency, _tag = re_userdict.match(" ".join(line.split())).groups()
-        if " " in word or _COMMA.search(word) or len(frequency or "") > 10:
-            raise ValueError(f"line {number}: expected `word [frequency] [tag]`, not {line[:80]!r}")
-        entries[_checked(word, number)] = word + (frequency or "")
+        if not (fields := " ".join(_fields(line)).split()):
+            continue
+        entry = _ENTRY.fullmatch(" ".join(fields))
+        if not entry or (entry["tag"] and not entry["frequency"] and not _is_tag(*fields)):
+            raise ValueError(
+                Message(
+                    "line %(line)s: expected `word [frequency] [tag]`, not “%(text)s”. A word has"
+                    " no spaces; a phrase is found without an entry",
+                    line=str(number),
+                    text=line[:80],
+                )
+            )
+        entries[_checked(entry["word"], number)] = entry["word"] + (entry["frequency"] or "")
     return list(entries.values())
 
 

@@ -57,8 +57,8 @@ def publish(
     due = _redeem_tickets(conn, pending_pages)
     generation = next_generation(conn)
     former = retire_versions(conn, due)
-    addresses = {d.url_id: address_of(d, policy) for d in admitted if d.url_id in due}
-    keepers, others = choose_keepers(conn, list(addresses.values()))
+    addresses = {d.url_id: address_of(d) for d in admitted if d.url_id in due}
+    keepers, others = choose_keepers(conn, list(addresses.values()), policy)
     demoted = [other.url_id for other in others if other.url_id not in due]
     retire_versions(conn, demoted)
     kept = {keeper.url_id for keeper in keepers.values()} & due
@@ -67,7 +67,7 @@ def publish(
         is_kept = np.array([pending_page.url_id in kept for pending_page in admitted])
         rows = is_kept.nonzero()[0].tolist()
         pages = (
-            _page_row(admitted[n], entry, generation, addresses[admitted[n].url_id], id_numbers[n])
+            _page_row(admitted[n], entry, generation, keepers[admitted[n].digest], id_numbers[n])
             for n, entry in zip(rows, built.entries["entry"][rows].tolist(), strict=True)
         )
         _write_pages(conn, admitted, built, rows, list(pages))
@@ -165,8 +165,11 @@ def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
     entries["entry"] = new_entry_ids(conn, len(addresses))
     for name in ("url_id", "site_id", "digest"):
         entries[name] = [getattr(address, name) for address in addresses]
-    columns = copies.c.keys()
-    copy_rows(conn, copies, columns, entries[columns].tolist())
+    rows = (
+        (address.url_id, entry, address.digest, address.standing)
+        for address, entry in zip(addresses, entries["entry"].tolist(), strict=True)
+    )
+    copy_rows(conn, copies, copies.c.keys(), rows)
     return entries
 
 

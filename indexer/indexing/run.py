@@ -12,11 +12,12 @@ from indexer.index.reader import IndexReader
 from indexer.index.segments import TABLE_OF_KIND, kill_entries
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.boilerplate.detection import apply_templates
+from indexer.indexing.boilerplate.owners import reconsider_owners
 from indexer.indexing.dedup.exact import reconsider_keepers
 from indexer.indexing.maintenance import keep_up
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.indexing.writer import IndexWriter
-from indexer.store.copy import read_columns, run
+from indexer.store.copy import read_columns, run, scalar
 from indexer.store.database import Database
 from indexer.store.locks import lock_merges, lock_writers
 from indexer.store.raw_pages import add_to_backlog
@@ -32,7 +33,12 @@ def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> N
     """Index the backlog, and what that sends back to it, and then see to the rest."""
     with engine.begin() as conn:
         lock_writers(conn)
-        reconsider_keepers(conn)
+        rules_changed = scalar(
+            conn, "SELECT revision <> ranked_revision FROM index_state, revisions"
+        )
+        reconsider_keepers(conn, rules_changed=rules_changed)
+        if rules_changed:
+            reconsider_owners(conn)
     while True:
         for batch in backlog_batches(engine):
             indexer.index(dict.fromkeys(batch))

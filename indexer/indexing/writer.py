@@ -18,9 +18,13 @@ from indexer.index.segments import new_entry_ids
 from indexer.indexing.batch.faults import MAX_IN_A_ROW, Faults, is_broken_file
 from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
 from indexer.indexing.boilerplate.labelling import label_pending_pages
+from indexer.indexing.boilerplate.owners import HIDDEN_DEPTH
 from indexer.indexing.commit import publish
+from indexer.indexing.links.hidden_sources import forget_hidden_link_text
 from indexer.indexing.segment_builder import build
+from indexer.indexing.site_names import name_site
 from indexer.ledger.policy import Policy
+from indexer.ledger.scope import Scope
 from indexer.store.copy import consistent_read, numbers, run
 from indexer.store.database import failure_cause
 from indexer.store.locks import lock_writers
@@ -32,7 +36,6 @@ logger = logging.getLogger(__name__)
 BATCH_CHARACTERS = 2_500_000
 """Analysis takes about 100 bytes of memory for each."""
 
-_INTERNAL_DEPTH = 1000  # so that boilerplate goes to a public page if any has it
 _MAX_TOKENS = 400_000
 
 Offers = Mapping[int, tuple[int, PackedDocument] | None]
@@ -44,6 +47,7 @@ class IndexWriter:
         self.faults = Faults()
         self._engine = engine
         self._readers = ParserPool(1)
+        self._policy = Policy(Scope([]))
         self._vocabulary: TokenTable | None = None
         self._lexicon_epoch = -1
         self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
@@ -53,6 +57,10 @@ class IndexWriter:
 
     def index(self, offers: Offers) -> None:
         """Index those of the pages that are still in the backlog. See `faults` for the rest."""
+        with self._engine.begin() as conn:
+            self._policy = self._policy.renewed(conn)
+            to_reread = forget_hidden_link_text(conn, self._policy, offers)
+        offers = {**offers, **dict.fromkeys(to_reread)}
         for pages in _batches([page for page in self._pending_page(offers) if self._is_read(page)]):
             self._index_or_halve(pages)
 
@@ -114,12 +122,13 @@ class IndexWriter:
     def _index(self, pages: Sequence[PendingPage]) -> None:
         with self._engine.connect() as conn:
             settings = load_settings(conn)
-            policy = Policy.load(conn)
+            policy = self._policy = self._policy.renewed(conn)
+            starts = [page for page in pages if page.depth == 0]
             for page in pages:
                 if page.digest in policy.takedowns.digests or policy.takedowns.covers(page.url):
                     page.barred = Reason.TAKEN_DOWN
                 elif policy.audience(page.url, page.site_id, page.url_id):
-                    page.depth += _INTERNAL_DEPTH
+                    page.depth = page.depth % HIDDEN_DEPTH + HIDDEN_DEPTH
             admitted = [page for page in pages if not page.barred]
             entry_ids = np.array(new_entry_ids(conn, len(admitted)))
 
@@ -136,6 +145,9 @@ class IndexWriter:
         try:
             with self._engine.begin() as conn:
                 publish(conn, pages, built, policy)
+                for page in starts:
+                    if not page.barred and not page.parsed.problem:
+                        name_site(conn, page)
                 if built:
                     self._list_words(conn, vocabulary, built.terms)
         except BaseException:

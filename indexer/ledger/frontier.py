@@ -7,6 +7,7 @@ from sqlalchemy import Connection, CursorResult, text
 
 from indexer.base.reasons import Reason
 from indexer.ledger.scope import Site
+from indexer.store.copy import run
 
 FIRST = 1e17
 """A priority above all others, in any order."""
@@ -64,30 +65,30 @@ def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: i
 
     One that was fetched well in the last `rested` seconds is left alone.
     """
-    conn.execute(
-        text("""
-            WITH row AS (
-                INSERT INTO urls AS u (url, site_id, state, reason, depth, found_by)
-                VALUES (:url, :site, 'queued', :waiting, :depth, :found_by)
-                ON CONFLICT (url) DO UPDATE SET site_id = :site, depth = least(u.depth, :depth),
-                    found_by = CASE WHEN :depth = 0 THEN 'seed' ELSE u.found_by END
-                RETURNING *)
-            INSERT INTO frontier (url_id, host, priority)
-            SELECT id, split_part(url, '/', 3), :first FROM row
-            WHERE reason <> :taken_down AND NOT (reason = :later AND next_fetch_at > now())
-              AND (fetched_at IS NULL OR next_fetch_at IS NULL
-                   OR fetched_at < now() - make_interval(secs => :rested)
-                   OR depth = 0 AND (failures > 0 OR state IN ('skipped', 'gone', 'failed')))
-            ON CONFLICT (url_id) DO UPDATE SET priority = :first"""),
-        {
-            "url": url,
-            "site": site.id,
-            "depth": 0 if url in site.starts else 1,
-            "found_by": found_by,
-            "rested": rested,
-            "first": FIRST,
-            "waiting": Reason.WAITING,
-            "taken_down": Reason.TAKEN_DOWN,
-            "later": Reason.RETRY_AFTER,
-        },
+    run(
+        conn,
+        """WITH row AS (
+               INSERT INTO urls AS u (url, site_id, state, reason, depth, found_by)
+               VALUES (%(url)s, %(site)s, 'queued', %(waiting)s, %(depth)s, %(found_by)s)
+               ON CONFLICT (url) DO UPDATE
+               SET site_id = %(site)s, depth = least(coalesce(u.depth, %(depth)s), %(deepest)s),
+                   found_by = CASE WHEN %(depth)s = 0 THEN 'seed' ELSE u.found_by END
+               RETURNING *)
+           INSERT INTO frontier (url_id, host, priority)
+           SELECT id, split_part(url, '/', 3), %(first)s FROM row
+           WHERE reason <> %(taken_down)s AND NOT (reason = %(later)s AND next_fetch_at > now())
+             AND (fetched_at IS NULL OR next_fetch_at IS NULL OR %(rested)s = 0
+                  OR fetched_at < now() - make_interval(secs => %(rested)s)
+                  OR depth = 0 AND (failures > 0 OR state IN ('skipped', 'gone', 'failed')))
+           ON CONFLICT (url_id) DO UPDATE SET priority = %(first)s""",
+        url=url,
+        site=site.id,
+        depth=0 if url in site.starts else 1,
+        deepest=0 if url in site.starts else site.max_depth,
+        found_by=found_by,
+        rested=rested,
+        first=FIRST,
+        waiting=Reason.WAITING,
+        taken_down=Reason.TAKEN_DOWN,
+        later=Reason.RETRY_AFTER,
     )

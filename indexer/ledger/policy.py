@@ -13,8 +13,9 @@ from indexer.ledger.internal_marks import InternalMarks
 from indexer.ledger.restrictions import Audience, load_restrictions
 from indexer.ledger.scope import Refusal, Scope, Site
 from indexer.ledger.takedowns import Takedowns
-from indexer.store.copy import run
-from indexer.store.settings import load_settings
+from indexer.store.copy import scalar
+
+_REVISION = "SELECT revision FROM revisions"
 
 
 class Policy:
@@ -30,7 +31,9 @@ class Policy:
         takedowns: Takedowns = Takedowns(),  # noqa: B008
         internal_prefixes: Iterable[str] = (),
         restrictions: Mapping[int, Audience] = {},
+        revision: int | None = None,
     ) -> None:
+        self._revision = revision
         self.scope, self.takedowns, self.restrictions = scope, takedowns, restrictions
         marked = (
             prefix for site in scope.sites.values() if site.internal for prefix in site.scopes
@@ -44,11 +47,15 @@ class Policy:
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
-        paths = map(mark_of, load_settings(conn)["privacy.internal_paths"])
-        folders = [scope for (scope,) in run(conn, "SELECT scope FROM internal_folders")]
-        return cls(
-            Scope.load(conn), Takedowns.load(conn), [*paths, *folders], load_restrictions(conn)
-        )
+        revision = scalar(conn, _REVISION)
+        paths = scalar(conn, "SELECT value FROM settings WHERE name = 'privacy.internal_paths'")
+        folders = scalar(conn, "SELECT ARRAY(SELECT scope FROM internal_folders)")
+        marks = [*map(mark_of, paths or ()), *folders]
+        return cls(Scope.load(conn), Takedowns.load(conn), marks, load_restrictions(conn), revision)
+
+    def renewed(self, conn: Connection) -> Self:
+        """Return today's policy, which costs one small query if it is still this one."""
+        return self if scalar(conn, _REVISION) == self._revision else self.load(conn)
 
     def barred(self, url: str, site: Site | None = None) -> Refusal | None:
         """Return the takedown, or the exclusion of `site` or a site around it, that bars it."""
@@ -88,6 +95,12 @@ class Policy:
         if not site_id and _is_private_host(host):
             return None if self.scope.has_host(host) else True
         return None if self._marks.divide_host(host) else False
+
+    def may_quote(self, source: str, url: str, site_id: int | None) -> bool:
+        """Tell whether words from the page at `source` may be shown as part of another page."""
+        if self.barred(source):
+            return False
+        return not self.is_internal(source, None) or self.is_internal(url, site_id)
 
     def is_public(self, site: Site) -> bool:
         """Tell whether neither a site nor anything around it is marked internal."""

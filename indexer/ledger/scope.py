@@ -8,12 +8,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.base.urls import folder_of, host_of, readable, registrable_domain
-from indexer.store.schema.crawl import sites
+from indexer.store.copy import run
 
+_EXTENSION = re.compile(r"\.[a-z]\w{0,5}$", re.IGNORECASE)
 _SLASHES = re.compile(r"(?<!:)//+")
 
 
@@ -55,13 +56,14 @@ class Site:
         """Return the include rule or depth limit that a URL misses. These bind no other site."""
         if url in self.starts:
             return None
-        if self.include and is_page and depth != 0:
-            spellings = _spellings(url)
-            if not any(_matches(rule, spellings) for rule in self.include):
-                return Refusal(Reason.NOT_INCLUDED, f"include {' '.join(self.include)}")
+        if self.include and is_page and depth != 0 and not matches_any(self.include, url):
+            return Refusal(Reason.NOT_INCLUDED, f"include {' '.join(self.include)}")
         if self.max_depth is not None and (depth or 0) > self.max_depth:
             return Refusal(Reason.DEPTH, f"depth {self.max_depth}")
         return None
+
+
+SITE_COLUMNS = ", ".join(field.name for field in fields(Site))
 
 
 class Scope:
@@ -80,12 +82,11 @@ class Scope:
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
-        columns = [sites.c[field.name] for field in fields(Site)]
-        return cls(Site(*row) for row in conn.execute(select(*columns).order_by(sites.c.id)))
+        return cls(Site(*row) for row in run(conn, f"SELECT {SITE_COLUMNS} FROM sites ORDER BY id"))
 
     def covering(self, url: str) -> Iterator[Site]:
         """Yield the sites that cover a normalised URL, the narrowest first."""
-        rest = url.partition("://")[2]
+        rest = url.partition("://")[2] + "/"  # a folder may be named without its last slash
         host = rest.partition("/")[0]
         for length in self._folder_lengths.get(host, ()):
             if length <= len(rest):
@@ -123,8 +124,23 @@ def domain_scopes(host: str) -> tuple[str, ...]:
 
 
 def default_scope(url: str) -> str:
-    """Return the default scope of a start URL."""
+    """Return the scope of the folder that holds a URL."""
     return folder_of(url).partition("://")[2]
+
+
+def start_scope(url: str) -> str:
+    """Return the scope of a start URL that has yet to be fetched.
+
+    One such as /school is taken for a folder, until it answers with a page instead of a redirect.
+    """
+    name = url.removeprefix(folder_of(url))
+    is_page = not name or "?" in name or _EXTENSION.search(name)
+    return default_scope(url if is_page else f"{url}/")
+
+
+def matches_any(rules: Iterable[str], url: str) -> bool:
+    spellings = _spellings(url)
+    return any(_matches(rule, spellings) for rule in rules)
 
 
 def _climbs(url: str) -> bool:

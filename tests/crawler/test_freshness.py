@@ -149,7 +149,8 @@ def test_inspect_tells_the_whole_story(shared_world, sites, zhusou):
 def test_broken_links_name_the_pages_that_hold_them(shared_world, sites):
     with shared_world.database.engine.begin() as conn:
         found = {link.url: link.sources[0].source_url for link in broken_links(conn)}
-    assert found == {sites.main.url + path: sites.main.url + "/" for path in ("/404", "/410")}
+    home = sites.main.url + "/"
+    assert found == {home + path: home for path in ("404", "410", "500")}
 
 
 def test_the_next_crawl_visits_only_what_is_due_and_clears_flags(shared_world, sites):

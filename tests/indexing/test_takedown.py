@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.admin.takedown import lift_takedown, take_down
+from indexer.admin.takedown import lift_takedown
 from indexer.analysis.keys import pair_key
 from indexer.indexing.run import catch_up, request_reindex
 from indexer.store.schema import metadata
@@ -17,7 +17,7 @@ def test_a_takedown_erases_every_trace_and_holds(corpus):
     assert corpus.searcher.suggest("zebra", True) == ["zebrafish"]
     assert "other" in corpus.found("魑魅")
 
-    removal = take_down(corpus.database, "http://school.example/list")
+    removal = corpus.take_down("http://school.example/list")
     assert removal.removed == [SITE + "list", SITE + "mirror/list"]
     assert removal.near_copies == [SITE + "repost"]
 
@@ -41,12 +41,21 @@ def test_a_takedown_erases_every_trace_and_holds(corpus):
     catch_up(corpus.database)
     assert_erased()
 
-    lift_takedown(corpus.database, "http://school.example/list")
+    with corpus.database.engine.begin() as conn:
+        lift_takedown(conn, "http://school.example/list")
     assert corpus.add(list=SECRET).found("饕餮") == {"list"}
 
 
 @pytest.mark.parametrize("typed", ["private/", "private/*", "private"])
 def test_a_prefix_covers_pages_still_to_come(corpus, typed):
     corpus.add({"private/a": "甲文件", "privately": "乙文件"})
-    assert take_down(corpus.database, f"school.example/{typed}").removed == [SITE + "private/a"]
+    assert corpus.take_down(f"school.example/{typed}").removed == [SITE + "private/a"]
     assert corpus.add({"private/b": "丙文件"}).found("文件") == {"privately"}
+
+
+def test_the_command_counts_a_prefix_first_and_warns_of_no_match(corpus, zhusou):
+    corpus.add({"news/": "新闻列表", "news/1": "甲新闻", "news/2": "乙新闻"})
+    assert zhusou("remove", "--page", SITE + "news/", check=True).stderr == ""
+    assert corpus.found("新闻") == {"news/1", "news/2"}
+    assert "erases: 2" in zhusou("remove", SITE + "news/", input="", check=True).stderr
+    assert "Warning: no stored page" in zhusou("remove", SITE + "nwes/1", check=True).stderr

@@ -5,14 +5,18 @@ import sys
 import pytest
 from sqlalchemy import text
 
+from indexer.admin.erasing import WouldErase, erasing_at_most
 from indexer.admin.importing import import_records
 from indexer.admin.inspection import inspect_url
-from indexer.admin.sites import add_site, edit_site, list_sites, remove_site
+from indexer.admin.sites import add_site, add_sites, edit_site, list_sites, remove_site
 from indexer.admin.status import load_status
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
 from indexer.indexing.run import catch_up
+from indexer.ledger.scope import Scope
+from indexer.ledger.site_lists import parse_site
 from indexer.ledger.site_weights import weigh_sites
+from tests.corpus import SITE, Corpus, html
 
 QUEUED = "SELECT url FROM urls JOIN frontier ON url_id = id"
 PAGES = "SELECT url FROM pages"
@@ -89,16 +93,105 @@ def test_a_smaller_budget_removes_the_farthest_pages(do, column, stored):
     assert len(column(QUEUED)) == 2
 
 
-def test_a_narrower_site_takes_its_pages_and_gives_them_back(do, column, stored):
+def test_a_removed_site_loses_its_pages_and_an_outer_one_refetches_those_it_links_to(
+    database, do, column, stored
+):
     outer = do(add_site, "*.a.test")
-    stored("http://lib.a.test/x", "http://b.test/x")
-    inner = do(add_site, "lib.a.test", internal=True)
-    owner = "SELECT site_id FROM urls WHERE url = 'http://lib.a.test/x'"
-    assert column(owner) == {inner.id}
-    do(remove_site, inner.id)
-    assert column(owner) == {outer.id}
+    home = {"url": "http://www.a.test/", "html": '<a href="//lib.a.test/x">图书馆</a>'}
+    import_records(database, [home])
+    stored("http://lib.a.test/x", "http://lib.a.test/unlinked", "http://b.test/x")
+    inner = do(add_site, "lib.a.test")
+    on_lib = "SELECT (url, site_id, state)::text FROM urls WHERE url LIKE '%//lib.%'"
+    assert f"(http://lib.a.test/x,{inner.id},indexed)" in column(on_lib)
+    assert do(remove_site, inner.id) == []
+    assert column(on_lib) == {f"(http://lib.a.test/x,{outer.id},queued)"}
+    assert column(PAGES) == {home["url"], "http://b.test/x"}
     do(remove_site, outer.id)
     assert column("SELECT url FROM urls") == column(PAGES) == {"http://b.test/x"}
+
+
+def test_a_removed_internal_site_leaves_its_folder_internal(database, do):
+    corpus = Corpus(database)
+    do(add_site, SITE)
+    staff = do(add_site, SITE + "staff/", internal=True)
+    corpus.add({"a": "工资 公开", "staff/pay": "工资 内部"})
+    [notice] = do(remove_site, staff.id)
+    assert notice.startswith("school.example/staff/ stays internal")
+    assert corpus.found("工资", insider=True) == {"a"}
+    assert corpus.add({"staff/pay": "工资 内部"}).found("工资") == {"a"}
+
+    [added] = do(add_sites, [parse_site(SITE + "staff/")])
+    assert "starts internal, as its folder is internal" in added.notices[0]
+    assert corpus.found("工资") == {"a"}
+    do(add_site, SITE + "staff/", internal=False)
+    assert corpus.found("工资") == {"a", "staff/pay"}
+
+
+def test_a_site_inside_a_removed_internal_one_stays_internal(do):
+    outer = do(add_site, "intranet.test")
+    do(add_site, "intranet.test/news/", internal=False)
+    do(remove_site, outer.id)
+    assert [site.internal for site in do(list_sites)] == [True]
+
+
+def test_adding_a_site_says_what_the_operator_may_not_expect(do):
+    def add(typed, **rules):
+        [added] = do(add_sites, [parse_site(typed)], **rules)
+        return added.is_new, " ".join(added.notices)
+
+    assert add("a.test", exclude=["/draft/"]) == (True, "")
+    assert add("a.test") == (False, "")
+    assert "will not be crawled: exclude /draft/" in add("a.test/draft/")[1]
+    assert "`zhusou site add http://intranet.test/ --public`" in add("intranet.test")[1]
+    assert "stays internal" in add("intranet.test/news/", internal=False)[1]
+
+
+def test_a_change_that_would_erase_pages_is_counted_and_undone(database, do, column, stored):
+    stored("http://a.test/old/1", "http://a.test/old/2", "http://a.test/new")
+    with (
+        pytest.raises(WouldErase) as warning,
+        database.engine.begin() as conn,
+        erasing_at_most(conn, 1),
+    ):
+        add_site(conn, "a.test", exclude=["/old/"])
+    assert (warning.value.pages, len(column(PAGES)), do(list_sites)) == (2, 3, [])
+
+
+def test_an_imported_page_needs_no_include_rule(database, do):
+    corpus = Corpus(database).add(a="导入 页面")
+    do(add_site, SITE, include=["/news/"])
+    assert corpus.found("导入") == {"a"}
+
+
+def test_a_site_is_named_by_the_operator_or_else_by_its_home_page(database, do):
+    def names():
+        catch_up(database)
+        return [site.name for site in do(list_sites)]
+
+    first, _ = do(add_site, "a.test", fixed_name=" 教务处 "), do(add_site, "b.test")
+    meta = '<meta name="SiteName" content="东湖市人民政府">'
+    pages = {
+        "http://a.test/": html("甲", "首页 - 本科生院"),
+        "http://b.test/": html("乙", "首页", meta),
+    }
+    Corpus(database).add(pages | {"http://b.test/x/": html("丙", "别的")})
+    assert names() == ["教务处", "东湖市人民政府"]
+    do(edit_site, first.id, fixed_name=None)
+    assert names() == ["本科生院", "东湖市人民政府"]
+
+
+def test_adding_many_sites_reads_the_known_ones_no_more_often_than_adding_a_few(do, monkeypatch):
+    loads = []
+    monkeypatch.setattr(Scope, "__init__", counted(Scope.__init__, loads))
+    for count in (3, 60):
+        loads.append([])
+        do(add_sites, [parse_site(f"s{count}-{n}.test") for n in range(count)], max_depth=2)
+    assert len(loads[0]) == len(loads[1])
+    assert len(do(list_sites)) == 63
+
+
+def counted(function, rounds):
+    return lambda *arguments: rounds[-1].append(function(*arguments))
 
 
 def test_status_gives_each_sites_inclusion_rate(do, stored):
@@ -128,12 +221,13 @@ def test_a_site_of_copies_weighs_little_unless_the_operator_says_otherwise(do, s
 
 def test_the_command_takes_a_file_and_asks_before_it_removes(database, zhusou, tmp_path):
     listed = tmp_path / "sites.txt"
-    listed.write_bytes("\ufeff127.0.0.2:9\r\n\r\n# 注释\r\n127.0.0.3:9/a/\r\n".encode())
+    listed.write_bytes("网址,名称\r\n127.0.0.2:9,教务处\r\n127.0.0.3:9/a/,\r\n".encode("gbk"))
     zhusou("site", "add", listed, "--exclude", "/x", "--depth", 2, check=True)
     zhusou("site", "add", "127.0.0.2:9", "--exclude", "/y", "--reset", "depth", check=True)
     assert zhusou("site", "remove", "2", input="n\n").returncode == 1
     sites = json.loads(zhusou("site", "list", "--json").stdout)
     assert [(s["exclude"], s["max_depth"]) for s in sites] == [(["/x", "/y"], None), (["/x"], 2)]
+    assert sites[0]["name"] == "教务处"
     zhusou("site", "remove", "127.0.0.3:9/a/", input="y\n", check=True)
     listed.write_text("127.0.0.4:9\nftp://x/\n")
     assert "line 2" in zhusou("site", "add", listed).stderr

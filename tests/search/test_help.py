@@ -2,7 +2,6 @@
 
 import pytest
 
-from indexer.admin.takedown import take_down
 from indexer.analysis.title_parts import title_parts
 from indexer.indexing.dictionary.word_discovery import propose_words
 from tests.corpus import SITE, Corpus, html, name_of
@@ -203,7 +202,7 @@ def test_no_help_comes_from_a_page_that_the_visitor_cannot_see(corpus):
     corpus.add({"staff/list": secret, "open": "通知 名单 plan x"})
     assert all(word in offers(True) for word in ("裁员名单", "通知裁员", "plan-zebra"))
     assert not any(word in offers(False) for word in ("裁", "zebra"))
-    take_down(corpus.database, SITE + "staff/list")
+    corpus.take_down(SITE + "staff/list")
     assert not any(word in offers(True) for word in ("裁", "zebra"))
     assert not corpus.sql("SELECT 1 FROM word_list WHERE words ~ '裁员'")
 

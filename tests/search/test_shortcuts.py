@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from indexer.admin.takedown import take_down
 from indexer.indexing.links import pagerank
 from indexer.indexing.run import catch_up, request_reindex
 from indexer.search import formula, warmer
@@ -154,7 +153,7 @@ def test_a_tended_searcher_follows_pages_and_words(corpus, monkeypatch):
         eventually(lambda: searcher.search(SearchRequest("youyongchi")).correction == "游泳池")
         assert found("游泳池") == ["new"]
         eventually(lambda: "游泳池" in searcher.suggest("youyong", insider=False))
-        take_down(corpus.database, SITE + "new")
+        corpus.take_down(SITE + "new")
         eventually(lambda: not found("游泳池"))
         assert not searcher.suggest("youyong", insider=False)
     finally:

@@ -5,11 +5,13 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from sqlalchemy import select
 
-from indexer.admin.takedown import lift_takedown, take_down
+from indexer.admin.erasing import WouldErase, erasing_at_most
+from indexer.admin.takedown import lift_takedown, parse_target, take_down
+from indexer.store.jobs import Job, request_job
 from indexer.store.schema.index import page_entries, takedowns
 from webapp.console.forms import METHODS, act, page
 from webapp.console.paging import paged
-from webapp.core.services import services, transaction
+from webapp.core.services import transaction
 
 pages = Blueprint("privacy", __name__)
 
@@ -30,9 +32,19 @@ def show() -> ResponseReturnValue:
 
 
 def _take_down() -> None:
-    g.removal = take_down(services().database, request.form["url"])
+    try:
+        with transaction() as conn:
+            g.target = parse_target(conn, request.form["url"], prefers_page=True)
+            expected = request.form.get("erases", 0 if g.target.is_prefix else 1, type=int)
+            with erasing_at_most(conn, expected):
+                removal = take_down(conn, g.target)
+        g.removal = removal
+    except WouldErase as warning:
+        g.would_erase = warning.pages
 
 
 def _lift() -> str:
-    lift_takedown(services().database, request.form["url"])
+    with transaction() as conn:
+        lift_takedown(conn, request.form["url"])
+        request_job(conn, Job.CRAWL)
     return str(gettext("The takedown is lifted. A crawl may fetch the page again."))

@@ -20,7 +20,9 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 @click.command()
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @click.option("--order", type=click.Choice(["best", "bfs", "dfs"]), default="best")
-@click.option("--recrawl", is_flag=True, help="Revisit every page now.")
+@click.option(
+    "--recrawl", is_flag=True, help="Revisit every page now, or those of the URLs' sites."
+)
 @click.option("--forever", is_flag=True, help="Keep revisiting, and take up new sites.")
 @click.option(
     "-s",
@@ -34,7 +36,10 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 def command(
     urls: tuple[str, ...], order: str, recrawl: bool, forever: bool, overrides: dict[str, str]
 ) -> None:
-    """Add these sites and crawl them, with whatever else is queued or due."""
+    """Fetch these URLs, and whatever else is queued or due.
+
+    A URL that no site covers becomes the start of a new one.
+    """
     lower_priority(Priority.BACKGROUND)
     pause_garbage_collection()  # until the scheduler starts
     from crawler.processes import WorkerProcesses

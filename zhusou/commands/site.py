@@ -1,6 +1,6 @@
 """`zhusou site`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +12,28 @@ from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
     from indexer.ledger.scope import Site
+    from indexer.ledger.site_lists import TypedSite
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _RULE = "Text in the URL; * is any text, and a last $ the end. Repeatable."
+_RESET = {
+    "name": "fixed_name",
+    "include": "include",
+    "exclude": "exclude",
+    "depth": "max_depth",
+    "max-pages": "max_pages",
+    "weight": "fixed_weight",
+    "trust-cert": "certificate",
+}
 _RULE_OPTIONS = [
+    click.option("--name", "fixed_name", help="What visitors call it; else its home page says."),
     click.option("--include", multiple=True, metavar="RULE", help=f"Crawl only these. {_RULE}"),
     click.option("--exclude", multiple=True, metavar="RULE", help=f"Never crawl these. {_RULE}"),
     click.option("--depth", "--max-depth", "max_depth", type=int, help="Links from the start."),
     click.option("--max-pages", "--budget", "max_pages", type=int, help="The page budget."),
     click.option("--weight", "fixed_weight", type=float, help="Its share of the crawl; usually 1."),
     click.option("--render/--no-render", default=None, help="Run its scripts in Chromium."),
-    click.option("--internal/--public", default=None, help="Show it to listed networks only."),
+    click.option("--internal/--public", default=None, help="Show it to insiders only."),
     click.option(
         "--allow-private/--no-allow-private",
         "private",
@@ -31,20 +42,9 @@ _RULE_OPTIONS = [
     ),
     click.option("--trust-cert", "certificate", type=_FILE, help="A PEM certificate to trust."),
     click.option(
-        "--reset",
-        multiple=True,
-        type=click.Choice(["include", "exclude", "depth", "max-pages", "weight", "trust-cert"]),
-        help="Clear a rule. Repeatable.",
+        "--reset", multiple=True, type=click.Choice(list(_RESET)), help="Clear a rule. Repeatable."
     ),
 ]
-_CLEARED: dict[str, dict[str, Any]] = {
-    "include": {"include": ()},
-    "exclude": {"exclude": ()},
-    "depth": {"max_depth": None},
-    "max-pages": {"max_pages": None},
-    "weight": {"fixed_weight": None},
-    "trust-cert": {"certificate": None},
-}
 
 
 def _with_rules(function: Callable[..., None]) -> Callable[..., None]:
@@ -61,32 +61,35 @@ def command() -> None:
 @command.command()
 @click.argument("sites", nargs=-1, required=True, metavar="SITE...")
 @_with_rules
-def add(sites: tuple[str, ...], reset: tuple[str, ...], **options: Any) -> None:
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before pages are erased.")
+def add(sites: tuple[str, ...], reset: tuple[str, ...], yes: bool, **options: Any) -> None:
     """Add sites, or change their rules. A SITE is a URL, *.example.edu.cn, or a file of them.
 
     Include and exclude rules join those that a site has. What the rules now bar leaves the index.
     """
-    from indexer.admin.sites import add_site, edit_site
+    from indexer.admin.sites import add_sites
     from indexer.indexing.run import catch_up
     from indexer.store.database import open_database
+    from zhusou.erasing import count_first
 
-    typed = [address for site in sites for address in _addresses(site)]
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    if "certificate" in given:
-        given["certificate"] = given["certificate"].read_text("utf-8-sig", "replace")
-    cleared = {name: value for rule in reset for name, value in _CLEARED[rule].items()}
-    added = []
+    typed = [one for site in sites for one in _typed_sites(site)]
+    rules = {name: value for name, value in options.items() if value not in (None, ())}
+    if "fixed_name" in rules and len(typed) > 1:
+        raise click.UsageError("--name is for one site. A list may have a name on each line.")
+    if "certificate" in rules:
+        rules["certificate"] = rules["certificate"].read_text("utf-8-sig", "replace")
+    cleared = [_RESET[rule] for rule in reset]
     with open_database() as database:
-        with database.engine.begin() as conn:
-            for address in typed:
-                site = add_site(conn, address)
-                rules = cleared | given
-                for name in {"include", "exclude"} & given.keys() - cleared.keys():
-                    rules[name] = [*getattr(site, name), *given[name]]
-                added.append(edit_site(conn, site.id, **rules) if rules else site)
+        added = count_first(
+            database, lambda conn: add_sites(conn, typed, cleared, **rules), yes=yes
+        )
         catch_up(database)
-    for site in added:
+    for site, is_new, notices in added:
         click.echo(_describe(site))
+        if not (is_new or rules or reset):
+            click.echo(f"Site {site.id} was there already.", err=True)
+        for notice in notices:
+            click.echo(one_line(notice), err=True)
 
 
 @command.command("list")
@@ -119,37 +122,38 @@ def remove(name: str, yes: bool) -> None:
         if not yes:
             click.confirm(f"Remove {site.url} and its {pages:,} pages?", abort=True, err=True)
         with database.engine.begin() as conn:
-            remove_site(conn, site.id)
+            notices = remove_site(conn, site.id)
         catch_up(database)
-    click.echo(f"Removed {site.url}")
+    click.echo(f"Removed {site.url} and its {pages:,} pages.")
+    for notice in notices:
+        click.echo(notice)
 
 
-def _addresses(site: str) -> Iterator[str]:
-    """Yield a site, or the lines of the file that it names."""
-    from indexer.admin.sites import parse_site
+def _typed_sites(site: str) -> list["TypedSite"]:
+    """Return a site, or those in the file that it names."""
+    from indexer.ledger.site_lists import parse_site, parse_site_list
 
     path = Path(site)
-    if "://" in site or not (path.is_file() or (path.suffix == ".txt" and path.name == site)):
-        parse_site(site)
-        yield site
-        return
+    is_named_as_file = path.suffix in (".txt", ".csv") and (
+        path.name == site or path.parent.is_dir()
+    )
+    if "://" in site or not (path.is_file() or is_named_as_file):
+        return [parse_site(site)]
+    from zhusou.text_files import read_text
+
+    with path.open("rb") as file:
+        text = read_text(file)
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise ZhusouError(f"{site} is not UTF-8 text") from error
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line and not line.startswith("#"):
-            try:
-                parse_site(line)
-            except ZhusouError as error:
-                raise ZhusouError(f"{site}, line {number}: {error}") from error
-            yield line
+        return parse_site_list(text)
+    except ZhusouError as error:
+        raise ZhusouError(f"{site}: {error}") from error
 
 
 def _describe(site: "Site") -> str:
     from indexer.base.urls import readable
 
-    rules = [f"weight {site.weight:g}" + (" (set)" if site.fixed_weight else "")]
+    rules = [f"“{site.name}”"] if site.name else []
+    rules += [f"weight {site.weight:g}" + (" (set)" if site.fixed_weight else "")]
     rules += [f"also {readable(scope)}" for scope in site.scopes[1:]]
     if not site.url.startswith("*."):
         rules += [f"start {readable(start)}" for start in site.starts[1:]]

@@ -16,7 +16,7 @@ from zhusou.commands.serve import address_options
 @address_options
 def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
     """Serve at once, crawl beside it, and keep revisiting."""
-    from indexer.admin.sites import add_site
+    from indexer.admin.submissions import queue_seeds
     from indexer.store.database import open_database
     from zhusou.supervisor import Helper, Supervisor
 
@@ -28,8 +28,8 @@ def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
             urls = (stack.enter_context(_demo()),)
         engine = stack.enter_context(open_database()).engine
         with engine.begin() as connection:
-            for url in urls:
-                add_site(connection, url)
+            for notice in queue_seeds(connection, urls).notices:
+                click.echo(notice, err=True)
         engine.dispose()
         # Only the first crawler gets the URLs: a later one would bring back a removed site.
         crawler = Helper("crawler", ["crawl", "--forever"], ["--", *urls])

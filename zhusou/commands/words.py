@@ -24,8 +24,9 @@ def _save(name: str, lines: str, *, append: bool) -> None:
         save_setting(conn, setting, lines)  # alone first, so that a bad line has its own number
         if append:
             save_setting(conn, setting, f"{before}\n{lines}")
-        count = len(load_settings(conn)[setting])
-    click.echo(f"{setting} has {count:,} entries.")
+        after = load_settings(conn)[setting]
+    change = "is unchanged, with" if spell_setting(after) == before else "has"
+    click.echo(f"{setting} {change} {len(after):,} entries.")
 
 
 @command.command()
@@ -38,15 +39,13 @@ def add(name: str, lines: tuple[str, ...]) -> None:
 
 @command.command()
 @_LIST
-@click.argument("file", type=click.File(encoding="utf-8-sig"))
-def load(name: str, file: IO[str]) -> None:
-    """Replace a list with the lines of a UTF-8 file."""
+@click.argument("file", type=click.File("rb"))
+def load(name: str, file: IO[bytes]) -> None:
+    """Replace a list with the lines of a text or CSV file."""
     from indexer.base.errors import ZhusouError
+    from zhusou.text_files import read_text
 
-    try:
-        lines = file.read()
-    except UnicodeDecodeError:
-        raise ZhusouError(f"{file.name} is not UTF-8; save it as UTF-8") from None
+    lines = read_text(file)
     if not lines.strip():
         raise ZhusouError(f"{file.name} is empty; `zhusou config words.{name} ''` clears the list")
     _save(name, lines, append=False)

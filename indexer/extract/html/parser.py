@@ -37,6 +37,7 @@ def read_page(url: str, html: str, encoding: str) -> ParsedDocument:
     titles = (each for each in document.select("title") if each.closest("svg") is None)
     parsed.title = next((one_line(each.text) for each in titles), "")
     parsed.title = parsed.title or one_line(meta.get("og:title", ""))
+    parsed.site_name = one_line(meta.get("sitename") or meta.get("og:site_name", ""))
 
     code = "\n".join([each.text for each in document.select("script")])
     data = "\n".join([each.text for each in document.select("script[type*='ld+json']")])

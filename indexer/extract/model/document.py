@@ -115,3 +115,4 @@ class ParsedDocument:
     unquotable: list[int] = field(default_factory=list)  # the blocks inside `data-nosnippet`
     max_snippet: int | None = None  # in characters; 0 for `nosnippet`
     expires: datetime | None = None  # `unavailable_after`
+    site_name: str = ""  # as its meta tags give it

@@ -48,6 +48,7 @@ class PackedDocument(NamedTuple):
     unquotable: list[int]
     max_snippet: int | None
     expires: datetime | None
+    site_name: str
     has_layout: bool  # it is a web page, in which some text may be other than content
     characters: int
     texts: bytes  # the blocks' texts in UTF-8, parted by NULs

@@ -9,7 +9,7 @@ from indexer.extract.model.document import LinkKind
 from indexer.extract.model.packed import LinkRow
 
 LINK_FIELDS = [("target", "<i8"), ("anchor", "<u4"), ("flags", "u1")]
-_RECORD = struct.Struct("<qIB")
+LINK_RECORD = struct.Struct("<qIB")
 NOFOLLOW = 1
 IN_TEMPLATE = 2
 
@@ -47,7 +47,9 @@ def packed_target(url: str) -> bytes:
 
 @lru_cache(1 << 12)  # most of a site's links are on many of its pages
 def _packed(url: str, anchor: str, flags: int) -> bytes:
-    return _RECORD.pack(hash_text(url), hash_text(anchor) & 0xFFFFFFFF | 1 if anchor else 0, flags)
+    return LINK_RECORD.pack(
+        hash_text(url), hash_text(anchor) & 0xFFFFFFFF | 1 if anchor else 0, flags
+    )
 
 
 def _lines(texts: Sequence[str]) -> str:

@@ -8,9 +8,13 @@ from sqlalchemy import Connection
 
 from indexer.base.arrays import unpack_hashes
 from indexer.indexing.batch.pending import PendingPage
+from indexer.ledger.policy import Policy
 from indexer.store.copy import copy_rows, numbers, read_bytes, run
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.index import boilerplate
+
+HIDDEN_DEPTH = 1000
+"""Added to the depth of a page that is not public, so that blocks go to public pages first."""
 
 
 class Owner(NamedTuple):
@@ -71,6 +75,41 @@ def release(conn: Connection, url_ids: Collection[int], scopes: Iterable[str] = 
     statement = "DELETE FROM boilerplate WHERE url_id = ANY(%(ids)s) RETURNING block, shared"
     orphans = [key for key, shared in run(conn, statement, ids=numbers(url_ids)) if shared]
     _call_heirs(conn, orphans, scopes, url_ids)
+
+
+def reconsider_owners(conn: Connection) -> None:
+    """Elect again on the sites where pages have been hidden or made public since."""
+    policy = Policy.load(conn)
+    pages = run(
+        conn,
+        "SELECT url_id, url, site_id, b.depth, scope FROM page_blocks b JOIN urls ON id = url_id",
+    )
+    turned = [
+        page
+        for page in pages
+        if bool(policy.audience(page.url, page.site_id, page.url_id))
+        != (page.depth >= HIDDEN_DEPTH)
+    ]
+    if not turned:
+        return
+    scopes = {page.scope for page in turned}
+    for table in ("page_blocks", "boilerplate"):
+        run(
+            conn,
+            f"""UPDATE {table} SET depth = (depth + %(step)s) %% (2 * %(step)s)
+                WHERE url_id = ANY(%(ids)s)""",
+            step=HIDDEN_DEPTH,
+            ids=numbers(page.url_id for page in turned),
+        )
+    held = run(
+        conn,
+        """SELECT block, url_id FROM boilerplate JOIN page_blocks p USING (url_id)
+           WHERE shared AND p.depth >= %(step)s AND scope = ANY(%(scopes)s)""",
+        step=HIDDEN_DEPTH,
+        scopes=list(scopes),
+    )
+    _call_heirs(conn, [row.block for row in held], scopes, ())
+    add_to_backlog(conn, {row.url_id for row in held})
 
 
 def _call_heirs(

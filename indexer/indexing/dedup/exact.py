@@ -1,16 +1,23 @@
-"""Choose the one address at which equal pages are found."""
+"""Choose the one URL at which equal pages are found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
-from indexer.store.copy import numbers, run
+from indexer.store.copy import numbers, run, scalar
 from indexer.store.raw_pages import add_to_backlog
 
-_AUDIENCE_STEP = 2  # added to a URL's standing for each step that its audience is narrower
+# The bits of a standing:
+_DEFERS = 1  # the page names another as canonical
+_IS_DOWN = 2  # when last compared, it or its host did not answer
+
+_DOWN = """(u.failures > 0 OR (u.site_id, split_part(u.url, '/', 3)) IN (
+               SELECT site_id, host FROM troubles)) IS TRUE"""
+_HOLDERS = """(SELECT url_id, digest, standing, true AS is_keeper FROM page_entries
+               UNION ALL SELECT url_id, digest, standing, false FROM copies)"""
 
 
 class Address(NamedTuple):
@@ -20,55 +27,83 @@ class Address(NamedTuple):
     digest: int
     standing: int
 
-    def preference(self) -> tuple[int, int, bool, str]:
-        """Sorts the best first. It does not depend on the order of arrival."""
-        is_plain = self.url.startswith("http:")
-        return self.standing, len(self.url) + is_plain, is_plain, self.url
 
-
-def address_of(page: PendingPage, policy: Policy) -> Address:
-    """Public addresses come first, then those that name no other page as canonical."""
+def address_of(page: PendingPage) -> Address:
     defers = page.parsed.canonical not in (None, page.url)
-    standing = _AUDIENCE_STEP * policy.audience(page.url, page.site_id, page.url_id) + defers
-    return Address(page.url_id, page.url, page.site_id, page.digest, standing)
-
-
-def reconsider_keepers(conn: Connection) -> None:
-    """Choose again among equal pages, some of which have turned internal or public since."""
-    query = "SELECT revision <> ranked_revision FROM index_state, revisions"
-    if not run(conn, query)[0][0]:
-        return
-    policy = Policy.load(conn)
-    rows = run(
-        conn,
-        """SELECT p.url_id, p.url, keeper.site_id, standing, copy.id, copy.url, copy.site_id
-           FROM copies c JOIN page_entries p USING (digest)
-           JOIN urls keeper ON keeper.id = p.url_id JOIN urls copy ON copy.id = c.url_id""",
-    )
-    due = set()
-    for keeper_id, url, site_id, standing, copy_id, copy_url, copy_site_id in rows:
-        audience = policy.audience(url, site_id, keeper_id)
-        is_beaten = audience > policy.audience(copy_url, copy_site_id, copy_id)
-        if is_beaten or audience != standing // _AUDIENCE_STEP:
-            due |= {keeper_id, copy_id}
-    add_to_backlog(conn, due)
+    return Address(page.url_id, page.url, page.site_id, page.digest, _DEFERS * defers)
 
 
 def choose_keepers(
-    conn: Connection, arriving: Sequence[Address]
+    conn: Connection, arriving: Sequence[Address], policy: Policy
 ) -> tuple[dict[int, Address], list[Address]]:
-    """Return the best address for each digest, and the others, published or arriving."""
+    """Return the best URL for each digest, and the others, published or arriving."""
     published = run(
         conn,
         """SELECT url_id, p.url, coalesce(site_id, 0), digest, standing
            FROM page_entries p JOIN urls ON id = url_id WHERE digest = ANY(%(digests)s)""",
         digests=numbers(address.digest for address in arriving),
     )
-    keepers: dict[int, Address] = {}
+    groups = _grouped([*map(Address._make, published), *arriving])
+    keepers = {digest: group[0] for digest, group in groups.items()}
     others = []
-    for address in [*map(Address._make, published), *arriving]:
-        rival = keepers.setdefault(address.digest, address)
-        if rival is not address:
-            keepers[address.digest], loser = sorted((rival, address), key=Address.preference)
-            others.append(loser)
+    for best, *rest in _ranked(conn, [group for group in groups.values() if group[1:]], policy):
+        keepers[best.digest] = best
+        others += rest
     return keepers, others
+
+
+def reconsider_keepers(conn: Connection, *, rules_changed: bool) -> None:
+    """Choose again among equal pages whose audience has changed, or that went down or came up."""
+    rows = run(
+        conn,
+        f"""WITH holders AS MATERIALIZED (
+                SELECT h.*, u.url, coalesce(u.site_id, 0) AS site_id,
+                       {_DOWN} <> (standing & {_IS_DOWN} > 0) AS has_turned
+                FROM {_HOLDERS} h JOIN urls u ON u.id = h.url_id
+                WHERE digest IN (SELECT digest FROM copies))
+            SELECT * FROM holders
+            WHERE %(all)s OR digest IN (SELECT digest FROM holders WHERE has_turned)""",
+        all=rules_changed,
+    )
+    if not rows:
+        return
+    holders = (Address(row.url_id, row.url, row.site_id, row.digest, row.standing) for row in rows)
+    ranked = _ranked(conn, list(_grouped(holders).values()), Policy.load(conn))
+    keepers = {row.url_id for row in rows if row.is_keeper}
+    add_to_backlog(conn, [best.url_id for best, *_ in ranked if best.url_id not in keepers])
+    for table in ("page_entries", "copies"):
+        run(
+            conn,
+            f"UPDATE {table} SET standing = standing # {_IS_DOWN} WHERE url_id = ANY(%(ids)s)",
+            ids=numbers(row.url_id for row in rows if row.has_turned),
+        )
+
+
+def _grouped(addresses: Iterable[Address]) -> dict[int, list[Address]]:
+    groups: dict[int, list[Address]] = {}
+    for address in addresses:
+        groups.setdefault(address.digest, []).append(address)
+    return groups
+
+
+def _ranked(conn: Connection, groups: list[list[Address]], policy: Policy) -> list[list[Address]]:
+    """Sort each group, the best first. The order does not depend on that of arrival."""
+    if not groups:
+        return []
+    down = set(
+        scalar(
+            conn,
+            f"SELECT ARRAY(SELECT id FROM urls u WHERE id = ANY(%(ids)s) AND {_DOWN})",
+            ids=numbers(address.url_id for group in groups for address in group),
+        )
+    )
+
+    def as_of_now(one: Address) -> Address:
+        return one._replace(standing=one.standing & _DEFERS | _IS_DOWN * (one.url_id in down))
+
+    def preference(one: Address) -> tuple[int, int, int, bool, str]:
+        audience = policy.audience(one.url, one.site_id, one.url_id)
+        is_plain = one.url.startswith("http:")
+        return audience, one.standing, len(one.url) + is_plain, is_plain, one.url
+
+    return [sorted(map(as_of_now, group), key=preference) for group in groups]

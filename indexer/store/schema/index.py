@@ -156,6 +156,7 @@ copies = Table(
     _url_id(),
     column("entry", Integer, "The live entry that lets site: and inurl: match this address."),
     column("digest", BigInteger, "The digest of the page that it equals.", index=True),
+    column("standing", SmallInteger, "As in page_entries.", default="0"),
     comment="Addresses whose page equals another, better placed one.",
 )
 

@@ -1,0 +1,24 @@
+"""Name each site after its home page, unless the operator has named it."""
+
+from sqlalchemy import Connection
+
+from indexer.extract.metadata.site_name import site_name
+from indexer.extract.model.text import one_line
+from indexer.indexing.batch.pending import PendingPage
+from indexer.ledger.site_rules import MAX_SITE_NAME
+from indexer.store.copy import run, scalar
+
+
+def name_site(conn: Connection, page: PendingPage) -> None:
+    """Take the name from a start page: the site's first, or any while it has no name."""
+    name = one_line(site_name(page.parsed.site_name) or site_name(page.parsed.title), MAX_SITE_NAME)
+    is_due = name and scalar(
+        conn,
+        """SELECT true FROM sites s JOIN urls u ON u.site_id = s.id
+           WHERE u.id = %(page)s AND u.depth = 0 AND s.fixed_name IS NULL AND s.name <> %(name)s
+             AND (s.name = '' OR s.starts[1] IN (u.url, u.trail[1]))""",
+        page=page.url_id,
+        name=name,
+    )
+    if is_due:  # even an update of no row would be a new revision
+        run(conn, "UPDATE sites SET name = %(name)s WHERE id = %(id)s", name=name, id=page.site_id)
