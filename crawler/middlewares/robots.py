@@ -10,11 +10,12 @@ from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
 from crawler.errors import BarredError, FetchError
-from crawler.responses.robots_txt import RobotsTxt
 from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason
+from indexer.base.robots_txt import RobotsTxt
 from indexer.base.urls import authority_of, normalise, origin_of, readable, resolve
+from indexer.ledger.robots_files import store_robots_file
 from indexer.ledger.scope import Site
 
 MAX_ROBOTS_BYTES = 512 << 10
@@ -75,6 +76,9 @@ class RobotsMiddleware:
                 error = FetchError(Reason.ROBOTS_UNREADABLE, error.detail)
             error.host_is_down = True
             return Robots(error=error)
+        await self._crawl.ask(
+            store_robots_file, self._crawl.session.conn, origin, self._agent, content
+        )
         rules = RobotsTxt(content, self._agent)
         throttle = self._crawl.throttle
         host_slot = throttle.host_slot(authority_of(origin))

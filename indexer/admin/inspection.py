@@ -1,20 +1,30 @@
-"""Whether and why an address is indexed."""
+"""Whether and why a URL is indexed, and who may see it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import parse_address
 from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.policy import Policy
-from indexer.store.copy import numbers, read_bytes, run
+from indexer.ledger.robots_files import barring_rule
+from indexer.ledger.takedowns import without_scheme
+from indexer.store.copy import numbers, read_bytes, run, scalar
 
 SHOWN_FETCHES = 20
 SHOWN_LINKS = 100
 UNKNOWN = "unknown"
-"""The state of an address that is not in the ledger."""
+"""The state of a URL that is not in the ledger."""
+
+_INDEX_PAGES = [
+    f"{name}.{kind}"
+    for name in ("index", "default", "main")
+    for kind in ("html", "htm", "shtml", "php", "jsp", "asp", "aspx")
+]
 
 
 @dataclass
@@ -40,6 +50,8 @@ class Inspection:
     detail: str | None = None  # the rule or limit that applied
     id: int | None = None
     site: str | None = None
+    visible_to: str | None = None  # everyone, insiders or nobody; set when it is searchable
+    indexed_as: str | None = None  # another spelling, where that is indexed and this is not
     title: str | None = None  # set when the page is searchable
     page_rank: float | None = None
     depth: int | None = None
@@ -61,22 +73,29 @@ class Inspection:
 def inspect_url(conn: Connection, typed: str) -> Inspection:
     url = parse_address(typed)
     spellings = [url] if "://" in typed else [url, url.replace("http", "https", 1)]
-    row = conn.execute(
-        text("""
-            SELECT u.url, u.state, u.reason, u.detail, u.id, s.url AS site, p.title, p.page_rank,
-                   u.depth, u.found_by, u.found_at, u.referrer, u.redirect_to, u.http_status,
-                   u.fetched_at, u.next_fetch_at, f.url_id IS NOT NULL AS due, r.size,
-                   r.content_type
-            FROM urls u LEFT JOIN sites s ON s.id = u.site_id LEFT JOIN pages p ON p.id = u.id
-            LEFT JOIN frontier f ON f.url_id = u.id LEFT JOIN raw_pages r ON r.url_id = u.id
-            WHERE u.url = ANY (:spellings) ORDER BY u.state = 'indexed' DESC, u.url LIMIT 1"""),
-        {"spellings": spellings},
-    ).first()
-    report = Inspection(**row._mapping) if row else _unknown(conn, url)
-    fetches = text("""SELECT at, http_status, result, size, took_ms FROM fetches
-                      WHERE url_id = :id ORDER BY at DESC LIMIT :shown""")
-    values = {"id": report.id, "shown": SHOWN_FETCHES}
-    report.fetches = [Fetch(*fetch) for fetch in conn.execute(fetches, values)]
+    rows = run(
+        conn,
+        """SELECT u.url, u.state, u.reason, u.detail, u.id, s.url AS site, p.title, p.page_rank,
+                  u.depth, u.found_by, u.found_at, u.referrer, u.redirect_to, u.http_status,
+                  u.fetched_at, u.next_fetch_at, f.url_id IS NOT NULL AS due, r.size,
+                  r.content_type, u.site_id
+           FROM urls u LEFT JOIN sites s ON s.id = u.site_id LEFT JOIN pages p ON p.id = u.id
+           LEFT JOIN frontier f ON f.url_id = u.id LEFT JOIN raw_pages r ON r.url_id = u.id
+           WHERE u.url = ANY(%(spellings)s) ORDER BY u.state = 'indexed' DESC, u.url LIMIT 1""",
+        spellings=spellings,
+    )
+    policy = Policy.load(conn)
+    report = _known(policy, **rows[0]._asdict()) if rows else _unknown(conn, policy, url)
+    if report.size is None and not report.redirect_to:
+        report.indexed_as = _indexed_spelling(conn, url)
+    fetches = run(
+        conn,
+        """SELECT at, http_status, result, size, took_ms FROM fetches
+           WHERE url_id = %(id)s ORDER BY at DESC LIMIT %(shown)s""",
+        id=report.id,
+        shown=SHOWN_FETCHES,
+    )
+    report.fetches = [Fetch(**fetch._asdict()) for fetch in fetches]
     report.incoming_count, report.incoming_links = _incoming(conn, report.url)
     if report.incoming_count and (report.state, report.reason) == (UNKNOWN, Reason.OUT_OF_SCOPE):
         report.state = State.SKIPPED  # links to other domains get no row of their own
@@ -99,12 +118,41 @@ def _incoming(conn: Connection, url: str) -> tuple[int, list[IncomingLink]]:
     return count, [IncomingLink(*link) for link in links]
 
 
-def _unknown(conn: Connection, url: str) -> Inspection:
-    policy = Policy.load(conn)
+def _known(policy: Policy, site_id: int | None, **fields: Any) -> Inspection:
+    report = Inspection(**fields)
+    if report.state in (State.INDEXED, State.DUPLICATE):
+        report.visible_to = policy.audience(report.url, site_id, report.id).name.lower()
+    elif refusal := policy.barred(report.url):  # the row may give an older reason
+        report.reason, report.detail = refusal.reason, refusal.detail or report.detail
+    return report
+
+
+def _unknown(conn: Connection, policy: Policy, url: str) -> Inspection:
     site = policy.scope.site_of(url)
-    if policy.takedowns.covers(url):
-        return Inspection(url, UNKNOWN, Reason.TAKEN_DOWN)
+    if refusal := policy.refusal(url, site) if site else policy.barred(url):
+        return Inspection(url, UNKNOWN, *refusal, site=site.url if site else None)
     if site is None:
-        return Inspection(url, UNKNOWN, Reason.OUT_OF_SCOPE, "no site covers it")
-    reason, detail = policy.refusal(url, site) or ("no link to it has been followed", None)
-    return Inspection(url, UNKNOWN, reason, detail, site=site.url)
+        return Inspection(url, UNKNOWN, Reason.OUT_OF_SCOPE, Message("no site covers it"))
+    if rule := barring_rule(conn, url):
+        return Inspection(url, UNKNOWN, Reason.ROBOTS, rule, site=site.url)
+    return Inspection(url, UNKNOWN, Message("no link to it has been followed"), site=site.url)
+
+
+def _indexed_spelling(conn: Connection, url: str) -> str | None:
+    """Seek the URL with another scheme, www, last slash or index page, as people mistake those."""
+    path, mark, query = without_scheme(url).removeprefix("://").removeprefix("www.").partition("?")
+    folder, _, name = path.rpartition("/")
+    stem = folder if not name or name.lower() in _INDEX_PAGES else path
+    spellings = [
+        f"{scheme}://{www}{stem}{ending}{mark}{query}"
+        for scheme in ("https", "http")
+        for www in ("", "www.")
+        for ending in ("", "/", *(f"/{page}" for page in _INDEX_PAGES))
+    ]
+    found: str | None = scalar(
+        conn,
+        """SELECT url FROM urls WHERE url = ANY(%(spellings)s) AND state IN ('indexed', 'duplicate')
+           ORDER BY state DESC, length(url) LIMIT 1""",
+        spellings=spellings,
+    )
+    return found

@@ -1,6 +1,7 @@
 """What a URL given to a crawl does to the sites, and what a lifted rule brings back."""
 
 from indexer.admin.broken_links import broken_links
+from indexer.admin.inspection import inspect_url
 from indexer.admin.sites import edit_site
 from indexer.admin.status import load_status
 from indexer.base.reasons import Reason, State
@@ -34,6 +35,7 @@ def test_a_covered_url_is_fetched_and_nothing_else_changes(world):
             ),
             "/news/1.html": page("新闻", "/news/draft/x.html"),
             "/moved": redirect("/missing"),
+            "/robots.txt": Answer("User-agent: *\nDisallow: /private/", kind="text/plain"),
             **{
                 path: page(path) for path in ("/news/draft/x.html", "/flaky", "/old/", "/old/quiet")
             },
@@ -45,6 +47,8 @@ def test_a_covered_url_is_fetched_and_nothing_else_changes(world):
     world.crawl()
     with world.database.engine.begin() as conn:
         assert load_status(conn).inclusion_rate == 1
+        report = inspect_url(conn, f"{site.url}/private/unlinked")
+        assert (report.reason, report.detail) == (Reason.ROBOTS, "Disallow: /private/")
     rules = world.sql("SELECT url, starts, scopes, internal, exclude FROM sites ORDER BY id")
 
     site.visits.clear()

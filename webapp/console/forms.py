@@ -1,12 +1,15 @@
 """How a console page takes a form: it acts and reloads, or shows the cause and keeps the text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from flask import abort, flash, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
 from werkzeug import Response
 
+from indexer.admin.erasing import WouldErase, erasing_at_most
 from indexer.base.errors import ZhusouError
 from webapp.ui.i18n import translated
 from webapp.ui.templating import here
@@ -24,6 +27,22 @@ class AskFirst(ZhusouError):
 
 def is_confirmed() -> bool:
     return "confirmed" in request.form
+
+
+@contextmanager
+def counting_first(conn: Connection, expected: int = 0) -> Iterator[None]:
+    """Ask first, with their count, if the block would erase more pages than expected."""
+    try:
+        with erasing_at_most(conn, request.form.get("confirmed", expected, type=int)):
+            yield
+    except WouldErase as warning:
+        raise AskFirst(*warning.args) from warning
+
+
+def warn(notices: Iterable[str]) -> None:
+    """Show these on the next page, beside the message of success."""
+    for notice in notices:
+        flash(translated(notice), "warn")
 
 
 def act(**actions: Callable[[], str | None]) -> None:

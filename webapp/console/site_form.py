@@ -23,6 +23,7 @@ def _number(kind: Callable[[str], float], label: Message) -> Callable[[str], flo
 _YES_OR_NO = {"yes": True, "no": False}
 
 RULE_FIELDS: dict[str, Callable[[str], Any]] = {
+    "fixed_name": str,
     "include": str.splitlines,
     "exclude": str.splitlines,
     "max_depth": _number(int, Message("Depth")),

@@ -6,12 +6,15 @@ from flask_babel import gettext
 
 from indexer.admin import sites, submissions
 from indexer.admin.status import load_status
+from indexer.base.urls import readable
+from indexer.ledger.policy import Policy
+from indexer.ledger.site_lists import parse_site
 from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
 from webapp.auth.accounts import Role
 from webapp.console import crawls
 from webapp.console.edits import edits_to
-from webapp.console.forms import METHODS, act, done, page
+from webapp.console.forms import METHODS, act, counting_first, done, page, warn
 from webapp.console.paging import paged_list
 from webapp.console.settings import saved_notice
 from webapp.console.site_form import RULE_FIELDS, parsed_rules, spelt_rules
@@ -47,11 +50,23 @@ def edit(site_id: int) -> ResponseReturnValue:
 def add_from_form() -> None:
     # A blank field says nothing, so adding a site again never undoes its rules.
     rules = parsed_rules({name: typed for name in RULE_FIELDS if (typed := request.form.get(name))})
-    with transaction() as conn:
-        sites.add_site(conn, request.form["url"], **rules)
+    with transaction() as conn, counting_first(conn):
+        [added] = sites.add_sites(conn, [parse_site(request.form["url"])], **rules)
+        request_job(conn, Job.CATCH_UP)
+    abort(done(_crawl_added(added), url_for("console.overview.show")))
+
+
+def _crawl_added(added: sites.Added) -> str:
     crawls.start()
-    message = gettext("The site is added and its crawl has started.")
-    abort(done(message, url_for("console.overview.show")))
+    warn(added.notices)
+    if added.is_new:
+        return str(gettext("The site is added and its crawl has started."))
+    return str(
+        gettext(
+            "%(url)s is a site already. Any rules given have joined its own.",
+            url=readable(added.site.url),
+        )
+    )
 
 
 def _save(site_id: int) -> str:
@@ -59,23 +74,29 @@ def _save(site_id: int) -> str:
         lock_writers(conn)
         if not (edits := edits_to(spelt_rules(sites.find_site(conn, site_id)))):
             return saved_notice(edits)
-        sites.edit_site(conn, site_id, **parsed_rules(edits))
+        with counting_first(conn):
+            site = sites.edit_site(conn, site_id, **parsed_rules(edits))
         request_job(conn, Job.CATCH_UP)
+        request_job(conn, Job.CRAWL)  # for what the rules now allow
+        warn(sites.site_notices(Policy.load(conn), site))
     return str(gettext("The site's rules are saved."))
 
 
 def _remove(site_id: int) -> None:
     with transaction() as conn:
-        sites.remove_site(conn, site_id)
+        notices = sites.remove_site(conn, site_id)
         request_job(conn, Job.CATCH_UP)
+    warn(notices)
     abort(done(gettext("The site and its pages are removed."), url_for(".show")))
 
 
 def _accept() -> str:
     with transaction() as conn:
-        submissions.accept_submission(conn, _submission_id())
+        outcome = submissions.accept_submission(conn, _submission_id())
+    if isinstance(outcome, sites.Added):
+        return _crawl_added(outcome)
     crawls.start()
-    return str(gettext("The site is added and its crawl has started."))
+    return outcome.message
 
 
 def _reject() -> str:

@@ -48,6 +48,8 @@ def _rows(report: "Inspection") -> Iterator[tuple[str, str | None]]:
     yield "URL", readable(report.url)
     yield "State", report.state
     yield "Reason", f"{report.reason} ({report.detail})" if report.detail else report.reason
+    yield "Indexed as", report.indexed_as and readable(report.indexed_as)
+    yield "Visible to", report.visible_to
     yield "Title", report.title
     yield "Site", report.site
     if report.found_at:

@@ -147,6 +147,15 @@ troubles = Table(
     comment="Hosts that have stopped answering or refuse everything. Their sites are flagged.",
 )
 
+robots_files = Table(
+    "robots_files",
+    metadata,
+    column("origin", Text, "Its scheme, host and port.", primary_key=True),
+    column("agent", Text, "The name under which the crawler obeyed it."),
+    column("content", LargeBinary, "Its bytes; none if there was no file."),
+    comment="Each robots.txt as it was last read. Inspect reads it.",
+)
+
 submissions = Table(
     "submissions",
     metadata,

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler.responses.robots_txt import RobotsTxt
+from indexer.base.robots_txt import RobotsTxt
 from indexer.base.urls import normalise
 
 
