@@ -8,7 +8,9 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 
 @contextmanager
-def counting_pages(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def counting_pages(
+    label: str, total: int | None = None, *, is_shown: bool = True
+) -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     columns = TextColumn(label), BarColumn(), TextColumn("{task.completed:,} pages")
     with Progress(
@@ -16,7 +18,7 @@ def counting_pages(label: str, total: int | None = None) -> Iterator[Callable[[i
         TimeElapsedColumn(),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
+        disable=not (is_shown and console.is_terminal),
     ) as progress:
         task = progress.add_task(label, total=total)
         yield lambda pages: progress.advance(task, pages)

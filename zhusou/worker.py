@@ -23,6 +23,7 @@ from indexer.store.copy import run
 from indexer.store.database import Database, failure_cause
 from indexer.store.jobs import CHANNEL, Job, finish_job, request_job, waiting_jobs
 from indexer.store.locks import become_worker
+from indexer.store.pictures import next_picture, request_ocr
 from zhusou.terminal import one_line
 
 COMMANDS = {
@@ -30,6 +31,7 @@ COMMANDS = {
     Job.MAINTAIN: ["reindex", "--pending"],
     Job.PURGE: ["reindex", "--pending", "--purge"],
     Job.CRAWL: ["crawl"],
+    Job.OCR: ["ocr", "--quiet"],
 }
 RETRY_SECONDS = 60  # after a command has failed
 MAINTENANCE_DELAY_SECONDS = 10
@@ -81,6 +83,8 @@ class Worker:
         run(conn, f"LISTEN {CHANNEL}")
         if run(conn, "SELECT FROM backlog LIMIT 1"):  # left by an upgrade or a killed command
             request_job(conn, Job.CATCH_UP)
+        if next_picture(conn):  # which may have waited for OCR to be installed
+            request_ocr(conn)
         while True:
             self._collect_runs(conn)
             waiting = waiting_jobs(conn)

@@ -122,11 +122,12 @@ class ResponseClassifier:
         job = outcome.job
         is_outside = job.kind != UrlKind.PAGE and self._crawl.scope.site_of(job.url) is None
         is_document = parsed.file_type != "html" or parsed.problem == Reason.CAPTCHA
+        is_stray_picture = parsed.problem == Reason.PICTURE and job.found_by != "picture"
         if job.found_by == "guess":
             outcome.end(State.GONE, Reason.NOT_FOUND)
         elif parsed.problem == Reason.FAULT and (job.is_stored or parsed.file_type == "html"):
             outcome.fail(Reason.FAULT, Message("its parser raised an error"))
-        elif parsed.problem == Reason.UNSUPPORTED:
+        elif parsed.problem == Reason.UNSUPPORTED or is_stray_picture:
             outcome.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
         elif parsed.refresh and parsed.refresh != job.url:
             await self._redirects.record(self._crawl, outcome, parsed.refresh)

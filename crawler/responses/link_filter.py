@@ -12,7 +12,7 @@ from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal
 
 _MAX_LEFT_OUT = 1000
-_DOCUMENT = r"\.(?:pdf|docx?|wps|xlsx?|pptx?|txt|rtf)"
+_DOCUMENT = r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?|txt|rtf|mht|zip|rar|7z)"
 _ATTACHMENT_URL = re.compile(
     rf"{_DOCUMENT}(?:$|[?&])|(?:down(?:load)?|attach|upload|file|fujian)[^/?]*(?:\?|/[\w-]+$)",
     re.IGNORECASE,
@@ -20,16 +20,21 @@ _ATTACHMENT_URL = re.compile(
 _ATTACHMENT_ANCHOR = re.compile(rf"{_DOCUMENT}\b|^\W*附件", re.IGNORECASE)
 _NOT_TEXT = re.compile(
     r"[^?]*/[^?/]*\.(jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34g]|m4[av]|avi|mov|wm[av]|flv|mkv|wav"
-    r"|rmvb|webm|swf|zip|rar|7z|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
+    r"|rmvb|webm|swf|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
     re.IGNORECASE,
 )
-_KINDS: dict[int, UrlKind] = {LinkKind.FEED: UrlKind.FEED, LinkKind.EMBED: UrlKind.ATTACHMENT}
+_KINDS: dict[int, UrlKind] = {
+    LinkKind.FEED: UrlKind.FEED,
+    LinkKind.EMBED: UrlKind.ATTACHMENT,
+    LinkKind.PICTURE: UrlKind.ATTACHMENT,
+}
 _FOUND_BY: dict[int, str] = {
     LinkKind.ANCHOR: "link",
     LinkKind.FRAME: "frame",
     LinkKind.EMBED: "embed",
     LinkKind.PAGER: "pager",
     LinkKind.FEED: "link",
+    LinkKind.PICTURE: "picture",
 }
 
 
@@ -70,7 +75,7 @@ def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None
     if site.private and not scope.sites.get(job.site.id, job.site).private:
         return None
     found.site_id = site.id
-    if extension := _NOT_TEXT.match(url, len("https://")):
+    if found.found_by != "picture" and (extension := _NOT_TEXT.match(url, len("https://"))):
         found.refusal = Refusal(Reason.UNSUPPORTED, extension[1].lower())
     return found
 

@@ -14,6 +14,11 @@ from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of
 from indexer.ledger.control import crawl_state
 from indexer.store.copy import run
+from indexer.store.pictures import (
+    count_unreadable_pictures,
+    count_waiting_pictures,
+    is_ocr_installed,
+)
 
 
 @dataclass
@@ -65,6 +70,9 @@ class Status(Counts):
     queue: int  # to be fetched now: new, or due again
     backlog: int  # stored, and waiting to be indexed
     submissions: int
+    pictures: int  # scanned pages and pictures that wait for OCR
+    unreadable_pictures: int
+    has_ocr: bool  # whether the extra is installed
     next_fetch_at: datetime | None
     crawling: bool
     sizes: dict[str, int]  # bytes on disk: database, raw_pages, index
@@ -97,6 +105,9 @@ def load_status(conn: Connection) -> Status:
             site.troubles.append(trouble)
     status = Status(
         **totals._mapping,
+        pictures=count_waiting_pictures(conn),
+        unreadable_pictures=count_unreadable_pictures(conn),
+        has_ocr=is_ocr_installed(),
         crawling=crawl_state(conn).running,
         sizes=sizes._asdict(),
         sites=list(sites.values()),

@@ -32,6 +32,7 @@ class Reason(StrEnum):
     CAPTCHA = "asks for a captcha"
     GARBLED = "garbled text: wrong charset label"
     SCANNED = "scanned document with no text"
+    PICTURE = "picture, read for the page that shows it"
     ENCRYPTED = "encrypted document"
     BROKEN = "broken file"
     UNSUPPORTED = "unsupported file type"

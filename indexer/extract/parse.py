@@ -1,46 +1,30 @@
-"""Reads a fetched body of any kind, known by its bytes first and its headers second."""
+"""Reads a fetched body of any kind."""
 
 import json
 import logging
-import re
+from functools import partial
 from pathlib import PurePosixPath
+from urllib.parse import quote, urljoin
 
 import orjson
 from w3lib.encoding import html_to_unicode
 
 from indexer.base.reasons import Reason
+from indexer.extract.content.classifier import says_little
+from indexer.extract.file_types import ARCHIVE_TYPES, claimed_type, format_of, shown_type
+from indexer.extract.formats.errors import Unreadable
+from indexer.extract.formats.mht import read_mht
 from indexer.extract.html.directives import obey_robots_headers
 from indexer.extract.html.gates import is_garbled
 from indexer.extract.html.parser import read_page
 from indexer.extract.metadata.dates import parse_date, published
 from indexer.extract.metadata.language import language_of
-from indexer.extract.metadata.titles import file_name, title_for
-from indexer.extract.model.document import RECORD_TYPE, ParsedDocument, RawPage
+from indexer.extract.metadata.titles import give_title
+from indexer.extract.model.document import RECORD_TYPE, LinkKind, ParsedDocument, RawPage
+from indexer.extract.model.pictures import PICTURE_TYPE, large_picture
 from indexer.extract.model.text import cut_to_limits, one_line, paragraphs
 
 logger = logging.getLogger(__name__)
-
-_OLE = b"\xd0\xcf\x11\xe0"
-_ZIP = b"PK\x03\x04"
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_PDF_START = re.compile(rb"[^<]{0,1000}?%PDF-\d\.\d\s*[%\d]")
-_HTML_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,500}?-->\s*){0,5}"
-    rb"<(?:!doctype html|html|head|body|title|meta|script|h1|div|table|p)[\s>]",
-    re.IGNORECASE | re.DOTALL,
-)
-_CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x1a]")
-_DOCUMENT_TYPES = {
-    "application/pdf": "pdf",
-    "application/msword": "doc",
-    "application/vnd.ms-excel": "xls",
-    "application/vnd.ms-powerpoint": "ppt",
-    "application/vnd.ms-works": "wps",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
-    "application/vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
-}
-_CODE_EXTENSIONS = ("css", "js", "json", "map", "svg", "xml")
 
 
 def parse(body: RawPage) -> ParsedDocument:
@@ -56,13 +40,14 @@ def parse(body: RawPage) -> ParsedDocument:
         return unread(body, Reason.FAULT)
     cut_to_limits(parsed)
     obey_robots_headers(parsed, body.robots)
+    _drop_needless_pictures(parsed)
     return parsed
 
 
 def unread(body: RawPage, problem: Reason) -> ParsedDocument:
     """Return what is known of a body without opening it."""
-    parsed = ParsedDocument(file_type=_claimed_type(body) or "html", problem=problem)
-    parsed.title = title_for(body, parsed)
+    parsed = ParsedDocument(file_type=claimed_type(body) or "html", problem=problem)
+    give_title(body, parsed)
     obey_robots_headers(parsed, body.robots)
     return parsed
 
@@ -76,6 +61,18 @@ def _decode(body: RawPage) -> tuple[str, str]:
     return html_to_unicode(body.content_type, body.content, url=body.url)
 
 
+def _drop_needless_pictures(parsed: ParsedDocument) -> None:
+    """A web page's pictures are read only if it allows that, and says little without them."""
+    links = parsed.links
+    first = len(links)
+    while first and links[first - 1].kind is LinkKind.PICTURE:  # they come last
+        first -= 1
+    if (first < len(links) or parsed.pictures) and (
+        parsed.noimageindex or (parsed.file_type == "html" and not says_little(parsed))
+    ):
+        del links[first:], parsed.pictures[:]
+
+
 def _read_record(body: RawPage) -> ParsedDocument:
     try:
         record = orjson.loads(body.content)
@@ -86,33 +83,52 @@ def _read_record(body: RawPage) -> ParsedDocument:
     if not blocks and not parsed.title:
         parsed.problem = Reason.NO_TEXT
     parsed.language = language_of(parsed.title, blocks[:8])
-    parsed.title = parsed.title or title_for(body, parsed)
+    if not parsed.title:
+        give_title(body, parsed)
     ends = blocks if len(blocks) <= 6 else blocks[:3] + blocks[-3:]
     parsed.published = parse_date(str(record.get("published") or "")) or published(body.url, ends)
     return parsed
 
 
 def _read_file(body: RawPage) -> ParsedDocument:
-    file_type = _file_type(body)
-    if file_type is None:
+    file_format = format_of(body)
+    if file_format is None:
         return unread(body, Reason.UNSUPPORTED)
-    if file_type in ("html", "txt"):
-        parsed = _read_text(body, file_type)
-    elif file_type == "pdf":
-        from indexer.extract.formats.pdf import read_pdf
-
-        parsed = read_pdf(body.content)
-    else:
-        from indexer.extract.formats.office import read_office
-
-        parsed = read_office(body.content)
-    parsed.file_type = file_type
-    if file_type != "html":
+    try:
+        parsed = _read_as(body, file_format)
+    except Unreadable as error:
+        parsed = ParsedDocument(problem=error.reason)
+    parsed.file_type = shown_type(body, file_format)
+    if file_format != "html":
         parsed.language = language_of(parsed.title, parsed.blocks)
         parsed.published = published(body.url, parsed.blocks)
-    is_legible = parsed.problem != Reason.GARBLED
-    parsed.title = title_for(body, parsed if is_legible else ParsedDocument(file_type=file_type))
+        if not parsed.blocks and not parsed.problem:
+            parsed.problem = Reason.SCANNED if parsed.pictures else Reason.NO_TEXT
+    give_title(body, parsed)
     return parsed
+
+
+def _read_as(body: RawPage, file_format: str) -> ParsedDocument:
+    if file_format in ("html", "txt"):
+        return _read_text(body, file_format)
+    if file_format == PICTURE_TYPE:
+        return ParsedDocument(problem=Reason.PICTURE, pictures=large_picture(body.content))
+    if file_format == "mht":
+        return read_mht(
+            body.content, lambda page, label: _read_text(RawPage(body.url, page, label), "html")
+        )
+    from indexer.extract.formats.readers import read_document
+
+    return read_document(body.content, file_format, partial(_read_member, body.url))
+
+
+def _read_member(archive_url: str, name: str, content: bytes) -> ParsedDocument:
+    """Read a file from an archive. One archive in another is unpacked before it comes here."""
+    member = RawPage(urljoin(archive_url, quote(PurePosixPath(name).name)), content)
+    file_format = format_of(member)
+    if file_format is None or file_format in ARCHIVE_TYPES:
+        raise Unreadable(Reason.UNSUPPORTED)
+    return _read_as(member, file_format)
 
 
 def _read_text(body: RawPage, file_type: str) -> ParsedDocument:
@@ -125,60 +141,3 @@ def _read_text(body: RawPage, file_type: str) -> ParsedDocument:
     if is_garbled(parsed.blocks, encoding):
         parsed.problem = Reason.GARBLED
     return parsed
-
-
-def _file_type(body: RawPage) -> str | None:
-    """Return the type to read a body as, or None for one that is not read."""
-    head = body.content[:1024]
-    media_type = _media_type(body)
-    if head.startswith(b"%PDF-") or (b"%PDF-" in head and _PDF_START.match(head)):
-        return "pdf"
-    if head.startswith((_OLE, _ZIP, b"{\\rtf")):
-        return _office_type(body)
-    is_binary = len(_CONTROL_BYTES.findall(head)) > 20 or head.startswith((b"\x89PNG", b"GIF8"))
-    if not is_binary or head.startswith(_UTF16_MARKS):
-        if media_type in ("text/html", "application/xhtml+xml"):
-            return "html"
-        extension = _extension(body)
-        if _HTML_START.match(head) and (media_type, extension) != ("text/plain", "txt"):
-            return "html"
-        is_vague = not media_type or "stream" in media_type or "download" in media_type
-        if media_type == "text/plain" or (is_vague and extension == "txt"):
-            return _claimed_document(body) or (None if extension in _CODE_EXTENSIONS else "txt")
-        if not media_type and extension in ("", "htm", "html"):
-            return "html"
-    return _claimed_document(body)
-
-
-def _office_type(body: RawPage) -> str | None:
-    from indexer.extract.formats.office import office_format
-
-    found, claimed = office_format(body.content), _claimed_document(body)
-    if found in ("doc", "docx") and _extension(body) == "wps":
-        return "wps"
-    if found == "xlsx" and body.content.startswith(_OLE):
-        return "xls"
-    # An encrypted or cut-off file has lost what tells its kind.
-    return found or claimed
-
-
-def _claimed_document(body: RawPage) -> str | None:
-    claimed = _claimed_type(body)
-    return claimed if claimed in _DOCUMENT_TYPES.values() else None
-
-
-def _claimed_type(body: RawPage) -> str:
-    extension, media_type = _extension(body), _media_type(body)
-    if "html" in media_type:
-        return "html"
-    if extension in _DOCUMENT_TYPES.values():
-        return extension
-    return _DOCUMENT_TYPES.get(media_type, extension if extension.isalnum() else "")
-
-
-def _media_type(body: RawPage) -> str:
-    return body.content_type.partition(";")[0].strip().lower()
-
-
-def _extension(body: RawPage) -> str:
-    return PurePosixPath(file_name(body)).suffix[1:9].lower()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.analysis.id_numbers import count_id_numbers
+from indexer.analysis.masking import PersonalDetails, count_personal_details
 from indexer.base.arrays import Array
 from indexer.base.hashing import pack_hashes
 from indexer.base.reasons import Reason, State
@@ -19,6 +19,7 @@ from indexer.index.segments import (
     next_generation,
 )
 from indexer.indexing.batch.pending import PendingPage
+from indexer.indexing.batch.pictures import record_pictures
 from indexer.indexing.boilerplate.owners import release
 from indexer.indexing.dedup.exact import Address, address_of, choose_keepers
 from indexer.indexing.deletes import (
@@ -48,7 +49,7 @@ def publish(
         for pending_page in pending_pages
         if pending_page.labelled.links
     }
-    id_numbers = [count_id_numbers(f"{d.labelled.title}\n{d.labelled.text}") for d in admitted]
+    details = [count_personal_details(f"{d.labelled.title}\n{d.labelled.text}") for d in admitted]
     writer = SegmentWriter(conn)
     if built:
         writer.add(built.postings)
@@ -67,7 +68,7 @@ def publish(
         is_kept = np.array([pending_page.url_id in kept for pending_page in admitted])
         rows = is_kept.nonzero()[0].tolist()
         pages = (
-            _page_row(admitted[n], entry, generation, keepers[admitted[n].digest], id_numbers[n])
+            _page_row(admitted[n], entry, generation, keepers[admitted[n].digest], details[n])
             for n, entry in zip(rows, built.entries["entry"][rows].tolist(), strict=True)
         )
         _write_pages(conn, admitted, built, rows, list(pages))
@@ -90,6 +91,7 @@ def publish(
     verdicts |= {other.url_id: (State.DUPLICATE, Reason.EQUAL) for other in others}
     _write_verdicts(conn, verdicts)
     _point_copies_at(conn, keepers.keys())
+    record_pictures(conn, [page for page in pending_pages if page.url_id in due], policy)
     drop_pages(conn, due & {d.url_id for d in pending_pages if d.barred is Reason.TAKEN_DOWN})
 
 
@@ -106,11 +108,15 @@ def _redeem_tickets(conn: Connection, pending_pages: Sequence[PendingPage]) -> s
 
 
 _PAGE_COLUMNS = """url_id entry generation digest standing published language file_type noarchive
-id_numbers url title text fingerprint topic""".split()  # noqa: SIM905
+id_numbers mobile_numbers url title text fingerprint topic""".split()  # noqa: SIM905
 
 
 def _page_row(
-    pending_page: PendingPage, entry: int, generation: int, address: Address, id_numbers: int
+    pending_page: PendingPage,
+    entry: int,
+    generation: int,
+    address: Address,
+    details: PersonalDetails,
 ) -> tuple[object, ...]:
     reading = pending_page.parsed
     fields = reading.published, reading.language, reading.file_type, reading.noarchive
@@ -118,7 +124,8 @@ def _page_row(
     return (
         *numbered,
         *fields,
-        id_numbers,
+        details.id_numbers,
+        details.mobile_numbers,
         pending_page.url,
         pending_page.labelled.title,
         pending_page.labelled.text,

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from indexer.index.segments import kill_entries, next_generation
 from indexer.indexing.boilerplate.owners import release
 from indexer.store.copy import delete_rows, numbers, run
+from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.crawl import raw_pages
 from indexer.store.schema.index import backlog, page_links, page_ranks, page_words
@@ -105,6 +106,7 @@ def drop_pages(conn: Connection, url_ids: Collection[int]) -> None:
         return
     for table in (raw_pages, backlog, page_links):
         delete_rows(conn, table, stored)
+    reindex_pages_that_show(conn, stored)
     digests = retire_versions(conn, stored)
     forget_pages(conn, stored, next_generation(conn))
     promote_copies(conn, digests.values())

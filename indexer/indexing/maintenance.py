@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sqlalchemy import Engine
 
 from indexer.index.merger import Merger
+from indexer.indexing.batch.pictures import erase_unused_pictures
 from indexer.indexing.dedup.near import update_origins
 from indexer.indexing.dictionary.suggest_terms import update_common_words
 from indexer.indexing.links.update import update_link_weights
@@ -37,13 +38,16 @@ def _vacuum(engine: Engine) -> None:
 def keep_up(engine: Engine, *, thorough: bool = False) -> None:
     """Bring all three up to date. Each costs one query when nothing has changed.
 
-    With `thorough`, no dead entry and no unused word is left.
+    With `thorough`, no dead entry and no unused word or picture is left.
     """
 
     def compare_pages() -> None:
         with consistent_read(engine) as conn:
             update_origins(engine, conn)
 
+    if thorough:
+        with engine.begin() as conn:
+            erase_unused_pictures(conn)
     with engine.begin() as holder, ThreadPoolExecutor(1) as aside:
         lock_maintenance(holder)
         comparing = aside.submit(compare_pages)

@@ -17,6 +17,7 @@ from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
 from indexer.indexing.batch.faults import MAX_IN_A_ROW, Faults, is_broken_file
 from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
+from indexer.indexing.batch.pictures import add_recognized_text
 from indexer.indexing.boilerplate.labelling import label_pending_pages
 from indexer.indexing.boilerplate.owners import HIDDEN_DEPTH
 from indexer.indexing.commit import publish
@@ -61,7 +62,10 @@ class IndexWriter:
             self._policy = self._policy.renewed(conn)
             to_reread = forget_hidden_link_text(conn, self._policy, offers)
         offers = {**offers, **dict.fromkeys(to_reread)}
-        for pages in _batches([page for page in self._pending_page(offers) if self._is_read(page)]):
+        pending_pages = [page for page in self._pending_page(offers) if self._is_read(page)]
+        with self._engine.connect() as conn:
+            add_recognized_text(conn, pending_pages, self._policy)
+        for pages in _batches(pending_pages):
             self._index_or_halve(pages)
 
     def _is_read(self, page: PendingPage) -> bool:

@@ -16,6 +16,7 @@ class Job(StrEnum):
     MAINTAIN = "maintain"  # the same, in no hurry
     PURGE = "purge"  # the same, then erase every trace of removed pages
     CRAWL = "crawl"  # crawl what is queued or due, unless crawling has been stopped
+    OCR = "ocr"  # read the pictures that wait
 
 
 def request_job(conn: Connection, job: Job) -> None:

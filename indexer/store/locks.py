@@ -1,5 +1,7 @@
 """The database-wide locks of indexing. Each ends with its transaction or its connection."""
 
+import time
+
 from sqlalchemy import Connection
 
 from indexer.store.copy import run, scalar
@@ -7,7 +9,7 @@ from indexer.store.copy import run, scalar
 OTHER_LOCK_SECONDS = 60
 
 _NAMESPACE = 0x7A68_7573
-_WRITERS, _MERGES, _MAINTENANCE, _WORKER, _SETTINGS = 101, 102, 103, 104, 105
+_WRITERS, _MERGES, _MAINTENANCE, _WORKER, _SETTINGS, _OCR = 101, 102, 103, 104, 105, 106
 
 
 def lock_writers(conn: Connection) -> None:
@@ -45,6 +47,13 @@ def become_worker(conn: Connection) -> bool:
     return not is_read_only and scalar(
         conn, f"SELECT pg_try_advisory_lock({_NAMESPACE}, {_WORKER})"
     )
+
+
+def become_ocr_reader(conn: Connection) -> None:
+    """Wait to be the only one that reads pictures, for as long as the connection lasts."""
+    # Not by waiting in the statement, whose snapshot would hold back VACUUM for hours.
+    while not scalar(conn, f"SELECT pg_try_advisory_lock({_NAMESPACE}, {_OCR})"):
+        time.sleep(1)
 
 
 def has_worker(conn: Connection) -> bool:

@@ -119,8 +119,8 @@ def archive():
         ("a.pdf", bytes, Reason.BROKEN),
         ("a.doc", lambda: sample("doc")[:900], Reason.BROKEN),
         ("a.xlsx", lambda: sample("xlsx")[:900], Reason.BROKEN),
-        ("a.zip", archive, Reason.UNSUPPORTED),
-        ("a.png", lambda: b"\x89PNG\r\n\x1a\n", Reason.UNSUPPORTED),
+        ("a.zip", lambda: archive()[:40], Reason.BROKEN),
+        ("a.exe", lambda: b"MZ" + b"\x01" * 99, Reason.UNSUPPORTED),
     ],
 )
 def test_an_unreadable_file_has_a_reason_and_a_title(name, make, problem):

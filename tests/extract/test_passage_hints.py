@@ -52,7 +52,7 @@ def test_printed_pages_keep_a_sentence_whole_past_numbers_and_headers():
         "",
         "校报\n附则\n2024",
     ]
-    add_pages(parsed, pages)
+    add_pages(parsed, list(enumerate(pages, 1)))
     assert links(parsed) == [
         ("校报\n各学院应当按时报送奖学\n金名单。", "page=1"),
         ("逾期不候。", "page=2"),

@@ -19,15 +19,16 @@ pages = Blueprint("privacy", __name__)
 @pages.route("/privacy", methods=METHODS)
 def show() -> ResponseReturnValue:
     act(take_down=_take_down, lift=_lift)
-    holders = select(*page_entries.c["url", "title", "id_numbers"]).where(
-        page_entries.c.id_numbers > 0
+    details = page_entries.c.id_numbers + page_entries.c.mobile_numbers
+    holders = select(*page_entries.c["url", "title", "id_numbers", "mobile_numbers"]).where(
+        details > 0
     )
     with transaction() as conn:
         ordered = select(*takedowns.c["url", "is_prefix", "added_at"])
         return page(
             "privacy",
             takedowns=conn.execute(ordered.order_by(takedowns.c.added_at.desc())).all(),
-            holders=paged(conn, holders.order_by(page_entries.c.id_numbers.desc(), "url")),
+            holders=paged(conn, holders.order_by(details.desc(), "url")),
         )
 
 

@@ -34,6 +34,7 @@ FOUND_BY = {
     "seed": lazy_gettext("A start address"),
     "link": lazy_gettext("A link"),
     "redirect": lazy_gettext("A redirect"),
+    "picture": lazy_gettext("A picture on a page"),
     "sitemap": lazy_gettext("A sitemap"),
     "feed": lazy_gettext("A feed"),
     "submission": lazy_gettext("A submission"),

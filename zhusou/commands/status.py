@@ -41,6 +41,7 @@ def _lines(status: "Status") -> Iterator[str]:
         f"Queue       {status.queue:,} to fetch, {status.backlog:,} to index,"
         f" {status.submissions:,} submissions to review"
     )
+    yield f"OCR         {_ocr(status)}"
     yield f"Crawl       {crawl}"
     yield f"Sizes       {', '.join(sizes)}"
     for site in status.sites:
@@ -57,6 +58,15 @@ def _lines(status: "Status") -> Iterator[str]:
             yield f"  What to do: {site.advice}"
         for each in site.reasons:
             yield f"{each.count:>10,}  {each.state}: {each.reason}"
+
+
+def _ocr(status: "Status") -> str:
+    waiting = f"{status.pictures:,} pictures to read"
+    if not status.has_ocr:
+        return f"{waiting}; the ocr extra is not installed: scripts/install ocr"
+    if status.unreadable_pictures:
+        return f"{waiting}, {status.unreadable_pictures:,} unreadable: zhusou ocr --retry"
+    return waiting
 
 
 def _rate(counts: "Counts") -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from indexer.extract.content.article import attachments_after, find_article, is_byline
@@ -19,8 +20,10 @@ from indexer.extract.model.hints import (
     PARAGRAPH,
     TEMPLATE,
 )
+from indexer.extract.model.text import has_little_text
 
 _NOT_PROSE = 0.3  # what a link or a short line is worth beside prose
+_LIST_LINKS = 5
 _BULK_SHARE = 0.9
 _NAMED_BULK_SHARE = 0.6  # for a region that is named as main and holds the headline
 # Lines of links that say what they are: a breadcrumb trail, or a page's neighbours and buttons.
@@ -42,6 +45,12 @@ def label_in_site(parsed: ParsedDocument, is_repeated: list[bool]) -> list[Label
     blocks = parsed.blocks
     if not parsed.regions:
         return [Label.CONTENT] * len(blocks)
+    if parsed.recognized_blocks:  # they have no markup to judge by
+        own = len(blocks) - parsed.recognized_blocks
+        markup = replace(parsed, blocks=blocks[:own], recognized_blocks=0)
+        return label_in_site(markup, is_repeated[:own]) + [
+            Label.BOILERPLATE if again else Label.CONTENT for again in is_repeated[own:]
+        ]
     outline = Outline(parsed, is_repeated)
     if has_template := any(is_repeated):
         mark_template(outline, is_repeated)
@@ -79,6 +88,13 @@ def content_text(parsed: ParsedDocument, labels: Sequence[Label]) -> str:
     pairs = zip(parsed.blocks, labels, strict=True)
     last_visible, content = Style.H3, Label.CONTENT
     return "\n".join([b.text for b, label in pairs if label == content and b.style <= last_visible])
+
+
+def says_little(parsed: ParsedDocument) -> bool:
+    """Whether a page's content is a few words at most, and no list of links."""
+    pairs = zip(parsed.blocks, label_blocks(parsed), strict=True)
+    content = [b for b, label in pairs if label == Label.CONTENT and b.style <= Style.H3]
+    return has_little_text(content) and sum(bool(b.anchors) for b in content) <= _LIST_LINKS
 
 
 def _is_next_to_nothing(outline: Outline, content: list[int]) -> bool:

@@ -1,1 +1,1 @@
-"""One reader for each family of files. Each is imported on first use, as its library is large."""
+"""One reader for each family of files. A file that it cannot read raises `Unreadable`."""

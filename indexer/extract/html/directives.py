@@ -42,6 +42,7 @@ def obey_robots(parsed: ParsedDocument, rules: str) -> None:
     parsed.noindex |= bool(words & {"noindex", "none"})
     parsed.nofollow |= bool(words & {"nofollow", "none"})
     parsed.noarchive |= bool(words & {"noarchive", "nocache"})
+    parsed.noimageindex |= "noimageindex" in words
     lengths = [0] if "nosnippet" in words else list(map(int, _MAX_SNIPPET.findall(rules)))
     parsed.max_snippet = _least(parsed.max_snippet, *lengths)
     parsed.noarchive |= parsed.max_snippet is not None  # a snapshot quotes the whole page

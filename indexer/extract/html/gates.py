@@ -13,6 +13,7 @@ _GATE_BYTES = 300  # of text outside links: a gate says one thing, a notice abou
 _REFUSAL_BYTES = 200
 _FORM_LINKS = 10
 _SAMPLE_CHARS = 2000
+_SHOWN_KINDS = LinkKind.FRAME, LinkKind.EMBED, LinkKind.PICTURE
 
 _REFUSAL = re.compile(
     r"[仅只僅](?:允[许許]|限|能|供|对)于?.{0,4}(?:校[内內园園]|[内內][网網部]).{0,10}(?:访问|訪問|浏览|查看)"
@@ -84,7 +85,8 @@ def page_problem(parsed: ParsedDocument, document: Document) -> Reason | None:
     shows_something = (
         links
         or any(block.style == Style.ALT for block in parsed.blocks)
-        or any(link.kind in (LinkKind.FRAME, LinkKind.EMBED) for link in parsed.links)
+        or any(link.kind in _SHOWN_KINDS for link in parsed.links)
+        or parsed.pictures
         or not all(map(_PLACEHOLDER.fullmatch, lines))
     )
     if not shows_something and document.select_one("script") is not None:

@@ -16,7 +16,7 @@ from indexer.extract.model.text import one_line
 MAX_LINKS = 50_000
 MAX_PAGER_PAGES = 5_000
 
-_EXTENSION = r"\.(?:pdf|docx?|wps|xlsx?|pptx?)"
+_EXTENSION = r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?)"
 _DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.IGNORECASE)
 _DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"[<>{}*,;|\n]|^[.\s]\w+$|^\s")

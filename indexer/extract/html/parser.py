@@ -11,6 +11,7 @@ from indexer.extract.html import directives
 from indexer.extract.html.gates import page_problem
 from indexer.extract.html.hidden import strip_stuffing
 from indexer.extract.html.links import LinkFinder
+from indexer.extract.html.pictures import add_pictures
 from indexer.extract.html.walker import Walk
 from indexer.extract.metadata.dates import published
 from indexer.extract.metadata.language import language_of
@@ -71,6 +72,7 @@ def read_page(url: str, html: str, encoding: str) -> ParsedDocument:
     elif parsed.published or meta.get("og:type") == "article":
         parsed.genre = Genre.ARTICLE
     if parsed.refresh is None:
+        add_pictures(parsed, document, finder)
         parsed.problem = page_problem(parsed, document)
     return parsed
 

@@ -39,6 +39,12 @@ _ISSUER = re.compile(r"\w{1,30}(?:[处處局院部室厅廳]|中心|政府|公�
 _CLOCK = re.compile(r"\s*\d\d:\d\d(?!\s*[-–—~至到])")
 _OF_AN_EVENT = re.compile(r"时间|時間|截止|开始|举行|地点|[于於至，。]")
 _PROSE = re.compile(r"""["“”「=]|(?<!\w)['‘]|(?<![aApP]\.[mM])[.!?！？]$|(?:\b[a-z]+,? ){4}""")
+_ENDS_CLAUSE = re.compile(r"[，。；、,;.]\s*$")
+_LEADS_TO_DATE = re.compile(
+    r"(?:[于於为為自从從至到在是，、（(：:]|\b(?:on|by|from|to|until|before|after|is))$"
+)
+_FOLLOWS_DATE = re.compile(r"\s*(?:[，。；、）至]|[之以]?[前后後起止]|\d\d?[:：时点])")
+_WRAPPED_CHARS = 20
 _LINE_CHARS = 120
 _EDGE_BLOCKS = 400  # a date line stands near the top, a signature near the end
 
@@ -90,7 +96,8 @@ def _in_text(blocks: Sequence[TextBlock], code: Callable[[], str]) -> tuple[list
             previous = text
             continue
         lines = [text] if "\n" not in text else text.rstrip().split("\n")
-        for line in lines if len(lines) < 5 else (*lines[:2], *lines[-2:]):
+        for n in range(len(lines)) if len(lines) < 5 else (0, 1, len(lines) - 2, len(lines) - 1):
+            line = lines[n]
             if 8 <= len(line) <= _LINE_CHARS and _HAS_YEAR.search(line) and (found := _find(line)):
                 day, start, end = found
                 if line in code():
@@ -102,7 +109,11 @@ def _in_text(blocks: Sequence[TextBlock], code: Callable[[], str]) -> tuple[list
                 elif (
                     is_byline
                     or (len(lines) == 1 and _is_time_stamp(line, start, end, previous))
-                    or (not anchors and _stands_alone(line, start, end, previous))
+                    or (
+                        not anchors
+                        and _stands_alone(line, start, end, previous)
+                        and not _is_wrapped(lines, n)
+                    )
                 ):
                     bare.append(day)
         previous = text
@@ -126,6 +137,17 @@ def _stands_alone(line: str, start: int, end: int, previous: str) -> bool:
         or bool(_ISSUER.fullmatch(before))
         or bool(_SAYS_DATE.match(line[:start]) and "日期" in before)
     )
+
+
+def _is_wrapped(lines: list[str], n: int) -> bool:
+    """Whether a line is only the part of a sentence that did not fit on the line above."""
+    if n == 0:
+        return False
+    above, below = lines[n - 1].strip(), "".join(lines[n + 1 : n + 2])
+    if _ENDS_CLAUSE.search(lines[n]) or _LEADS_TO_DATE.search(above) or _FOLLOWS_DATE.match(below):
+        return True
+    is_unfinished = len(above) >= _WRAPPED_CHARS and not _ENDS_CLAUSE.search(above)
+    return bool(below) and is_unfinished and not _ISSUER.search(above.rstrip("）)")[-4:])
 
 
 def _find(text: str) -> tuple[date, int, int] | None:

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote_to_bytes
 
 from w3lib.encoding import html_to_unicode
 
+from indexer.base.reasons import Reason
 from indexer.base.urls import host_of, readable
-from indexer.extract.model.document import Label, ParsedDocument, RawPage, Style
+from indexer.extract.model.document import Label, ParsedDocument, RawPage, Style, TextBlock
 from indexer.extract.model.text import one_line
 
 _LINE_CHARS = 80
+_OPENING_CHARS = 600
+_TITLE_BYTES = 10  # four Chinese characters, or two English words
+_GBK_READ_AS_UTF8 = re.compile("[\0-\u024f]*[\u0250-\u07ff][\0-\u07ff]*")
+_NO_LETTERS = re.compile(r"[\W_]+")
+_NO_HEADLINE = ("zip", "7z", "rar")  # their headings are the names of their files
 _EXTENSION = re.compile(r"\.[a-z0-9]{2,5}$", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"(?:untitled(?: document| page)?|document|new page|index|default|title|unknown|unspecified"
@@ -21,7 +28,8 @@ _SAYS_NOTHING = re.compile(
     r"|无标题(?:文档|页)?|未命名|新建.{0,24}(?:文档|工作表|演示文稿)"
     r"|(?:powerpoint )?演示文稿|幻灯片|工作簿|文档|标题"
     r"|(?:请?点击|点此|立即)?(?:这里|此处)?(?:下载|查看|预览)?(?:附件|文件|全文|详情|更多)?(?:下载)?"
-    r"|[0-9a-f_-]{12,}|[a-z]{1,2}\d{8,})[\W\d_]*",
+    r"|附[件表录][一二三四五六七八九十]*|摘\s*要|目\s*录|abstract|contents|<[0-9a-f]{8,}>?"
+    r"|[0-9a-f_-]{12,}|(?=[a-f_-]*\d)[0-9a-f_-]{8,}|[a-z]{1,2}\d{8,})[\W\d_]*",
     re.IGNORECASE,
 )
 
@@ -36,21 +44,47 @@ def file_name(body: RawPage) -> str:
     return _given_name(body) or one_line(_unescaped(next(filter(None, reversed(path)), "")))
 
 
-def title_for(body: RawPage, parsed: ParsedDocument) -> str:
-    """Choose among a reading's own title, its first heading, the link's text and the file name."""
-    is_page = parsed.file_type == "html"
-    if is_page and is_worth_showing(parsed.title):
-        return parsed.title
-    heading, anchor = _heading(parsed, None), one_line(body.anchor)
-    opening = next((block.text for block in parsed.blocks if block.style == Style.BODY), "")
-    line = one_line(opening.partition("\n")[0], _LINE_CHARS)
-    name = file_name(body)
+def give_title(body: RawPage, parsed: ParsedDocument) -> None:
+    """Choose among a document's own title, its first heading, the link's text and the file name."""
+    is_page, is_legible = parsed.file_type == "html", parsed.problem != Reason.GARBLED
+    own = parsed.title if is_legible else ""
+    if is_page and is_worth_showing(own):
+        return
+    blocks = parsed.blocks if is_legible else []
+    heading = _heading(parsed, None) if blocks and parsed.file_type not in _NO_HEADLINE else ""
+    line = opening_line(blocks)
+    anchor, name = one_line(body.anchor), file_name(body)
     if is_page:
-        choices = [heading, anchor, parsed.title and line]
+        names, guesses = [heading, anchor], [own and line]
     else:
-        choices = [_given_name(body), parsed.title, anchor, heading, name, line]
-    best = next(filter(is_worth_showing, choices), "")
-    return best or (is_page and parsed.title) or name or readable(host_of(body.url))
+        names = [
+            _given_name(body),
+            own if _is_borne_out(own, blocks) else "",
+            anchor,
+            heading,
+            name,
+        ]
+        guesses = [line, own]
+    best = next(filter(is_worth_showing, names), "")
+    parsed.is_untitled = not best
+    best = best or next(filter(is_worth_showing, guesses), "")
+    parsed.title = best or (is_page and own) or name or readable(host_of(body.url))
+
+
+def opening_line(blocks: Sequence[TextBlock]) -> str:
+    """Return the first line that could be a title, which 附件1 could not."""
+    texts = (block.text for block in blocks[:5] if block.style == Style.BODY)
+    lines = (one_line(line, _LINE_CHARS) for text in texts for line in text.split("\n", 5)[:5])
+    return next(filter(is_worth_showing, lines), "")
+
+
+def _is_borne_out(title: str, blocks: Sequence[TextBlock]) -> bool:
+    """Whether a file's text opens with the title in its properties, which nobody sees to mend."""
+    letters = _NO_LETTERS.sub("", title).casefold()
+    opening = "".join(block.text[:_OPENING_CHARS] for block in blocks[:20])[:_OPENING_CHARS]
+    return (
+        len(letters.encode()) >= _TITLE_BYTES and letters in _NO_LETTERS.sub("", opening).casefold()
+    )
 
 
 def best_title(parsed: ParsedDocument, labels: Sequence[Label], title_is_repeated: bool) -> str:
@@ -98,12 +132,19 @@ def _given_name(body: RawPage) -> str:
 
 
 def _unescaped(name: str) -> str:
-    """Decode a name sent as escapes or raw bytes, which Chinese servers give in UTF-8 or GBK."""
+    """Decode a name sent as escapes or raw bytes."""
     if name.isascii() and "%" not in name:
         return name
     try:
-        data = unquote_to_bytes(name.encode("latin-1"))
+        return decode_name(unquote_to_bytes(name.encode("latin-1")))
     except UnicodeEncodeError:
         return name
+
+
+def decode_name(name: bytes) -> str:
+    """Decode the name of a file, which Chinese systems write in UTF-8 or GBK."""
+    if _GBK_READ_AS_UTF8.fullmatch(name.decode(errors="replace")):  # as 通知 can be
+        with suppress(UnicodeDecodeError):
+            return name.decode("gb2312")
     # A name is too short to guess from alone; the domain tells the detector what is likely.
-    return html_to_unicode(None, data, url="http://example.cn/")[1]
+    return html_to_unicode(None, name, url="http://example.cn/")[1]

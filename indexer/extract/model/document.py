@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from indexer.base.reasons import Reason
+from indexer.extract.model.pictures import Picture
 
 RECORD_TYPE = "application/vnd.zhusou.page+json"
 """The content type of an imported `{"title", "text", "published"}` record."""
@@ -52,6 +53,7 @@ class LinkKind(IntEnum):
     EMBED = 2  # a document named by an attribute or a script string
     PAGER = 3  # a list's further page, which a script would have written
     FEED = 4
+    PICTURE = 5  # on a page that has little text
 
 
 class RawPage(NamedTuple):
@@ -106,6 +108,7 @@ class ParsedDocument:
     noindex: bool = False
     nofollow: bool = False
     noarchive: bool = False
+    noimageindex: bool = False
     problem: Reason | None = None  # why the text is missing or is not the page's own
     regions: list[Region] = field(default_factory=list)  # the tag tree, children before parents
     genre: Genre = Genre.OTHER
@@ -115,4 +118,7 @@ class ParsedDocument:
     unquotable: list[int] = field(default_factory=list)  # the blocks inside `data-nosnippet`
     max_snippet: int | None = None  # in characters; 0 for `nosnippet`
     expires: datetime | None = None  # `unavailable_after`
+    pictures: list[Picture] = field(default_factory=list)  # which may hold text that `blocks` lacks
+    recognized_blocks: int = 0  # so many of the last blocks are what OCR has read in them
+    is_untitled: bool = False  # neither it nor its site names it, so `title` is a guess
     site_name: str = ""  # as its meta tags give it

@@ -13,6 +13,7 @@ from indexer.base.reasons import Reason
 from indexer.extract.model.document import (
     Genre,
     Link,
+    LinkKind,
     ParsedDocument,
     Region,
     Style,
@@ -23,6 +24,7 @@ from indexer.extract.model.document import (
 LinkRow = tuple[str, str, str, int, int, int]
 """The fields of a `Link`, with plain numbers for `nofollow` and `kind`."""
 
+_PICTURE = LinkKind.PICTURE
 _STYLES = tuple(Style)
 _IS_VISIBLE = bytes(style <= Style.H3 for style in range(256))
 _NO_BLOCKS = ((),) * len(TextBlock._fields)
@@ -48,6 +50,10 @@ class PackedDocument(NamedTuple):
     unquotable: list[int]
     max_snippet: int | None
     expires: datetime | None
+    recognized_blocks: int
+    is_untitled: bool
+    picture_digests: list[tuple[bytes, int]]  # each with its page
+    picture_urls: list[str]
     site_name: str
     has_layout: bool  # it is a web page, in which some text may be other than content
     characters: int
@@ -65,6 +71,8 @@ class PackedDocument(NamedTuple):
         text = "\0".join(texts)
         return cls(
             **{name: getattr(parsed, name) for name in _SHARED_FIELDS},
+            picture_digests=[(picture.digest, picture.page) for picture in parsed.pictures],
+            picture_urls=[link.url for link in parsed.links if link.kind is _PICTURE],
             has_layout=bool(parsed.regions),
             characters=len(text),
             texts=text.encode(),

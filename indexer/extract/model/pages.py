@@ -5,7 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from indexer.extract.model.document import ParsedDocument
+from indexer.extract.model.pictures import NO_PAGE
 from indexer.extract.model.text import paragraphs
+
+CAPTION_CHARS = 60
+"""A page with less text than this, such as a scanner's watermark, may be a picture of more."""
 
 # Only a line that ends a sentence is sure to end no word.
 _PARAGRAPH_END = re.compile(r"(?<=[。！？.!?])\n")
@@ -21,24 +25,29 @@ _RUNNING_PAGES = 3  # a line in the margin of this many pages, and of a third of
 _FULL_LINE = 0.7  # of the page's longest
 
 
-def add_pages(parsed: ParsedDocument, pages: Sequence[str]) -> None:
-    """Add each page's text, with a fragment that opens the page.
+def add_pages(parsed: ParsedDocument, pages: Sequence[tuple[int, str]]) -> None:
+    """Add each page's text, with a fragment that opens the page if it has a number.
 
     A sentence that runs on to the next page stays whole, with the page on which it starts.
     """
     texts: list[str] = []
     runs_on = False
-    for lines in _without_margins([_lines(page) for page in pages]):
+    for lines in _without_margins([_lines(page) for _, page in pages]):
         text = "\n".join(lines)
         if runs_on and (rest := _REST_OF_SENTENCE.match(text)):
             texts[-1] += "\n" + rest[0]
             text = text[rest.end() :]
         texts.append(text)
         runs_on = bool(text) and _ends_in_mid_sentence(lines)
-    for number, text in enumerate(texts, 1):
+    for (number, _), text in zip(pages, texts, strict=True):
         if blocks := paragraphs(_PARAGRAPH_END.sub("\n\n", text)):
-            parsed.fragments.append((len(parsed.blocks), f"page={number}"))
+            if number != NO_PAGE:
+                parsed.fragments.append((len(parsed.blocks), f"page={number}"))
             parsed.blocks += [block._replace(text=block.text.strip()) for block in blocks]
+
+
+def is_page_number(line: str) -> bool:
+    return len(line) < 30 and bool(_PAGE_NUMBER.fullmatch(line))
 
 
 def _lines(page: str) -> list[str]:
@@ -63,7 +72,7 @@ def _without_margins(pages: list[list[str]]) -> list[list[str]]:
             for _ in range(_MARGIN_LINES):
                 if len(lines) < 2:
                     break
-                if not has_number and _is_page_number(lines[edge], number):
+                if not has_number and _numbers_the_page(lines[edge], number):
                     has_number = True
                 elif lines[edge] not in seen:
                     break
@@ -72,8 +81,6 @@ def _without_margins(pages: list[list[str]]) -> list[list[str]]:
     return pages
 
 
-def _is_page_number(line: str, number: int) -> bool:
+def _numbers_the_page(line: str, number: int) -> bool:
     """A bare number far past the page's own is a year, or the last cell of a table."""
-    if not _PAGE_NUMBER.fullmatch(line):
-        return False
-    return not line.isdecimal() or int(line) <= number + 1
+    return is_page_number(line) and (not line.isdecimal() or int(line) <= number + 1)

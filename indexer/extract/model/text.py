@@ -1,14 +1,17 @@
 """Plain text: what may stand in a block, and how much of it."""
 
 import re
+from collections.abc import Sequence
 from operator import itemgetter
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import ParsedDocument, TextBlock
+from indexer.extract.model.pictures import MAX_PICTURES
 
 MAX_TEXT_CHARS = 2_000_000
 MAX_BLOCKS = 200_000
 MAX_TITLE_CHARS = 300
+LITTLE_TEXT = 200  # in characters
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -37,8 +40,14 @@ def paragraphs(text: str) -> list[TextBlock]:
     return [TextBlock(piece) for piece in pieces if piece and not piece.isspace()]
 
 
+def has_little_text(blocks: Sequence[TextBlock]) -> bool:
+    """Whether a page or a document says so little that its pictures are worth reading."""
+    return sum(len(block.text) for block in blocks[:LITTLE_TEXT]) < LITTLE_TEXT
+
+
 def cut_to_limits(parsed: ParsedDocument) -> None:
     """Keep the start of a text that is over the limits, and say so in `problem`."""
+    del parsed.pictures[MAX_PICTURES:]
     blocks = parsed.blocks
     chars = sum(map(len, map(itemgetter(0), blocks))) + len(blocks)
     if len(blocks) <= MAX_BLOCKS and chars <= MAX_TEXT_CHARS:

@@ -1,6 +1,6 @@
 """A page on its way from the backlog into the index, and whether it belongs there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from indexer.base.hashing import hash_bytes, hash_text
@@ -21,6 +21,7 @@ _BARRING = {
     Reason.LOGIN,
     Reason.RESTRICTED,
     Reason.UNSUPPORTED,
+    Reason.PICTURE,
 }
 
 
@@ -36,6 +37,7 @@ class PendingPage:
     barred: Reason | None = None
     digest: int = 0
     labelled: Labelled = Labelled()  # noqa: RUF009
+    recognized: Sequence[tuple[int, str]] = ()  # the texts from OCR that `parsed` holds
 
     def __post_init__(self) -> None:
         parsed = self.parsed
@@ -45,6 +47,10 @@ class PendingPage:
             self.barred = parsed.problem
 
         visible = parsed.visible_text()
+        if parsed.picture_urls or (visible and parsed.picture_digests):
+            # Two notices may differ in nothing but their pictures.
+            visible += b"".join(digest for digest, _ in parsed.picture_digests)
+            visible += "".join(url.split("/", 3)[3] for url in parsed.picture_urls).encode()
         if parsed.problem is Reason.CAPTCHA:
             self.digest = hash_text(self.url)
             if not self.barred:

@@ -9,6 +9,7 @@ from indexer.indexing.deletes import retire_anchors
 from indexer.ledger.policy import Policy
 from indexer.store.copy import numbers, run
 from indexer.store.locks import lock_writers
+from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
 
 
@@ -22,6 +23,7 @@ def withdraw_links(
     The pages that they link to match by no anchor text until the links are next ranked. Those that
     they may have given a title go to the backlog. The caller holds the writers' lock.
     """
+    reindex_pages_that_show(conn, source_ids)
     rows = run(
         conn,
         r"""SELECT id, url, site_id, false AS may_be_titled FROM urls WHERE url IN (

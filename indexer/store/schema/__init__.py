@@ -1,6 +1,6 @@
 """Every table. The views and triggers are plain SQL, in `migrations/versions`."""
 
-from indexer.store.schema import crawl, index, jobs, staff, visitors
+from indexer.store.schema import crawl, index, jobs, pictures, staff, visitors
 from indexer.store.schema.base import metadata
 
-__all__ = ["crawl", "index", "jobs", "metadata", "staff", "visitors"]
+__all__ = ["crawl", "index", "jobs", "metadata", "pictures", "staff", "visitors"]

@@ -96,13 +96,18 @@ page_entries = Table(
     column("file_type", Text, "html, pdf, docx and so on."),
     column("noarchive", Boolean, "Whether the page forbids a snapshot."),
     column("id_numbers", Integer, "Valid resident ID numbers in it."),
+    column(
+        "mobile_numbers", Integer, "The mobile numbers in it, if they are a roster.", default="0"
+    ),
     column("fingerprint", Text, "MD5 of its ten strongest keywords."),
     column("topic", BigInteger, "One bit for each of those keywords."),
     column("url", Text, "The address."),
     column("title", Text, "The title to show."),
     column("text", Text, "The main content."),
     Index("page_entries_digest", "digest", unique=True),
-    Index("page_entries_id_numbers", "url_id", postgresql_where=text("id_numbers > 0")),
+    Index(
+        "page_entries_personal", "url_id", postgresql_where=text("id_numbers + mobile_numbers > 0")
+    ),
     comment="One row for each searchable page. Read the view `pages`.",
 )
 

@@ -1,0 +1,1 @@
+"""Spreadsheets as Excel shows them. Hidden sheets, rows and columns are left out."""
