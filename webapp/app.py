@@ -10,14 +10,15 @@ from webapp.core.parameters import refuse_nul
 from webapp.core.proxy import Gateway
 from webapp.core.services import Services
 from webapp.ui import error_pages, i18n, templating
-from webapp.views import api, clicks, monitoring, search, site_owners
+from webapp.views import api, clicks, look, monitoring, search, site_owners, widget
 from webapp.views.cached_page import pages as snapshot_pages
 
 MAX_PUBLIC_BODY_BYTES = 64 * 1024
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'self'"
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; object-src 'none';"
+        " frame-ancestors 'self'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "strict-origin-when-cross-origin",  # sites never learn the query
@@ -47,6 +48,8 @@ def create_app(database: Database, processes: int = 1) -> Flask:
         snapshot_pages,
         clicks.pages,
         site_owners.pages,
+        look.pages,
+        widget.pages,
         monitoring.pages,
     ):
         app.register_blueprint(blueprint)

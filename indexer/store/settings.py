@@ -84,8 +84,30 @@ def _origin(typed: str) -> str:
 def _name(typed: str) -> str:
     name = " ".join(typed.split())
     if len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise ValueError(f"give at most {MAX_NAME_LENGTH} printable characters")
+        raise ValueError(
+            Message("give at most %(most)s printable characters", most=MAX_NAME_LENGTH)
+        )
     return name
+
+
+def _text(most: int) -> Callable[[str], str]:
+    def parse(typed: str) -> str:
+        if len(text := typed.replace("\r\n", "\n").strip()) > most:
+            raise ValueError(Message("give at most %(most)s characters", most=most))
+        return text
+
+    return parse
+
+
+def _colour(typed: str) -> str:
+    digits = typed.strip().lower().removeprefix("#")
+    if not re.fullmatch("(?:[0-9a-f]{3}){0,2}", digits):
+        raise ValueError(Message("give a colour such as #17633f"))
+    return digits and "#" + (digits if digits[3:] else re.sub(".", r"\g<0>\g<0>", digits))
+
+
+def _link(typed: str) -> str:
+    return typed.strip() and parse_address(typed)
 
 
 def _format_settings() -> Iterator[tuple[str, Setting]]:
@@ -126,6 +148,18 @@ SETTINGS: dict[str, Setting] = {
         [], "Origins that may read the API, besides the crawled sites.", _list_of(_origin)
     ),
     "web.metrics_networks": Setting(LOCAL_NETWORKS, "Networks that may read /metrics.", _networks),
+    "look.colour": Setting("", "The colour of the search page, such as #17633f.", _colour),
+    "look.logo_ground": Setting(
+        "white", "What lies behind the logo: white or colour.", _choice("white", "colour")
+    ),
+    "look.home": Setting("", "Where the link to your main site leads.", _link),
+    "look.footer": Setting("", "Text at the foot of the search page.", _text(1000)),
+    "look.icp": Setting("", "The ICP number in the footer.", _name),
+    "look.icp_register": Setting("", "Where that number leads, if not to the ministry.", _link),
+    "look.css": Setting("", "Extra CSS for the search page and the widget.", _text(50_000)),
+    "look.explain": Setting(
+        "on", "Whether results offer “Why this rank”: on or off.", _choice("on", "off")
+    ),
 }
 
 
@@ -140,15 +174,18 @@ def find_setting(name: str) -> Setting:
     return SETTINGS[name]
 
 
-def save_setting(conn: Connection, name: str, typed: str) -> None:
-    """Check and store a value as a person typed it. Searchers see it within a second."""
-    setting = find_setting(name)
+def parse_setting(name: str, typed: str) -> Any:
     try:
-        value = setting.parse(typed)
+        return find_setting(name).parse(typed)
     except ValueError as error:
         raise ZhusouError("%(name)s: %(cause)s", name=name, cause=error) from error
+
+
+def save_setting(conn: Connection, name: str, typed: str) -> None:
+    """Check and store a value as a person typed it. Searchers see it within a second."""
+    value = parse_setting(name, typed)
     conn.execute(delete(settings_table).where(settings_table.c.name == name))
-    if value != setting.default:
+    if value != SETTINGS[name].default:
         row = insert(settings_table).values(name=name, value=value)
         conn.execute(row.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
 

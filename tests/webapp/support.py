@@ -144,7 +144,7 @@ def serving_site(pages, may_finish):
         def do_GET(self):
             if self.path == "/late.html":
                 may_finish.wait(60)
-            body = pages.get(self.path, "").encode("gbk")
+            body = pages.get(self.path.partition("?")[0], "").encode("gbk")
             kind = "plain" if self.path.endswith(".txt") else "html"
             self.send_response(200 if body else 404)
             self.send_header("Content-Type", f"text/{kind}; charset=gbk")

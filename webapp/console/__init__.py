@@ -7,6 +7,7 @@ from webapp.console import (
     edits,
     inspect,
     ledger,
+    look,
     overview,
     privacy,
     queries,
@@ -29,6 +30,7 @@ _SECTIONS = (
     words,
     privacy,
     queries,
+    look,
     settings,
 )
 

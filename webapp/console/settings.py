@@ -24,18 +24,18 @@ def show() -> ResponseReturnValue:
     groups: dict[str, list[str]] = {}
     for name in SETTINGS:
         groups.setdefault(name.partition(".")[0], []).append(name)
-    del groups["words"]
+    del groups["words"], groups["look"]
     with transaction() as conn:
         values = spelt_settings(conn)
     return page("settings", groups=groups, settings=SETTINGS, values=values)
 
 
-def spelt_settings(conn: Connection, prefix: str = "") -> dict[str, str]:
+def spelt_settings(conn: Connection, prefix: str | tuple[str, ...] = "") -> dict[str, str]:
     stored = load_settings(conn)
     return {name: spell_setting(stored[name]) for name in stored if name.startswith(prefix)}
 
 
-def save_edits(conn: Connection, prefix: str = "") -> Mapping[str, str]:
+def save_edits(conn: Connection, prefix: str | tuple[str, ...] = "") -> Mapping[str, str]:
     """Save the edited settings whose names start with the prefix, and return them as typed."""
     lock_settings(conn)
     edits = edits_to(spelt_settings(conn, prefix))

@@ -1,13 +1,37 @@
 """A search's query string, read the same way for the page and the API."""
 
+import re
 from collections.abc import Iterable
-from urllib.parse import unquote_to_bytes
+from html import unescape
+from urllib.parse import parse_qsl, unquote_to_bytes, urlencode
 from wsgiref.types import WSGIEnvironment
 
 from indexer.search.types import BadQuery
 
 _MAX_DIGITS = 9
 _FLAGS = {"": False, "0": False, "false": False, "1": True, "true": True}
+_ENCODINGS = {"gbk": "gb18030", "gb2312": "gb18030", "gb18030": "gb18030", "big5": "big5hkscs"}
+_DECLARED = re.compile(rf"(?:^|&)ie=({'|'.join(_ENCODINGS)})(?=&|$)", re.IGNORECASE)
+_REFERENCE = re.compile(r"&#\d{1,7};")  # how a form sends what its encoding lacks
+
+
+def in_utf8(query_string: str) -> str:
+    """Respell what a form on an older page sends, if its `ie` parameter names the encoding."""
+    if not (declared := _DECLARED.search(query_string)):
+        return query_string
+    encoding = _ENCODINGS[declared[1].lower()]
+    pairs = parse_qsl(query_string, keep_blank_values=True, encoding="latin-1")
+    try:
+        texts = [(name, value.encode("latin-1").decode(encoding)) for name, value in pairs]
+    except UnicodeDecodeError:
+        return query_string  # for `Parameters` to refuse
+    return urlencode(
+        [
+            (name, _REFERENCE.sub(lambda found: unescape(found[0]), text))
+            for name, text in texts
+            if name != "ie"
+        ]
+    )
 
 
 def refuse_nul(values: Iterable[str]) -> None:
@@ -27,7 +51,7 @@ class Parameters(dict[str, str]):
             try:
                 text = unquote_to_bytes(value).decode()
             except UnicodeDecodeError:
-                raise BadQuery("Parameters must be UTF-8 text, percent-encoded.") from None
+                raise BadQuery("Send parameters in UTF-8, or add ie=gbk to send GBK.") from None
             self.setdefault(name.decode("latin-1"), text)
         refuse_nul(self.values())
 
@@ -35,10 +59,14 @@ class Parameters(dict[str, str]):
         if not (text := self.get(name)):
             return default
         if not (text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS):
-            raise BadQuery(f"{name} must be a positive whole number of up to {_MAX_DIGITS} digits.")
+            raise BadQuery(
+                "%(name)s must be a positive whole number of up to %(most)s digits.",
+                name=name,
+                most=_MAX_DIGITS,
+            )
         return int(text)
 
     def flag(self, name: str) -> bool:
         if (flag := _FLAGS.get(self.get(name, "").lower())) is None:
-            raise BadQuery(f"{name} must be 1 or 0.")
+            raise BadQuery("%(name)s must be 1 or 0.", name=name)
         return flag

@@ -1,9 +1,10 @@
-"""The outermost layer: places a request under its proxy's prefix, and under its time limit."""
+"""The outermost layer: gives a request its proxy's prefix, UTF-8 parameters and a time limit."""
 
 import re
 from collections.abc import Iterable, Mapping
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from webapp.core.parameters import in_utf8
 from webapp.core.time_limits import VISITOR_SECONDS, statement_seconds
 
 _PREFIX = re.compile(r"(/[\w~-][\w.~-]*)+", re.ASCII)
@@ -26,6 +27,7 @@ class Gateway:
                 environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
         if environ.get("HTTP_X_FORWARDED_PROTO", "").startswith("https"):
             environ["wsgi.url_scheme"] = "https"
+        environ["QUERY_STRING"] = in_utf8(environ.get("QUERY_STRING", ""))
         app = self._shortcuts.get(environ["PATH_INFO"], self._app)
         outside = statement_seconds.set(VISITOR_SECONDS)
         try:

@@ -61,6 +61,9 @@ weights?.addEventListener("input", ({ target }) => {
   swapFrom(address);
 });
 
+const previewButton = document.querySelector("[data-live-preview]");
+previewButton?.form.addEventListener("change", () => previewButton.form.requestSubmit(previewButton));
+
 for (const form of document.querySelectorAll("[data-confirm]")) {
   form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
 }

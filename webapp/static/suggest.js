@@ -6,6 +6,7 @@ function addSuggestions(input, address, label) {
   list.className = "suggestions";
   list.setAttribute("role", "listbox");
   list.setAttribute("aria-label", label);
+  list.popover = "manual"; // in the top layer, no box of the page can cut it off
   input.after(list);
   input.setAttribute("role", "combobox");
   input.setAttribute("aria-autocomplete", "list");
@@ -25,8 +26,17 @@ function addSuggestions(input, address, label) {
       return option;
     }));
     list.hidden = !suggestions.length;
+    if (list.isConnected) list.togglePopover?.(!list.hidden);
+    place();
     input.setAttribute("aria-expanded", !list.hidden);
     select(-1);
+  }
+
+  function place() {
+    if (list.hidden) return;
+    const { left, bottom, width } = input.form.getBoundingClientRect();
+    const room = Math.max(innerHeight - bottom - 12, 120);
+    Object.assign(list.style, { left: `${left}px`, top: `${bottom}px`, width: `${width}px`, maxHeight: `${room}px` });
   }
 
   function select(index) {
@@ -63,12 +73,16 @@ function addSuggestions(input, address, label) {
     timer = setTimeout(ask, PAUSE_MS);
   }
 
-  // While an input method composes, the text, the keys and the space below the box are its own.
-  input.addEventListener("compositionstart", close);
+  // A phone's keyboard composes every English word, and pinyin has suggestions too. But letters
+  // that are still being composed right after a Chinese character are half of a word.
+  const HALF_CONVERTED = /\p{Script=Han}[a-z][a-z']*$/iu;
   input.addEventListener("compositionend", refresh);
-  input.addEventListener("input", (event) => event.isComposing || refresh());
+  input.addEventListener("input", (event) => (event.isComposing && HALF_CONVERTED.test(input.value) ? close() : refresh()));
+  addEventListener("scroll", place, { capture: true, passive: true });
+  addEventListener("resize", place);
   input.addEventListener("blur", close);
   input.addEventListener("keydown", (event) => {
+    // The keys are the input method's while it composes.
     // Safari ends the composition before the key that ended it arrives, with code 229.
     if (event.isComposing || event.keyCode === 229) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

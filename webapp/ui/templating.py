@@ -14,10 +14,10 @@ from werkzeug.sansio.utils import host_is_trusted
 from indexer.analysis.masking import mask
 from indexer.base.hashing import hash_text
 from indexer.base.urls import readable
-from webapp.core.failures import DATABASE_FAILURES
-from webapp.core.services import current_visitor, services
+from webapp.core.services import current_visitor
 from webapp.ui import labels
 from webapp.ui.i18n import LANGUAGES, language, translated
+from webapp.ui.look import current_look
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -27,6 +27,7 @@ def init_app(app: Flask) -> None:
     app.jinja_env.globals.update(
         asset=asset,
         asset_text=asset_text,
+        current_look=current_look,
         here=here,
         labels=labels,
         language=language,
@@ -69,11 +70,7 @@ def public_url(path: str) -> str:
 
 
 def site_name() -> str:
-    try:
-        name = services().searcher.settings["web.name"]
-    except DATABASE_FAILURES:
-        name = ""
-    return str(name or gettext("Zhusou"))
+    return current_look().name or str(gettext("Zhusou"))
 
 
 def address(url: str) -> str:

@@ -20,7 +20,7 @@ from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, lo
 from webapp.core.parameters import Parameters
 from webapp.core.services import Services
 from webapp.core.visitors import Visitor
-from webapp.views.cors import Access, Origins
+from webapp.views.cors import Origins
 
 Headers = list[tuple[str, str]]
 
@@ -73,11 +73,8 @@ class SearchApi:
     def _answer(self, environ: WSGIEnvironment, headers: Headers) -> tuple[int, Any]:
         visitor = self._services.identify(environ)
         if origin := environ.get("HTTP_ORIGIN"):
-            access = self._origins.access(origin)
-            if access is not Access.NONE:
-                headers.append(("Access-Control-Allow-Origin", origin))
-            if access is not Access.FULL:
-                visitor = visitor._replace(insider=False)
+            visitor, permission = self._origins.admit(visitor, origin)
+            headers += permission
         if (method := environ["REQUEST_METHOD"]) not in ("GET", "HEAD"):
             headers.append(("Allow", _METHODS))
             return (200, {}) if method == "OPTIONS" else (405, {"error": "Use GET."})

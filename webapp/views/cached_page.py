@@ -1,5 +1,7 @@
 """The snapshot (快照): a stored page, shown so that it runs and loads nothing."""
 
+import re
+
 from flask import Blueprint, Response, abort, render_template, request
 from markupsafe import Markup
 from sqlalchemy import exists, select
@@ -12,6 +14,7 @@ from indexer.store.schema.crawl import raw_pages, urls
 from indexer.store.schema.index import backlog, page_entries
 from webapp.core.services import current_visitor, services, transaction
 from webapp.views.sanitise import sanitise
+from webapp.views.search import current_form
 
 MAX_MARKUP_BYTES = 1024 * 1024  # a larger page gets the text view
 
@@ -20,13 +23,15 @@ _POLICY = (
     " style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
 _READ_WELL = (Reason.CONTENT, Reason.THIN)  # any other page's markup is not what was indexed
+_LINK_OR_MARK = re.compile(r"<a .*?</a>|(<mark>)", re.DOTALL)
 
 pages = Blueprint("snapshot", __name__)
 
 
 @pages.get("/cache/<id:page_id>")
 def show(page_id: int) -> Response:
-    searcher, query = services().searcher, request.args.get("q", "")
+    searcher, form = services().searcher, current_form()
+    query = form.words
     if not searcher.is_visible(page_id, current_visitor().insider):
         abort(404)
     with transaction() as conn:
@@ -60,10 +65,17 @@ def show(page_id: int) -> Response:
     html = render_template(
         "snapshot.html",
         page=page,
-        query=query,
+        form=form,
         title=Markup(searcher.mark(page.title, "")),
-        content=Markup(content),
+        content=Markup(_with_first_match_named(content)),
         has_markup=has_markup,
         is_text=stored is None,
     )
     return Response(html, headers={"Content-Security-Policy": _POLICY, "X-Robots-Tag": "noindex"})
+
+
+def _with_first_match_named(content: str) -> str:
+    """Prefer a match in the text to one in a menu or a list of contents."""
+    in_text = (found.start() for found in _LINK_OR_MARK.finditer(content) if found[1])
+    start = next(in_text, 0)
+    return content[:start] + content[start:].replace("<mark>", '<mark id="match">', 1)

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from indexer.store.schema.crawl import sites
 from webapp.core.services import Services
+from webapp.core.visitors import Visitor
 
 REREAD_SECONDS = 1
 
@@ -25,7 +26,13 @@ class Origins:
         self._hosts: dict[str, Access] = {}
         self._reread_at = 0.0
 
-    def access(self, origin: str) -> Access:
+    def admit(self, visitor: Visitor, origin: str) -> tuple[Visitor, list[tuple[str, str]]]:
+        """Return whom to answer a script from this origin as, and the headers that let it read."""
+        access = self._access(origin)
+        headers = [] if access is Access.NONE else [("Access-Control-Allow-Origin", origin)]
+        return visitor if access is Access.FULL else visitor._replace(insider=False), headers
+
+    def _access(self, origin: str) -> Access:
         scheme, _, host = origin.partition("://")
         listed = self._services.searcher.settings["web.origins"]
         least = Access.PUBLIC if "*" in listed else Access.NONE

@@ -12,8 +12,6 @@ from webapp.core.rate_limit import SUBMIT, too_many_attempts
 from webapp.core.services import current_visitor, transaction
 from webapp.ui.i18n import translated
 
-_WIDGET_HEADERS = {"Cache-Control": "private, max-age=3600", "Vary": "Accept-Language"}
-
 pages = Blueprint("owners", __name__)
 
 
@@ -43,12 +41,6 @@ def submit() -> ResponseReturnValue:
     else:
         outcome = gettext("Thank you. The address is waiting for the operator's approval.")
     return render_template("submit.html", outcome=outcome)
-
-
-@pages.get("/widget.js")
-def widget() -> Response:
-    script = render_template("widget.js")
-    return Response(script, mimetype="text/javascript", headers=_WIDGET_HEADERS)
 
 
 @pages.get("/opensearch.xml")

@@ -21,7 +21,7 @@ from indexer.search.query.ast import (
 )
 from indexer.search.query.numbers import number_stretches
 from indexer.search.query.synonyms import Lookup, Synonyms, pattern_of_synonym
-from indexer.search.query.syntax import Clause, Words, split_clauses
+from indexer.search.query.syntax import ALL_IN_TITLE, Clause, Words, split_clauses
 from indexer.search.query.variants import MAX_STRETCHES, Stretch, respelt
 from indexer.search.query.words import Cutter, Word, join_words, overlapping
 
@@ -43,7 +43,13 @@ class Parser:
 
     def parse(self, typed: str) -> Query:
         """Raise BadQuery if its syntax asks for what cannot be done."""
-        return self._parse_ordinary(typed) or self._parse_any(typed)
+        if query := self._parse_ordinary(typed):
+            return query
+        if ALL_IN_TITLE not in typed:
+            return self._parse_any(typed)
+        query = self._parse_any(typed.replace(ALL_IN_TITLE, " "))
+        query.wanted = [_in_title(one) for one in query.wanted]
+        return query
 
     def _parse_ordinary(self, typed: str) -> Query | None:
         """Most queries are a few Han words to which no rule applies. This is quick for them."""
@@ -199,3 +205,9 @@ def _unlike(patterns: Sequence[Pattern], variants: Iterable[Pattern]) -> tuple[P
 
     typed = spaced(patterns[0])
     return tuple(one for one in dict.fromkeys(variants) if typed not in spaced(one))
+
+
+def _in_title(wanted: Wanted) -> Wanted:
+    term = wanted.term
+    every_way = tuple(dict.fromkeys(term.patterns + term.variants + term.synonyms))
+    return wanted._replace(term=term._replace(in_title=every_way), binds=True)

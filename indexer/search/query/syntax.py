@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date
 from itertools import groupby
@@ -14,6 +15,8 @@ from indexer.search.types import BadQuery
 MAX_OPERANDS = 32
 ALTERNATIVE_FILTERS = ("site", "filetype")
 """Several of one of these kinds are alternatives."""
+ALL_IN_TITLE = "allintitle:"
+"""Anywhere in a query, it makes all of its words count only in titles."""
 
 _OPERATORS = "site|intitle|inurl|filetype|after|before"
 # A minus before one Latin letter is a command's option, as in `dpkg -i`.
@@ -116,3 +119,24 @@ def split_clauses(typed: str) -> tuple[list[list[Clause] | Words], list[Filter]]
         else:
             parts += (list(dict.fromkeys(group)) for group in some)
     return parts, list(dict.fromkeys(filters))
+
+
+def typed_filters(typed: str, operators: Collection[str]) -> list[str]:
+    """Return the values that a query gives these operators, but for those that it excludes."""
+    return [one.value for _, one in _filters_of(typed, operators)]
+
+
+def without_filters(typed: str, operators: Collection[str]) -> str:
+    """Return a query as it was typed, but for those filters and the ORs that join them."""
+    for match, _ in reversed([*_filters_of(typed, operators)]):
+        before, after = typed[: match.start()].rstrip(), typed[match.end() :].lstrip()
+        typed = f"{before.removesuffix(' OR')} {after.removeprefix('OR ')}".strip()
+    return typed
+
+
+def _filters_of(typed: str, operators: Collection[str]) -> Iterator[tuple[re.Match[str], Filter]]:
+    folded = fold(typed)
+    for match in _CLAUSE.finditer(folded) if ":" in folded else ():
+        is_wanted = match["operator"] in operators and not match["minus"]
+        if is_wanted and isinstance(one := _read(match, typed), Filter):
+            yield match, one

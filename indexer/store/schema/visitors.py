@@ -1,6 +1,6 @@
 """What visitors' searches leave behind, and what the web servers share."""
 
-from sqlalchemy import BigInteger, Boolean, Float, ForeignKey, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Float, ForeignKey, Integer, LargeBinary, Table, Text
 
 from indexer.store.schema.base import Moment, column, metadata
 
@@ -57,4 +57,12 @@ secrets = Table(
     column("name", Text, "signing_key.", primary_key=True),
     column("value", Text, "The secret."),
     comment="The key that signs cookies and clicks.",
+)
+
+logo = Table(
+    "logo",
+    metadata,
+    column("content", LargeBinary, "The picture."),
+    column("content_type", Text, "Its media type."),
+    comment="At most one row: the logo on the search page.",
 )

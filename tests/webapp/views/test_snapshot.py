@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.webapp.support import ID_NUMBER, MARKUP, select, texts
+from indexer.admin.importing import import_records
+from tests.webapp.support import ID_NUMBER, MARKUP, select, texts, wait_for
 from webapp.views.sanitise import sanitise
 
 SITE = "https://www.example.org"
@@ -80,5 +81,50 @@ def test_marking_changes_no_text_and_lets_nothing_in(html):
     assert unescape(re.sub("</?mark>", "", marked)) == unescape(plain)
     for node in LexborHTMLParser(marked).css("body *"):
         assert node.tag in {"a", "b", "p", "mark", "span", "table", "tbody", "tr", "td"}
-        assert set(node.attributes) <= {"href", "target", "rel", "class"}
+        assert set(node.attributes) <= {"href", "target", "rel", "class", "tabindex"}
         assert node.attributes.get("href", SITE).startswith(SITE)
+
+
+def shown(html, term="\0"):
+    def find(text):
+        return [found.span() for found in re.finditer(term, text)]
+
+    return LexborHTMLParser(sanitise(html, f"{SITE}/a.html", find))
+
+
+def test_clauses_keep_their_numbers():
+    page = shown("<ol start=7 type=a reversed><li value=12 onclick=x>甲</ol><ol start='1 x'></ol>")
+    first, second = page.css("ol")
+    assert first.attributes == {"start": "7", "type": "a", "reversed": ""}
+    assert (page.css_first("li").attributes, second.attributes) == ({"value": "12"}, {})
+
+
+def test_hidden_text_is_left_out_unless_it_is_what_matched():
+    html = (
+        "<style>.x{display:none}</style><p>59<font hidden>草稿</font>89</p><div class=x>底稿</div>"
+    )
+    assert shown(html).text().strip() == "5989"
+    assert [node.text() for node in shown(html, "草稿").css(".unshown")] == ["草稿"]
+    assert (
+        "正文" in shown(f"<div style='display:none'><p>{'正文' * 9}{list(range(99))}</div>").text()
+    )
+
+
+def test_a_list_of_contents_stays_in_the_snapshot():
+    links = "<a href='#%E4%B8%80'>1</a><a href='a.html#b'>2</a><a href='#main'>3</a>"
+    page = shown(f"{links}<a href='b.html#b'>4</a><h2 id=一>甲</h2><a name=b></a><p id=main>乙")
+    *own, other = (a.attributes["href"] for a in page.css("a[href]"))
+    assert own == [f"#{node.id}" for node in page.css("[id]")]
+    assert "#main" not in own
+    assert other == f"{SITE}/b.html#b"
+
+
+def test_a_long_text_leads_to_its_first_match_and_an_empty_one_says_so(make_web):
+    web = make_web()
+    long = {"url": f"{SITE}/long", "title": "手册", "text": "前言。\n" * 500 + "学费，学费"}
+    import_records(web.database, [long])
+    page = wait_for(lambda: (page := snapshot(web, "/long", "q=学费")).status_code == 200 and page)
+    assert (len(select(page, "a[href='#match']")), texts(page, "#match")) == (1, ["学费"])
+    assert not select(snapshot(web, "/long", "q=住宿"), "a[href='#match']")
+    web.sql("UPDATE page_entries SET text = ''")
+    assert "No text has been read" in texts(snapshot(web, "/long"), "main .notice")[0]

@@ -33,7 +33,7 @@ def test_filters(web, choice, count):
 
 def test_partial_matches_stand_apart(web):
     response = web.get("/search?q=图书馆 讲座")
-    assert len(select(response, "main > .results > .result")) == 1
+    assert len(select(response, ".found > .results > .result")) == 1
     assert set(texts(response, ".partial .missing s")) == {"讲座"}
 
 
