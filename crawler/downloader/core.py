@@ -78,7 +78,7 @@ class PacedDownloader(Downloader):
         if not request.url.startswith("https"):
             return await self._send(request, None)
         site: Site = request.meta["site"]
-        tls = self._tls.trusting(site.certificate, False)
+        tls = self._tls.trusting(site.certificate, site.old_tls)
         try:
             return await self._send(request, tls)
         except UnknownIssuerError:
@@ -165,7 +165,7 @@ class PacedDownloader(Downloader):
 
         with suppress(FetchError):
             try:
-                await self._send(request, self._tls.peeking(False))
+                await self._send(request, self._tls.peeking(site.old_tls))
             except CertificateSeen as seen:
                 if found := await missing_intermediates(seen.certificate, site.certificate, fetch):
                     tls.load_verify_locations(cadata=found)

@@ -56,7 +56,9 @@ class RobotsMiddleware:
         if request.meta.get("only_public"):
             site = replace(site, private=False)
         # A private site's answer must not serve a public site that is led to the same host.
-        key = origin, site.private is False
+        # Nor does what was read with one site's credentials or proxy serve another.
+        is_own = site.has_credentials or site.proxy or site.certificate or site.old_tls
+        key = origin, site.private is False, site.id if is_own else None, site.renewed_at
         robots = await self._robots.get(key, lambda: self._read(origin, site))
         if robots.error:
             raise robots.error.with_traceback(None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from indexer.admin.rescope import apply_rules, clear_site
+from indexer.admin.site_access import change_access
 from indexer.base.errors import ZhusouError
 from indexer.base.messages import Message
 from indexer.base.networks import is_private, look_up
@@ -61,8 +62,8 @@ def add_sites(
 ) -> list[Added]:
     """Add sites and queue their starts. `reset` and `rules` name fields of `Rules`.
 
-    A site that exists gains the start URL and the rules. Its include and exclude rules stay, unless
-    they are reset.
+    A site that exists gains the start URL and the rules. Its include and exclude rules and its
+    headers stay, unless they are reset.
     """
     hosts = list({host_of(start) for one in typed for start in one.starts})
     with ThreadPoolExecutor(_LOOK_UPS_AT_ONCE) as pool:
@@ -83,6 +84,8 @@ def add_sites(
         given |= {"fixed_name": one.name} if one.name and "fixed_name" not in rules else {}
         for kind in {"include", "exclude"} & rules.keys() - set(reset):
             given[kind] = [*getattr(site, kind), *rules[kind]]
+        if "headers" in rules and "headers" not in reset:
+            given["headers"] = [*(f"{name}:" for name in site.header_names), *rules["headers"]]
         if given or site.id not in before.scope.sites:
             ruled.add(site.id)
         site = _update(conn, site, starts=list(dict.fromkeys(site.starts + one.starts)))
@@ -96,7 +99,8 @@ def add_sites(
             queue_first(conn, url, policy.scope.site_of(url) or site, "seed", START_RESTS_SECONDS)
         end_rests(conn, site_id)
         is_new = site_id not in before.scope.sites
-        is_unasked = is_new and rules.get("internal") is None
+        has_turned = is_new or site.internal > before.scope.sites[site_id].internal
+        is_unasked = has_turned and rules.get("internal") is None
         added.append(Added(site, is_new, site_notices(policy, site, is_unasked)))
     every_start = [url for urls in starts.values() for url in urls]
     run(conn, "DELETE FROM submissions WHERE url = ANY(%(urls)s)", urls=every_start)
@@ -107,11 +111,12 @@ def site_notices(policy: Policy, site: Site, is_unasked: bool = False) -> list[M
     """Say why a site is internal or will not be crawled, unless the operator asked for that."""
     notices, url = [], readable(site.url)
     if site.internal and is_unasked:
-        cause = (
-            Message("it is at a private address")
-            if site.private
-            else Message("its folder is internal")
-        )
+        if site.has_credentials:
+            cause = Message("it is crawled with a login or headers")
+        elif site.private:
+            cause = Message("it is at a private address")
+        else:
+            cause = Message("its folder is internal")
         notices.append(
             Message(
                 "%(url)s starts internal, as %(cause)s: only insiders see its pages. To publish"
@@ -230,7 +235,7 @@ def _insert(conn: Connection, typed: TypedSite, private: bool | None, others: Sc
 def _edit(conn: Connection, site: Site, rules: dict[str, Any]) -> Site:
     if rules.get("render") and not site.render and not can_render():
         raise ZhusouError(NO_RENDER_EXTRA)
-    edited = _update(conn, site, **checked_rules(rules))
+    edited = _update(conn, site, **checked_rules(rules) | change_access(conn, site, rules))
     if edited.render != site.render:
         run(
             conn,

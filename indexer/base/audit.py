@@ -18,7 +18,7 @@ UNATTENDED_VARIABLE = "ZHUSOU_UNATTENDED"
 """Set for a command that Zhusou starts by itself, which is nobody's change."""
 
 HIDDEN = "(hidden)"
-_SECRET_NAME = re.compile("password|secret|token|header|cookie", re.IGNORECASE)
+_SECRET_NAME = re.compile("password|secret|token|header|cookie|proxy|^-*user$", re.IGNORECASE)
 
 
 class Source(StrEnum):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, text
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.base.reasons import Reason
-from indexer.store.copy import scalar
+from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker
 from indexer.store.schema.crawl import crawl_control
@@ -66,6 +66,12 @@ def end_rests(conn: Connection, site_id: int | None = None, *, even_if_asked: bo
                 AND (:all OR NOT starts_with(reason, :asked))"""),
         {"site": site_id, "all": even_if_asked, "asked": Reason.RETRY_AFTER},
     )
+
+
+def renew_sites(conn: Connection, site_id: int | None = None) -> None:
+    """Make running crawlers read robots.txt and sign in again: for one site, or all."""
+    run(conn, "UPDATE sites SET renewed_at = now() WHERE id = coalesce(%(id)s, id)", id=site_id)
+    note_site_change(conn)
 
 
 def note_site_change(conn: Connection) -> None:

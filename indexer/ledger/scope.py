@@ -2,8 +2,9 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import unquote
@@ -43,6 +44,15 @@ class Site:
     certificate: str | None
     name: str = ""
     fixed_name: str | None = None
+    login: str | None = None
+    header_names: Sequence[str] = ()
+    proxy: str | None = None
+    old_tls: bool = False
+    renewed_at: datetime | None = None
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.login or self.header_names)
 
     def exclusion(self, url: str) -> Refusal | None:
         if self.exclude and url not in self.starts:

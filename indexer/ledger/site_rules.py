@@ -1,7 +1,7 @@
 """What an operator may set for a site, and which values are allowed."""
 
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.base.errors import ZhusouError
@@ -26,12 +26,22 @@ class Rules:
     internal: bool | None = None
     private: bool | None = None
     certificate: str | None = None
+    old_tls: bool = False
+    login: str | None = None
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+    headers: tuple[str, ...] = field(default=(), repr=False)
+    proxy: str | None = field(default=None, repr=False)
+
+
+ACCESS_RULES = ("login", "user", "password", "headers", "proxy")
+"""The rules that hold secrets, which `indexer.admin.site_access` checks and stores."""
 
 
 def checked_rules(rules: dict[str, Any]) -> dict[str, Any]:
     """Return the columns of `sites` to set for some fields of `Rules`."""
     given = Rules(**rules)
-    values = dict(rules)
+    values = {name: value for name, value in rules.items() if name not in ACCESS_RULES}
     if "fixed_name" in values:
         values["fixed_name"] = name = " ".join((given.fixed_name or "").split()) or None
         if name:

@@ -2,7 +2,7 @@
 
 from flask_babel import gettext
 
-from indexer.ledger.control import resume_crawls, stop_crawls
+from indexer.ledger.control import renew_sites, resume_crawls, stop_crawls
 from indexer.ledger.frontier import make_due
 from indexer.store.locks import lock_writers
 from webapp.core.services import transaction
@@ -18,6 +18,7 @@ def revisit() -> str:
     with transaction() as conn:
         lock_writers(conn)
         make_due(conn, "u.next_fetch_at IS NOT NULL")
+        renew_sites(conn)
     return start()
 
 

@@ -33,6 +33,12 @@ RULE_FIELDS: dict[str, Callable[[str], Any]] = {
     "internal": _YES_OR_NO.get,
     "private": _YES_OR_NO.get,
     "certificate": lambda typed: typed.strip() or None,
+    "old_tls": bool,
+    "login": str,
+    "user": str,
+    "password": str,
+    "headers": str.splitlines,
+    "proxy": str,
 }
 """Each rule, with what reads its field."""
 
@@ -42,8 +48,10 @@ def parsed_rules(typed: Mapping[str, str]) -> dict[str, Any]:
 
 
 def spelt_rules(site: Site) -> dict[str, str]:
-    spelt = {name: _spelt(getattr(site, name)) for name in RULE_FIELDS}
-    return spelt | {"render": "yes" if site.render else ""}  # a check box
+    """A site has no field for a secret, so those are blank."""
+    spelt = {name: _spelt(getattr(site, name, None)) for name in RULE_FIELDS}
+    boxes = {name: "yes" if getattr(site, name) else "" for name in ("render", "old_tls")}
+    return spelt | boxes | {"headers": "\n".join(f"{name}:" for name in site.header_names)}
 
 
 def _spelt(value: object) -> str:

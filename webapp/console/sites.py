@@ -1,11 +1,17 @@
 """Adding, editing and removing sites, and deciding on submitted addresses."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
+from sqlalchemy import Connection
 
 from indexer.admin import sites, submissions
 from indexer.admin.status import load_status
+from indexer.base.audit import is_secret
+from indexer.base.errors import ZhusouError
 from indexer.base.urls import readable
 from indexer.ledger.policy import Policy
 from indexer.ledger.site_lists import parse_site
@@ -14,7 +20,7 @@ from indexer.store.locks import lock_writers
 from webapp.auth.accounts import Role
 from webapp.console import crawls
 from webapp.console.edits import edits_to
-from webapp.console.forms import METHODS, act, counting_first, done, page, warn
+from webapp.console.forms import METHODS, AskFirst, act, counting_first, done, page, warn
 from webapp.console.paging import paged_list
 from webapp.console.settings import saved_notice
 from webapp.console.site_form import RULE_FIELDS, parsed_rules, spelt_rules
@@ -50,7 +56,7 @@ def edit(site_id: int) -> ResponseReturnValue:
 def add_from_form() -> None:
     # A blank field says nothing, so adding a site again never undoes its rules.
     rules = parsed_rules({name: typed for name in RULE_FIELDS if (typed := request.form.get(name))})
-    with transaction() as conn, counting_first(conn):
+    with transaction() as conn, _counting_first(conn, rules):
         [added] = sites.add_sites(conn, [parse_site(request.form["url"])], **rules)
         request_job(conn, Job.CATCH_UP)
     abort(done(_crawl_added(added), url_for("console.overview.show")))
@@ -72,14 +78,31 @@ def _crawl_added(added: sites.Added) -> str:
 def _save(site_id: int) -> str:
     with transaction() as conn:
         lock_writers(conn)
-        if not (edits := edits_to(spelt_rules(sites.find_site(conn, site_id)))):
+        former = sites.find_site(conn, site_id)
+        if not (edits := edits_to(spelt_rules(former))):
             return saved_notice(edits)
-        with counting_first(conn):
+        with _counting_first(conn, edits):
             site = sites.edit_site(conn, site_id, **parsed_rules(edits))
         request_job(conn, Job.CATCH_UP)
         request_job(conn, Job.CRAWL)  # for what the rules now allow
-        warn(sites.site_notices(Policy.load(conn), site))
+        has_turned = not former.internal and "internal" not in edits
+        warn(sites.site_notices(Policy.load(conn), site, has_turned))
     return str(gettext("The site's rules are saved."))
+
+
+@contextmanager
+def _counting_first(conn: Connection, typed: Iterable[str]) -> Iterator[None]:
+    """The question would repeat the form in its page, which must hold no secret."""
+    try:
+        with counting_first(conn):
+            yield
+    except AskFirst as question:
+        if any(map(is_secret, typed)):
+            raise ZhusouError(
+                "%(question)s Save the other rules first, and then the login, headers or proxy.",
+                question=question,
+            ) from None
+        raise
 
 
 def _remove(site_id: int) -> None:

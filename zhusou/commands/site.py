@@ -1,5 +1,7 @@
 """`zhusou site`."""
 
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from indexer.ledger.site_lists import TypedSite
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PASSWORD = "ZHUSOU_LOGIN_PASSWORD"
 _RULE = "Text in the URL; * is any text, and a last $ the end. Repeatable."
 _RESET = {
     "name": "fixed_name",
@@ -24,6 +27,9 @@ _RESET = {
     "max-pages": "max_pages",
     "weight": "fixed_weight",
     "trust-cert": "certificate",
+    "login": "login",
+    "header": "headers",
+    "proxy": "proxy",
 }
 _RULE_OPTIONS = [
     click.option("--name", "fixed_name", help="What visitors call it; else its home page says."),
@@ -40,7 +46,14 @@ _RULE_OPTIONS = [
         default=None,
         help="Let its hosts have private addresses.",
     ),
-    click.option("--trust-cert", "certificate", type=_FILE, help="A PEM certificate to trust."),
+    click.option("--trust-cert", "certificate", type=_FILE, help="A certificate to trust."),
+    click.option("--old-tls/--no-old-tls", default=None, help="Allow TLS 1.0 and weak ciphers."),
+    click.option("--login", metavar="URL", help="Sign in at this page's form, or by HTTP."),
+    click.option("--user", help=f"Its user. The password is asked for, or is {_PASSWORD}."),
+    click.option(
+        "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Send it. Repeatable."
+    ),
+    click.option("--proxy", metavar="URL", help="Reach it through this proxy."),
     click.option(
         "--reset", multiple=True, type=click.Choice(list(_RESET)), help="Clear a rule. Repeatable."
     ),
@@ -77,7 +90,9 @@ def add(sites: tuple[str, ...], reset: tuple[str, ...], yes: bool, **options: An
     if "fixed_name" in rules and len(typed) > 1:
         raise click.UsageError("--name is for one site. A list may have a name on each line.")
     if "certificate" in rules:
-        rules["certificate"] = rules["certificate"].read_text("utf-8-sig", "replace")
+        rules["certificate"] = _certificates_in(rules["certificate"])
+    if rules.get("login") or rules.get("user"):
+        rules["password"] = _password()
     cleared = [_RESET[rule] for rule in reset]
     with open_database() as database:
         added = count_first(
@@ -129,6 +144,28 @@ def remove(name: str, yes: bool) -> None:
         click.echo(notice)
 
 
+def _certificates_in(path: Path) -> str:
+    from indexer.base.certificates import as_pem, read_certificates
+
+    content = path.read_bytes()
+    if b"PRIVATE KEY" in content:
+        raise ZhusouError("Give the certificate alone, without its private key.")
+    if not (found := read_certificates(content)):
+        raise ZhusouError(f"{path} holds no certificate in PEM, DER or PKCS #7.")
+    return as_pem(found)
+
+
+def _password() -> str:
+    """Without a terminal, the password is the first line of standard input."""
+    if given := os.environ.get(_PASSWORD):
+        return given
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, err=True))
+    if not (line := sys.stdin.readline().rstrip("\r\n")):
+        raise ZhusouError(f"A login needs a password: set {_PASSWORD}, or use a terminal.")
+    return line
+
+
 def _typed_sites(site: str) -> list["TypedSite"]:
     """Return a site, or those in the file that it names."""
     from indexer.ledger.site_lists import parse_site, parse_site_list
@@ -165,6 +202,10 @@ def _describe(site: "Site") -> str:
         "render": site.render,
         "internal": site.internal,
         "own certificate": site.certificate,
+        "old TLS": site.old_tls,
+        f"login {readable(site.login or '')}": site.login,
+        f"headers {' '.join(site.header_names)}": site.header_names,
+        f"proxy {site.proxy}": site.proxy,
     }
     rules += [name for name, is_set in flags.items() if is_set]
     return f"{site.id:>3}  {readable(site.url)}  {one_line(', '.join(rules))}"

@@ -56,7 +56,33 @@ sites = Table(
         "name", Text, "What visitors call it: fixed_name, or what its home page says.", default="''"
     ),
     column("fixed_name", Text, "The name that the operator gave it, if any.", null=True),
+    column("login", Text, "The page at which the crawler signs in, if any.", null=True),
+    _list("header_names", "Names of the headers that are sent to it."),
+    column("proxy", Text, "Its proxy, without any user and password.", null=True),
+    column(
+        "old_tls", Boolean, "Whether TLS 1.0, 1.1 and weak ciphers are allowed.", default="false"
+    ),
+    column(
+        "renewed_at",
+        Moment,
+        "When this changes, crawlers reread robots.txt and sign in.",
+        null=True,
+    ),
     comment="The sites to crawl, and their rules.",
+)
+
+site_credentials = Table(
+    "site_credentials",
+    metadata,
+    column(
+        "site_id",
+        Integer,
+        "The site.",
+        ForeignKey("sites.id", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    column("sealed", Text, "Encrypted with credentials_key in secrets."),
+    comment="Passwords and header values, which only crawlers read.",
 )
 
 internal_folders = Table(
