@@ -1,7 +1,9 @@
+import shutil
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.webapp.support import ID_NUMBER, MARKUP, PASSWORD, Web
 
@@ -67,3 +69,11 @@ def console(make_web):
     web = make_web(corpus=True)
     assert web.sign_in().status_code == 302
     return web
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path or shutil.which("google-chrome"))

@@ -1,13 +1,12 @@
 """Real Chromium, against a real server that crawls a real site."""
 
-import shutil
 import threading
 from html import escape
 from urllib.parse import quote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sqlalchemy import text
 
 from tests.webapp.support import MARKUP, PASSWORD, serving, serving_site
@@ -35,14 +34,6 @@ def may_finish():
 def site(may_finish):
     with serving_site(PAGES, may_finish) as url:
         yield url
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path or shutil.which("google-chrome"))
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +191,9 @@ def test_every_page_is_accessible_and_shows_markup_as_text(open_page, server, si
         "queries",
         "privacy",
         "settings",
+        "accounts",
+        "audit",
+        "password",
     ]
     for path in paths + [f"/admin/{section}" for section in sections]:
         assert page.goto(path).status == (404 if path == "/nowhere" else 200), path
