@@ -8,6 +8,7 @@ import asyncio
 import re
 import shutil
 from contextlib import suppress
+from copy import copy
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +16,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
+from scrapy.signalmanager import SignalManager
+from scrapy.signals import engine_started
 
 from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
 from crawler.errors import FetchError, ReleasedError
 from crawler.items import CrawlTask
+from indexer.base.messages import byte_size, duration
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise
 from indexer.extract.model.document import RawPage
@@ -86,7 +90,7 @@ class Browser:
                         Request(job.url, meta=meta)
                     )
             except TimeoutError:
-                raise FetchError(Reason.NOT_RENDERED, f"{RENDER_SECONDS} seconds") from None
+                raise FetchError(Reason.NOT_RENDERED, duration(RENDER_SECONDS)) from None
             except Error as error:
                 raise FetchError(Reason.NOT_RENDERED, error.message.partition("\n")[0]) from None
             finally:
@@ -96,7 +100,7 @@ class Browser:
             raise tab.failure
         content = (tab.left_behind or response.text).encode(errors="replace")
         if len(content) > (limit := self._crawler.settings.getint("DOWNLOAD_MAXSIZE")) > 0:
-            raise FetchError(Reason.TOO_LARGE, f"{limit:,} bytes")
+            raise FetchError(Reason.TOO_LARGE, byte_size(limit))
         return body._replace(content=content, content_type=_HTML)
 
     async def fetch(self, job: CrawlTask, url: str, kind: str, **options: Any) -> Response | None:
@@ -141,12 +145,15 @@ class Browser:
         path = next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
         if path is None:
             raise FetchError(Reason.NOT_RENDERED, "no Chromium on PATH or at ZHUSOU_CHROMIUM")
-        handler = ScrapyPlaywrightDownloadHandler(self._crawler)
+        # The handler starts with the engine, which is long past, so it gets signals of its own.
+        crawler = copy(self._crawler)
+        crawler.signals = SignalManager(crawler)
+        handler = ScrapyPlaywrightDownloadHandler(crawler)
         options = handler.config.launch_options
         options.setdefault("executable_path", path)
         options["args"] = [*options.get("args", []), *_NO_NETWORK]
         options["handle_sigint"] = False
-        await handler._launch()  # it expects the engine's start, which is long past
+        await crawler.signals.send_catch_log_async(engine_started)
         return handler
 
 

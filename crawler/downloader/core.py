@@ -149,7 +149,8 @@ class PacedDownloader(Downloader):
         if place.is_private:
             detail = Message("%(host)s is at %(address)s", host=host, address=place.addresses[0])
             raise BarredError(Reason.PRIVATE_ADDRESS, detail)
-        if not place.addresses and host not in map(authority_of, site.starts):
+        given = filter(None, [*site.starts, site.login])
+        if not place.addresses and host not in map(authority_of, given):
             detail = Message("only the proxy knows where %(host)s is", host=host)
             raise BarredError(Reason.PRIVATE_ADDRESS, detail)
 

@@ -1,9 +1,7 @@
 """Giving a site's requests its proxy, its headers and its signed-in session."""
 
 import math
-import re
 from typing import NamedTuple, Self
-from urllib.parse import unquote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -14,24 +12,11 @@ from crawler.context import CrawlContext
 from crawler.errors import BarredError, FetchError
 from crawler.items import CrawlTask
 from crawler.middlewares.sign_in import SignIn
+from crawler.responses.sign_out import is_sign_out
 from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.reasons import Reason
-from indexer.base.urls import origin_of
 from indexer.ledger.credentials import Credentials, load_credentials
 from indexer.ledger.scope import Site
-
-_LEAVING = r"(?:log|sign|login)[_ -]?(?:out|off)"
-# A path's segment, or a parameter's name or value, that ends in such a word or is one.
-_SIGN_OUT_URL = re.compile(
-    rf"(?:(?<![bB]){_LEAVING}(?:servlet|action|user|all)?|(?<=[/=?&!])(?:exit|quit|tuichu|退出|注销|登出))"
-    r"(?:\.\w+)?(?:$|[/?&=;])",
-    re.IGNORECASE,
-)
-_SIGN_OUT_TEXT = re.compile(
-    rf"\W*(?:{_LEAVING}|exit|quit|(?:安全)?(?:退出|注销|註銷|登出)(?:登[录錄陆入]|系[统統]|[账帐帳][号號户])?)"
-    r"\W*(?:[(（].*)?",
-    re.IGNORECASE,
-)
 
 
 class _Access(NamedTuple):
@@ -97,8 +82,3 @@ class LoginMiddleware:
 def _read_credentials(conn: Connection, site_id: int) -> Credentials:
     with conn.begin():
         return load_credentials(conn, site_id)
-
-
-def is_sign_out(url: str, anchor: str) -> bool:
-    path = unquote(url.removeprefix(origin_of(url)))
-    return bool(_SIGN_OUT_URL.search(path) or _SIGN_OUT_TEXT.fullmatch(anchor))

@@ -16,6 +16,7 @@ from crawler.downloader.site_session import SiteSession
 from crawler.errors import FetchError
 from crawler.responses.login_form import find_login_form
 from crawler.responses.redirects import is_login
+from crawler.responses.sign_out import is_sign_out
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise, origin_of
@@ -65,7 +66,8 @@ class SignIn:
             target = parsed.refresh
         if not (url := normalise(target or "")) or not self.session.may_visit(url):
             return False
-        return is_login(url) or _path(url) == self._form_page or not self.session.is_own(url)
+        is_gate = is_login(url) or is_sign_out(url) or _path(url) == self._form_page
+        return is_gate or not self.session.is_own(url)
 
     async def recover(self, request: Request) -> Response | None:
         """Get a page that was refused, signing in again if need be.
@@ -173,7 +175,7 @@ class SignIn:
             service = normalise(parse_qs(urlsplit(url).query).get("service", [""])[0])
             if meets_cas and service and session.is_own(service) and not session.is_own(url):
                 session.login_hosts.add(authority_of(url))
-            if not session.may_visit(url):
+            if not session.may_visit(url) or (session is self.session and is_sign_out(url)):
                 break
             response = await self._fetch(url, session)
         return response

@@ -1,7 +1,10 @@
 """From a response to its outcome."""
 
 import asyncio
+from html import escape
+from string import punctuation
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -183,10 +186,16 @@ class ResponseClassifier:
 
 
 def _body(url: str, response: Response, anchor: str = "") -> RawPage:
+    content, kind = response.body, header(response, "Content-Type").rpartition("\n")[2]
+    if (refresh := header(response, "Refresh")) and ("html" in kind.lower() or not content):
+        # The header means what the tag means, so it is stored and judged as one.
+        value = escape(quote(refresh.partition("\n")[0], punctuation + " ", "latin-1"))
+        content += f'<meta http-equiv="refresh" content="{value}">'.encode()
+        kind = kind if response.body else "text/html"
     return RawPage(
         url,
-        response.body,
-        header(response, "Content-Type").rpartition("\n")[2],
+        content,
+        kind,
         header(response, "Content-Disposition").rpartition("\n")[2],
         header(response, "X-Robots-Tag"),
         anchor,

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote_to_bytes
@@ -128,7 +130,16 @@ def _given_name(body: RawPage) -> str:
         value for key, value in header.get_params([], "Content-Disposition") if key == "filename"
     ]
     name = collapse_rfc2231_value(max(names, key=lambda name: isinstance(name, tuple), default=""))
-    return one_line(re.split(r"[/\\]", _unescaped(name))[-1])
+    return one_line(re.split(r"[/\\]", _unescaped(_without_encoded_words(name)))[-1])
+
+
+def _without_encoded_words(name: str) -> str:
+    """Turn RFC 2047's =?GBK?B?…?=, which Java servers send, into bytes, one to a character."""
+    try:
+        parts = [part for part, _ in decode_header(name)]
+    except HeaderParseError:
+        return name
+    return "".join(part if isinstance(part, str) else part.decode("latin-1") for part in parts)
 
 
 def _unescaped(name: str) -> str:

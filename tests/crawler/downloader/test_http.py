@@ -30,6 +30,8 @@ ENCODINGS = {
     "no-encoding": ("UTF-8", bytes),
 }
 READABLE = [*HEADS, *ENCODINGS, "chunked-length", "surplus", "whole-range", "%u4e2d"]
+READABLE += ["refreshed?a=1&b=2"]
+NAMED = 'attachment; filename="=?GBK?B?t8W82Q==?= =?GBK?B?sLLFxQ==?=.txt"'
 
 
 def raw(name, head, frame=bytes):
@@ -57,11 +59,13 @@ def untidy_routes():
         "/surplus": raw("surplus", LENGTH, lambda body: body + b"more"),
         "/whole-range": ranged("whole-range", 0),
         "/%u4e2d": page("%u4e2d"),
+        "/forward": Answer(headers={"Refresh": "0; url=/refreshed?a=1&b=2"}, kind="text/plain"),
+        "/file": Answer("正文", headers={"Content-Disposition": NAMED}, kind="text/plain"),
         "/part": ranged("part", 9),
         "/unequal": raw("unequal", f"{LENGTH}Content-Length: 5\r\n"),
         "/bomb": Answer(gzip.compress(bytes(2 << 20)), headers={"Content-Encoding": "gzip"}),
     }
-    return routes | {"/": page("首页", *routes)}
+    return routes | {"/": page("首页", *routes), "/refreshed": page("refreshed?a=1&b=2")}
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +101,11 @@ def sites(shared_world, tmp_path_factory):
 def test_imperfect_http_is_read_as_a_browser_reads_it(shared_world, sites, name):
     url = f"{sites.untidy.url}/{name}"
     assert shared_world.sql("SELECT title FROM pages WHERE url = :url", url=url) == [(name,)]
+
+
+def test_a_file_name_may_be_in_encoded_words(shared_world, sites):
+    [(title,)] = shared_world.sql("SELECT title FROM pages WHERE url LIKE '%/file'")
+    assert title.startswith("放假安排")
 
 
 @pytest.mark.parametrize(

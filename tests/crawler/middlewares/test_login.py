@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crawler.middlewares.login import is_sign_out
+from crawler.responses.sign_out import is_sign_out
 from indexer.base.reasons import Reason
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
