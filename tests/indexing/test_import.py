@@ -71,9 +71,8 @@ def test_a_bad_row_is_named_and_spoils_no_other(tmp_path, line, cause):
     assert cause in bad.cause
 
 
-def test_the_command_keeps_the_good_rows_and_fails_with_one_line(corpus, zhusou, tmp_path):
-    (tmp_path / "rows").write_bytes(CLEAN + b"\nnonsense\n")
-    result = zhusou("import", tmp_path / "rows")
+def test_the_command_keeps_the_good_rows_and_fails_with_one_line(corpus, zhusou):
+    result = zhusou("import", "-", input=f"{CLEAN.decode()}\nnonsense\n")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "line 3" in result.stderr
     assert corpus.found("篇") == {"a", "b"}

@@ -46,8 +46,8 @@ def command(files: tuple[Path, ...]) -> None:
             elif not isinstance(row, BadRow):
                 omitted[row] += 1
             else:
-                bad_rows += 1
-                if len(named) < _BAD_ROWS_NAMED:
+                bad_rows += not row.ends_file
+                if len(named) < _BAD_ROWS_NAMED or row.ends_file:
                     named[row.where] = row.cause
 
     with open_database() as database, counting_pages("Importing") as progress:
@@ -56,10 +56,11 @@ def command(files: tuple[Path, ...]) -> None:
     counts |= Counter(f"left out as {reason}" for reason in tally.barred.values()) | omitted
     parts = [f"{count:,} {what}" for what, count in counts.items() if count]
     summary = ", ".join([f"{len(tally.changed):,} pages imported", *parts])
-    if bad_rows:
+    if named:
         places = groupby(named, named.get)
         causes = "; ".join(f"{_joined(list(group))}: {cause}" for cause, group in places)
-        raise ZhusouError(one_line(f"{causes} ({bad_rows:,} left out; {summary})"))
+        left_out = f"{bad_rows:,} left out; " if bad_rows else ""
+        raise ZhusouError(one_line(f"{causes} ({left_out}{summary})"))
     click.echo(f"{summary}.")
 
 

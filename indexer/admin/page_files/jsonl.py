@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from io import BufferedReader, TextIOWrapper
-from itertools import count
+from itertools import count, filterfalse, islice
 from typing import Any
 
 import orjson
@@ -28,6 +29,7 @@ _FRAGMENT = Message(
     "what follows # is no part of a page's URL, so such rows would overwrite one another;"
     " give each a path or query of its own"
 )
+_SAMPLE_ROWS = 20
 _NOT_ASCII = bytes(range(0x80, 0x100))
 _BLANK = "\ufeff \t\r\n\x1a"
 
@@ -76,7 +78,9 @@ def read_json_lines(stream: "BufferedReader[Any]") -> Iterator[Page | BadRow]:
             if not (line := line.strip(_BLANK)):
                 continue
             if is_first and line.startswith("["):
-                yield BadRow("", "a JSON array; put one object on each line, with no commas")
+                yield BadRow(
+                    "", "a JSON array; put one object on each line, with no commas", ends_file=True
+                )
                 return
             is_first = False
             page = page_of_record(record := _parse(line, encoding))
@@ -85,19 +89,23 @@ def read_json_lines(stream: "BufferedReader[Any]") -> Iterator[Page | BadRow]:
                 raise ValueError(_FRAGMENT)
             yield page
         except (DamagedError, UnicodeError) as error:
-            yield BadRow(f"line {number}", f"the rest cannot be read: {error}")
+            yield BadRow(f"line {number}", f"the rest cannot be read: {error}", ends_file=True)
             return
         except ValueError as error:
             yield BadRow(f"line {number}", str(error))
 
 
 def _encoding_of(start: bytes) -> str:
-    """Judge by the first row that is not ASCII, leaving out any <meta charset> in its page."""
+    """Judge by most of the first rows, so that one damaged row garbles no other."""
     if named := read_bom(start)[0]:
         return named
-    first = next((line for line in start.splitlines() if not line.isascii()), b"")
-    sample = first.replace(b"<", b" ").rstrip(_NOT_ASCII)  # the last character may be cut
-    return html_to_unicode(None, sample, url="http://example.cn/")[0]
+    votes = Counter({"utf-8": 0})
+    for line in islice(filterfalse(bytes.isascii, start.splitlines()), _SAMPLE_ROWS):
+        # A page's <meta charset> says nothing of the file, and the last character may be cut.
+        sample = line.replace(b"<", b" ").rstrip(_NOT_ASCII)
+        encoding, _ = html_to_unicode(None, sample, url="http://example.cn/")
+        votes[encoding] += len(sample) - len(sample.translate(None, _NOT_ASCII))
+    return votes.most_common(1)[0][0]
 
 
 def _parse(line: str, encoding: str) -> Any:
@@ -108,7 +116,7 @@ def _parse(line: str, encoding: str) -> Any:
             line.encode()
             return json.loads(line, strict=False)
         except UnicodeEncodeError:
-            raise ValueError(f"not {encoding.upper()}, as the file's start is") from None
+            raise ValueError(f"not {encoding.upper()}, as the other rows are") from None
         except json.JSONDecodeError as error:
             raise ValueError(f"not one JSON object ({error.msg}, column {error.colno})") from None
         except RecursionError:

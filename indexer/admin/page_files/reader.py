@@ -28,11 +28,11 @@ def read_pages(paths: Iterable[Path]) -> Iterator[Row]:
 
 def _read_file(source: Path | IO[bytes], warc: WarcReader) -> Iterator[Row]:
     try:
-        with xopen(source, "rb", threads=0) as opened:
+        with xopen("-" if source == Path("-") else source, "rb", threads=0) as opened:
             stream = BufferedReader(_Unpacked(opened), _BUFFER_BYTES)
             start = stream.peek().lstrip()
             if not stream.peek():
-                yield BadRow("", "it is empty")
+                yield BadRow("", "it is empty", ends_file=True)
             elif start.startswith(b"WARC/"):
                 yield from warc.read(stream)
             elif not start.startswith(b"PK\x03\x04"):
@@ -40,16 +40,22 @@ def _read_file(source: Path | IO[bytes], warc: WarcReader) -> Iterator[Row]:
             elif isinstance(source, Path) and source.is_file():
                 yield from _read_wacz(source, warc)
             else:
-                yield BadRow("", "a WACZ archive must be a file of its own")
+                yield BadRow("", "a WACZ archive must be a file of its own", ends_file=True)
     except (DamagedError, BadZipFile, OSError, RuntimeError) as error:
-        yield BadRow("", f"cannot be read: {getattr(error, 'strerror', None) or error}")
+        yield BadRow(
+            "", f"cannot be read: {getattr(error, 'strerror', None) or error}", ends_file=True
+        )
 
 
 def _read_wacz(path: Path, warc: WarcReader) -> Iterator[Row]:
     with ZipFile(path) as archive:
         names = [name for name in archive.namelist() if name.endswith((".warc", ".warc.gz"))]
         if not names:
-            yield BadRow("", "a ZIP archive with no WARC file in it; give JSON Lines, WARC or WACZ")
+            yield BadRow(
+                "",
+                "a ZIP archive with no WARC file in it; give JSON Lines, WARC or WACZ",
+                ends_file=True,
+            )
         for name in names:
             with archive.open(name) as member:
                 yield from _named(name, _read_file(member, warc))

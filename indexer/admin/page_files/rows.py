@@ -20,6 +20,7 @@ class Page(NamedTuple):
 class BadRow(NamedTuple):
     where: str  # empty for the file as a whole
     cause: str
+    ends_file: bool = False  # so how many rows were lost is not known
 
 
 class Omission(StrEnum):

@@ -69,7 +69,9 @@ class WarcReader:
                 if row := self._row(*framed):
                     yield row
             except DamagedError as error:
-                yield BadRow(f"record {number}", f"the rest cannot be read: {error}")
+                yield BadRow(
+                    f"record {number}", f"the rest cannot be read: {error}", ends_file=True
+                )
                 return
             except ValueError as error:
                 yield BadRow(f"record {number}", str(error))
