@@ -13,6 +13,7 @@ from indexer.admin.suspects import list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of
 from indexer.ledger.control import crawl_state
+from indexer.ledger.policy import Policy
 from indexer.store.copy import run
 from indexer.store.pictures import (
     count_unreadable_pictures,
@@ -52,6 +53,7 @@ class Counts:
 class SiteStatus(Counts):
     id: int
     url: str
+    name: str
     weight: float
     internal: bool
     last_fetch_at: datetime | None
@@ -95,9 +97,17 @@ def load_status(conn: Connection) -> Status:
                    pg_total_relation_size('segments') + pg_total_relation_size('segment_blocks')
                    + pg_total_relation_size('page_words') AS index""")
     ).one()
+    policy = Policy.load(conn)
     sites = {
-        row.id: SiteStatus(**row._mapping, last_fetch_at=None)
-        for row in conn.execute(text("SELECT id, url, weight, internal FROM sites ORDER BY id"))
+        site.id: SiteStatus(
+            id=site.id,
+            url=site.url,
+            name=site.name,
+            weight=site.weight,
+            internal=not policy.is_public(site),
+            last_fetch_at=None,
+        )
+        for site in policy.scope.sites.values()
     }
     for site_id, trouble in _troubles(conn):
         if site := sites.get(site_id):

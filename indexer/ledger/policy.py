@@ -48,9 +48,7 @@ class Policy:
     @classmethod
     def load(cls, conn: Connection) -> Self:
         revision = scalar(conn, _REVISION)
-        paths = scalar(conn, "SELECT value FROM settings WHERE name = 'privacy.internal_paths'")
-        folders = scalar(conn, "SELECT ARRAY(SELECT scope FROM internal_folders)")
-        marks = [*map(mark_of, paths or ()), *folders]
+        marks = load_marks(conn)
         return cls(Scope.load(conn), Takedowns.load(conn), marks, load_restrictions(conn), revision)
 
     def renewed(self, conn: Connection) -> Self:
@@ -110,9 +108,11 @@ class Policy:
         return (self._marks, self._public_sites) == (other._marks, other._public_sites)
 
 
-def mark_of(internal_path: str) -> str:
-    """Return an item of `privacy.internal_paths` as a mark."""
-    return internal_path.partition("://")[2].removesuffix("*")
+def load_marks(conn: Connection) -> list[str]:
+    """Return what is internal whatever the sites say: listed paths, and removed internal sites."""
+    paths = scalar(conn, "SELECT value FROM settings WHERE name = 'privacy.internal_paths'") or ()
+    folders = scalar(conn, "SELECT ARRAY(SELECT scope FROM internal_folders ORDER BY 1)")
+    return [*(path.partition("://")[2].removesuffix("*") for path in paths), *folders]
 
 
 @lru_cache(1 << 12)

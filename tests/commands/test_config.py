@@ -2,6 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from indexer.store.settings import SETTINGS
+from tests.corpus import SITE, Corpus
 from zhusou.cli import main
 
 
@@ -31,3 +32,11 @@ def test_a_bad_name_or_value_gets_one_line(database, arguments):
     result = config(*arguments)
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert arguments[0] in result.stderr
+
+
+def test_internal_paths_tell_how_many_pages_each_hides(database):
+    Corpus(database).add({"staff/a": "甲", "staff/b": "乙", "news/c": "丙"})
+    assert config("privacy.internal_paths", f"{SITE}staff/，{SITE}stuff/").stdout.splitlines() == [
+        "Pages that school.example/staff/ hides: 2.",
+        "Pages that school.example/stuff/ hides: 0.",
+    ]

@@ -16,8 +16,9 @@ def test_a_takedown_erases_no_more_than_it_has_shown(console):
     done, warning, left = take_down(NEWS)
     assert (done, left) == (["1 page was taken down."], 2)
     assert "remain in its folder: 2" in warning
-    assert take_down(NEWS + "*") == ([], f"Taking down {NEWS} erases 2 pages.", 2)
-    assert take_down(NEWS + "*", erases=1)[2] == 2
-    assert take_down(NEWS + "*", erases=2) == (["2 pages were taken down."], "", 0)
+    done, warning, left = take_down(NEWS + "*")
+    assert (done, "erases: 2" in warning, left) == ([], True, 2)
+    assert take_down(NEWS + "*", confirmed=1)[2] == 2
+    assert take_down(NEWS + "*", confirmed=2) == (["2 pages were taken down."], "", 0)
     done, warning, _ = take_down("https://www.example.org/typo")
     assert (done, warning[:22]) == ([], "No stored page matched")

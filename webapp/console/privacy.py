@@ -5,11 +5,11 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from sqlalchemy import select
 
-from indexer.admin.erasing import WouldErase, erasing_at_most
+from indexer.admin.settings import count_marked_pages
 from indexer.admin.takedown import lift_takedown, parse_target, take_down
 from indexer.store.jobs import Job, request_job
 from indexer.store.schema.index import page_entries, takedowns
-from webapp.console.forms import METHODS, act, page
+from webapp.console.forms import METHODS, act, counting_first, page
 from webapp.console.paging import paged
 from webapp.core.services import transaction
 
@@ -28,20 +28,17 @@ def show() -> ResponseReturnValue:
         return page(
             "privacy",
             takedowns=conn.execute(ordered.order_by(takedowns.c.added_at.desc())).all(),
+            marked=count_marked_pages(conn),
             holders=paged(conn, holders.order_by(details.desc(), "url")),
         )
 
 
 def _take_down() -> None:
-    try:
-        with transaction() as conn:
-            g.target = parse_target(conn, request.form["url"], prefers_page=True)
-            expected = request.form.get("erases", 0 if g.target.is_prefix else 1, type=int)
-            with erasing_at_most(conn, expected):
-                removal = take_down(conn, g.target)
-        g.removal = removal
-    except WouldErase as warning:
-        g.would_erase = warning.pages
+    with transaction() as conn:
+        target = parse_target(conn, request.form["url"], prefers_page=True)
+        with counting_first(conn, expected=0 if target.is_prefix else 1):
+            removal = take_down(conn, target)
+    g.removal = removal
 
 
 def _lift() -> str:

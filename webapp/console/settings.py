@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from sqlalchemy import Connection
 
-from indexer.store.jobs import Job, request_job
+from indexer.admin.settings import change_settings
 from indexer.store.locks import lock_settings
-from indexer.store.settings import SETTINGS, load_settings, save_setting, spell_setting
+from indexer.store.settings import SETTINGS, load_settings, spell_setting
 from webapp.console.edits import edits_to
-from webapp.console.forms import METHODS, AskFirst, act, is_confirmed, page
+from webapp.console.forms import METHODS, AskFirst, act, is_confirmed, page, warn
 from webapp.core.query_log import erasure_warning
 from webapp.core.services import transaction
 
@@ -39,8 +39,11 @@ def save_edits(conn: Connection, prefix: str | tuple[str, ...] = "") -> Mapping[
     """Save the edited settings whose names start with the prefix, and return them as typed."""
     lock_settings(conn)
     edits = edits_to(spelt_settings(conn, prefix))
-    for name, typed in edits.items():
-        save_setting(conn, name, typed)
+    notices = change_settings(conn, edits)
+    days = edits.get("privacy.log_days")
+    if days and not is_confirmed() and (warning := erasure_warning(conn, days)):
+        raise AskFirst(warning)
+    warn(notices)
     return edits
 
 
@@ -52,10 +55,4 @@ def saved_notice(edits: Mapping[str, object]) -> str:
 
 def _save() -> str:
     with transaction() as conn:
-        edits = save_edits(conn)
-        days = edits.get("privacy.log_days")
-        if days and not is_confirmed() and (warning := erasure_warning(conn, days)):
-            raise AskFirst(warning)
-        if "privacy.internal_paths" in edits:
-            request_job(conn, Job.CATCH_UP)
-    return saved_notice(edits)
+        return saved_notice(save_edits(conn))

@@ -25,12 +25,12 @@ def command(name: str | None, value: str | None, reset: bool, yes: bool) -> None
 
     Running servers and crawlers follow a change by themselves.
     """
+    from indexer.admin.settings import change_settings
     from indexer.store.database import open_database
     from indexer.store.settings import (
         SETTINGS,
         find_setting,
         load_settings,
-        save_setting,
         spell_setting,
     )
 
@@ -47,8 +47,10 @@ def command(name: str | None, value: str | None, reset: bool, yes: bool) -> None
             if name == "privacy.log_days":
                 _warn_of_erasure(database, value, asks=not yes and sys.stdin.isatty())
             with database.engine.begin() as connection:
-                save_setting(connection, name, value)
-            if name == "privacy.internal_paths":  # it bears on anchors and on equal copies
+                notices = change_settings(connection, {name: value})
+            for notice in notices:
+                click.echo(one_line(notice))
+            if setting.needs_catch_up:
                 from indexer.indexing.run import catch_up
 
                 catch_up(database)
