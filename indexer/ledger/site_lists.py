@@ -91,7 +91,7 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 def _sites_in(cells: list[str]) -> list[str]:
     words = [word.rstrip(_DELIMITERS) for cell in cells for word in _BETWEEN.split(cell) if word]
-    if len(words) == 1 and words[0].isascii() and not _SITE_HEADING.match(words[0]):
+    if len(words) == len(cells) == 1 and words[0].isascii() and not _SITE_HEADING.match(words[0]):
         return words  # an intranet's host may have no dot
     with_scheme = [word for word in words if "://" in word or "：//" in word]
     return with_scheme or list(filter(_SITE.fullmatch, words))
