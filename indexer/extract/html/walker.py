@@ -74,7 +74,7 @@ class Walk(BlockWriter):
     def __init__(self, body: Element, hidden: set[Element]) -> None:
         super().__init__()
         self._hidden = hidden
-        self._marked = set(body.select("[id], a[name], [data-nosnippet], tr"))
+        self._marked = set(body.select("[id], a[name], [data-nosnippet]"))
         self._hiding = {outer for element in hidden for outer in element.ancestors}
         self._targets: list[_Target] = []
         self.unquotable: list[int] = []
@@ -116,9 +116,9 @@ class Walk(BlockWriter):
                 continue
             if type(node) is not Element:
                 continue
-            marked_at = self._enter_marked(node) if node in marked else None
             tag = node.tag
             kind = _KINDS.get(tag, _INLINE)
+            unquoted_from = self._note_marked(node, tag, kind) if node in marked else None
             if kind <= _PRE:
                 if self.is_open:
                     self.end_block()
@@ -143,6 +143,8 @@ class Walk(BlockWriter):
                 # What a menu calls its entries changes nothing, and they are many.
                 if len(blocks) > first and not (self._in_menu and tag in _ENTRIES):
                     self._add_region(node, tag, first)
+                    if tag == "tr":
+                        self.end_row(first, sum([type(cell) is Element for cell in node]))
             elif kind <= _BOLD:
                 first, start = len(blocks), self.length
                 if kind == _ANCHOR and (href := node.attr("href")) is not None:
@@ -164,28 +166,21 @@ class Walk(BlockWriter):
                 self.break_line()
             elif kind == _IMAGE and (alt := node.attr("alt")):
                 self.add_alt(alt)
-            if marked_at is not None:
-                self._leave_marked(node, marked_at)
+            if unquoted_from is not None:
+                self.end_block()
+                inner = bisect_left(self.unquotable, unquoted_from)
+                self.unquotable[inner:] = range(unquoted_from, len(blocks))
 
-    def _enter_marked(self, element: Element) -> int:
-        """Return the first block of an element that is named, a table's row, or not for quoting."""
-        tag = element.tag
-        is_block = _KINDS.get(tag, _INLINE) <= _PRE
-        if self.is_open and (is_block or element.attr("data-nosnippet") is not None):
+    def _note_marked(self, element: Element, tag: str, kind: int) -> int | None:
+        """Note an element's name. If it may not be quoted, return its first block."""
+        is_block, is_unquotable = kind <= _PRE, element.attr("data-nosnippet") is not None
+        if self.is_open and (is_block or is_unquotable):
             self.end_block()
         first = len(self.blocks)
         name = element.attr("id") or (tag == "a" and element.attr("name"))
         if name and len(name) <= _NAME_CHARS and name.isprintable() and element not in self._hidden:
             self._targets.append((first, is_block + (tag in _TITLED), name))
-        return first
-
-    def _leave_marked(self, element: Element, first: int) -> None:
-        if element.attr("data-nosnippet") is not None:
-            self.end_block()
-            inner = bisect_left(self.unquotable, first)
-            self.unquotable[inner:] = range(first, len(self.blocks))
-        if element.tag == "tr" and len(self.blocks) > first + 1:
-            self.end_row(first, sum([type(cell) is Element for cell in element]))
+        return first if is_unquotable else None
 
     def _visit_list(self, element: Element) -> None:
         """Recall a list that an earlier page had too. A site's menus are most of its markup."""
