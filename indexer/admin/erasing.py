@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
 from indexer.store.copy import scalar
-from indexer.store.locks import lock_writers
 
-_COUNT = "SELECT count(*) FROM raw_pages"
+# Unlike counting the table, this needs no lock: it sees the work of this connection alone.
+_ERASED = "SELECT pg_stat_get_xact_tuples_deleted('raw_pages'::regclass)"
 
 
 class WouldErase(ZhusouError):
@@ -21,8 +21,7 @@ class WouldErase(ZhusouError):
 @contextmanager
 def erasing_at_most(conn: Connection, allowed: int) -> Iterator[None]:
     """Raise `WouldErase` if the block erases more pages, so that its transaction is undone."""
-    lock_writers(conn)
-    before = scalar(conn, _COUNT)
+    before = scalar(conn, _ERASED)
     yield
-    if (erased := before - scalar(conn, _COUNT)) > allowed:
+    if (erased := scalar(conn, _ERASED) - before) > allowed:
         raise WouldErase(erased)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, text
+from sqlalchemy import Connection
 
 from indexer.admin.advice import advise, may_lack_index
 from indexer.admin.suspects import list_kept
@@ -82,21 +82,21 @@ class Status(Counts):
 
 
 def load_status(conn: Connection) -> Status:
-    totals = conn.execute(
-        text("""
-            SELECT (SELECT count(*) FROM page_entries) AS pages,
-                   (SELECT count(*) FROM frontier) AS queue,
-                   (SELECT count(*) FROM backlog) AS backlog,
-                   (SELECT count(*) FROM submissions) AS submissions,
-                   (SELECT min(next_fetch_at) FROM urls) AS next_fetch_at""")
-    ).one()
-    sizes = conn.execute(
-        text("""
-            SELECT pg_database_size(current_database()) AS database,
-                   pg_total_relation_size('raw_pages') AS raw_pages,
-                   pg_total_relation_size('segments') + pg_total_relation_size('segment_blocks')
-                   + pg_total_relation_size('page_words') AS index""")
-    ).one()
+    [totals] = run(
+        conn,
+        """SELECT (SELECT count(*) FROM page_entries) AS pages,
+                  (SELECT count(*) FROM frontier) AS queue,
+                  (SELECT count(*) FROM backlog) AS backlog,
+                  (SELECT count(*) FROM submissions) AS submissions,
+                  (SELECT min(next_fetch_at) FROM urls) AS next_fetch_at""",
+    )
+    [sizes] = run(
+        conn,
+        """SELECT pg_database_size(current_database()) AS database,
+                  pg_total_relation_size('raw_pages') AS raw_pages,
+                  pg_total_relation_size('segments') + pg_total_relation_size('segment_blocks')
+                  + pg_total_relation_size('page_words') AS index""",
+    )
     policy = Policy.load(conn)
     sites = {
         site.id: SiteStatus(
@@ -114,7 +114,7 @@ def load_status(conn: Connection) -> Status:
             site.flagged = True
             site.troubles.append(trouble)
     status = Status(
-        **totals._mapping,
+        **totals._asdict(),
         pictures=count_waiting_pictures(conn),
         unreadable_pictures=count_unreadable_pictures(conn),
         has_ocr=is_ocr_installed(),
@@ -140,14 +140,16 @@ def _troubles(conn: Connection) -> Iterator[tuple[int, Trouble]]:
 
 
 def _flag_empty(conn: Connection, site: SiteStatus) -> None:
-    start = conn.execute(
-        text("""SELECT u.url, u.http_status, s.render, s.added_at
-                FROM sites s JOIN urls u ON u.site_id = s.id AND u.depth = 0
-                WHERE s.id = :site ORDER BY u.id DESC LIMIT 1"""),
-        {"site": site.id},
-    ).first()
-    if start is None:
+    starts = run(
+        conn,
+        """SELECT u.url, u.http_status, s.render, s.added_at
+           FROM sites s JOIN urls u ON u.site_id = s.id AND u.depth = 0
+           WHERE s.id = %(site)s ORDER BY u.id DESC LIMIT 1""",
+        site=site.id,
+    )
+    if not starts:
         return  # narrower sites hold its start pages
+    [start] = starts
     site.advice = advise(
         site.url,
         [each.reason for each in site.reasons],
@@ -166,23 +168,23 @@ def _is_includable(state: str, reason: str) -> bool:
 
 
 def _count(conn: Connection, status: Status) -> None:
-    groups = conn.execute(
-        text("""
-            SELECT site_id, state, reason, count(*) AS addresses, max(fetched_at) AS latest,
-                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL)
-                       AS pages
-            FROM urls GROUP BY 1, 2, 3""")
-    ).all()
-    by_site = defaultdict[int, list[Row[Any]]](list)
+    groups = run(
+        conn,
+        """SELECT site_id, state, reason, count(*) AS urls, max(fetched_at) AS latest,
+                  count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL)
+                      AS pages
+           FROM urls GROUP BY 1, 2, 3""",
+    )
+    by_site = defaultdict[int, list[Any]](list)
     for group in groups:
         by_site[group.site_id].append(group)
     for counts in (status, *status.sites):
         own = by_site[counts.id] if isinstance(counts, SiteStatus) else groups
         reasons = Counter[tuple[str, str]]()
         for group in own:
-            counts.urls += group.addresses
-            counts.states[group.state] += group.addresses
-            reasons[group.state, group.reason] += group.addresses
+            counts.urls += group.urls
+            counts.states[group.state] += group.urls
+            reasons[group.state, group.reason] += group.urls
         counts.reasons = [ReasonCount(*key, count) for key, count in reasons.most_common()]
         if pages := sum(group.pages for group in own if _is_includable(group.state, group.reason)):
             counts.inclusion_rate = sum(g.pages for g in own if g.state == State.INDEXED) / pages

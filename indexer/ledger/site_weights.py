@@ -1,16 +1,17 @@
 """Each site's weight, from its incoming links, its originality and its age."""
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.ledger.control import note_site_change
+from indexer.store.copy import run
 
 # A new site of original pages has 1. Twenty imagined good pages keep a few bad ones from counting.
-_WEIGH = text("""
+_WEIGH = """
     WITH tally AS (
         SELECT u.site_id, count(*) AS pages,
                sum(CASE WHEN u.state <> 'indexed' THEN 0
-                        ELSE coalesce(o.originality, 1) * (1 - 0.3 * (u.reason = :thin)::int)
+                        ELSE coalesce(o.originality, 1) * (1 - 0.3 * (u.reason = %(thin)s)::int)
                    END) AS worth,
                coalesce(sum(r.outside_links), 0) AS outside_links
         FROM urls u JOIN raw_pages p ON p.url_id = u.id
@@ -23,10 +24,10 @@ _WEIGH = text("""
             AS numeric), 2) AS weight
         FROM sites s JOIN tally t ON t.site_id = s.id WHERE s.fixed_weight IS NULL)
     UPDATE sites s SET weight = w.weight FROM weighed w
-    WHERE s.id = w.id AND abs(s.weight - w.weight) > 0.05 * s.weight""")
+    WHERE s.id = w.id AND abs(s.weight - w.weight) > 0.05 * s.weight RETURNING s.id"""
 
 
 def weigh_sites(conn: Connection) -> None:
     """Set the weights that the operator has not. Needs the writers' lock."""
-    if conn.execute(_WEIGH, {"thin": Reason.THIN}).rowcount:
+    if run(conn, _WEIGH, thin=Reason.THIN):
         note_site_change(conn)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from indexer.store.schema.index import takedowns
+from indexer.store.copy import run
 
 
 def without_scheme(url: str) -> str:
-    """Return the address from its `://` on: a rule for http holds for https too."""
+    """Return the URL from its `://` on: a rule for http holds for https too."""
     return url[url.find("://") :]
 
 
@@ -21,7 +21,7 @@ class Takedowns:
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
-        rows = conn.execute(select(takedowns)).all()
+        rows = run(conn, "SELECT url, is_prefix, copies, digests FROM takedowns")
         return cls(
             frozenset(without_scheme(url) for row in rows for url in (row.url, *row.copies)),
             tuple(without_scheme(row.url) for row in rows if row.is_prefix),

@@ -27,7 +27,7 @@ def test_a_start_without_a_slash_is_a_folder_or_a_page_as_its_server_says(world)
 
 
 def test_a_covered_url_is_fetched_and_nothing_else_changes(world):
-    links = "/news/1.html", "/news/draft/x.html", "/moved", "/flaky", "/a.jpg"
+    links = "/news/1.html", "/news/draft/x.html", "/moved", "/flaky", "/a.jpg", "/forms.zip"
     site = world.serve(
         {
             "/": page("首页", *links, "/old/").replace(
@@ -69,4 +69,4 @@ def test_a_covered_url_is_fetched_and_nothing_else_changes(world):
     assert other.pages == []
     with world.database.engine.begin() as conn:
         broken = {link.url.removeprefix(site.url): link.http_status for link in broken_links(conn)}
-    assert broken == {"/moved": 404, "/flaky": 500}
+    assert broken == {"/moved": 404, "/flaky": 500, "/forms.zip": 404}
