@@ -38,8 +38,8 @@ class Corpus:
 
     def refresh(self):
         """Spare the test the moment that a searcher waits before it looks again."""
-        watcher = self.searcher._watcher
-        watcher._next_check, watcher._lease = 0, watcher._lease._replace(until=0)
+        views = self.searcher._views
+        views._lease = views._lease._replace(until=0)
         return self
 
     def set(self, name, value):

@@ -59,13 +59,15 @@ def _check_entries(conn: Connection, snapshot: IndexReader) -> Iterator[str]:
 
 
 def _add_up(conn: Connection, snapshot: IndexReader, totals: _Totals) -> Iterator[str]:
-    for segment, base in zip(snapshot.segments, snapshot.bases, strict=True):
+    for segment, first_row in zip(snapshot.segments, snapshot.first_rows, strict=True):
+        ends = segment.entries["span"].cumsum()
         try:
             for low, high in key_ranges([segment]):
                 [lists] = read_range(conn, [segment], low, min(high, LIKENESS_KEYS))
                 if low < WORD_KEYS:
                     is_content = lists.marks & PLACE_BITS <= Field.H3
-                    slots = snapshot.slots_at(lists.values[is_content] + base)
+                    docs = ends.searchsorted(lists.values[is_content], "right")
+                    slots = snapshot.slot_of_row[first_row + docs]
                     totals.units[:] += np.bincount(slots[slots != NO_SLOT], minlength=snapshot.size)
                 else:
                     slots = snapshot.slots_of_entries(lists.values)

@@ -2,7 +2,7 @@
 
 All the texts of a batch are laid end to end in one line of positions. Punctuation takes no
 position but parts Han pairs; white space between Han characters parts nothing; a gap follows each
-passage, so that no phrase crosses it; and each text starts at a multiple of ALIGNMENT.
+block, so that no phrase crosses it; and each text starts at a multiple of ALIGNMENT.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.characters import CODE_POINTS, HAN, LETTER, code_points, members, text_of
-from indexer.analysis.fields import BOLD, Passage
+from indexer.analysis.fields import BOLD, FieldText
 from indexer.analysis.folding import SILENT, alike_points, fold_points
 from indexer.analysis.keys import EDGE_AFTER, EDGE_AFTER_NEXT, EDGE_BEFORE, GUARD_KEYS, pair_key
 from indexer.analysis.numerals import NUMERALS, digit_group_edges, han_numeral_edges
@@ -24,7 +24,7 @@ from indexer.base.arrays import Array, locate, ranges, starts_of, with_zero
 
 ALIGNMENT_BITS = 4
 ALIGNMENT = 1 << ALIGNMENT_BITS
-PASSAGE_GAP = 4
+BLOCK_GAP = 4
 
 _SPACE, _OTHER, _HAN, _PLAIN, _JOINING, _SILENT = range(6)
 
@@ -58,7 +58,7 @@ class Analysis(NamedTuple):
     latin: Units  # and guards
     words: Words
     starts: Array  # the first position of each text, and then the end of the last
-    line_starts: Array  # the first position of each passage and of each line in one
+    line_starts: Array  # the first position of each block and of each line in one
     characters: Characters
 
 
@@ -74,7 +74,7 @@ def _kind_by_code_point() -> Array:
 
 
 def _edges(spans: Sequence[Sequence[tuple[int, int]]], offsets: Array) -> Array:
-    """Return the start and end of every span, given each passage's spans and its offset."""
+    """Return the start and end of every span, given each block's spans and its offset."""
     counts = np.fromiter(map(len, spans), np.intp, len(spans))
     edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.intp)
     edges += offsets.repeat(2 * counts)
@@ -82,10 +82,10 @@ def _edges(spans: Sequence[Sequence[tuple[int, int]]], offsets: Array) -> Array:
 
 
 class _Characters:
-    """The characters of all passages, spelt out and folded, each passage followed by a NUL."""
+    """The characters of all blocks, spelt out and folded, each block followed by a NUL."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        texts, places, bolds, anchors = zip(*passages, strict=True)
+    def __init__(self, blocks: Sequence[FieldText]) -> None:
+        texts, places, bolds, anchors = zip(*blocks, strict=True)
         points = code_points("\0".join(texts) + "\0")
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
@@ -96,7 +96,7 @@ class _Characters:
             lengths = np.diff(self._new_offsets[with_zero(lengths.cumsum())])
         self.points = fold_points(points)
         self.kinds = _kind_by_code_point().take(self.points)
-        self.passage_ends = lengths.cumsum() - 1
+        self.block_ends = lengths.cumsum() - 1
         self.formats = np.frombuffer(bytes(places), np.uint8).repeat(lengths)
         self.formats[ranges(bold[0::2], bold[1::2] - bold[0::2])] |= BOLD
         self.follows_hint = np.zeros(len(self.points), bool)
@@ -209,16 +209,16 @@ def _with_guards(units: Units, places: Sequence[tuple[Array, Array]]) -> Units:
     return Units(keys[order], positions[order], marks[order])
 
 
-def analyse(texts: Sequence[Sequence[Passage]], vocabulary: TokenTable) -> Analysis:
-    """Analyse texts, each of one passage or more."""
-    text = _Characters([passage for passages in texts for passage in passages])
+def analyse(texts: Sequence[Sequence[FieldText]], vocabulary: TokenTable) -> Analysis:
+    """Analyse texts, each of one block or more."""
+    text = _Characters([block for blocks in texts for block in blocks])
     han_offsets, is_joined, firsts, han_tokens = _cut_han(text, vocabulary)
     latin_offsets, latin_tokens = _find_latin(text, vocabulary)
 
     widths = (text.kinds == _HAN).astype(np.uint32)  # positions that each character takes
     widths[latin_offsets] = np.array(vocabulary.unit_counts)[latin_tokens]
-    widths[text.passage_ends] = PASSAGE_GAP
-    text_ends = text.passage_ends[np.cumsum([len(passages) for passages in texts]) - 1]
+    widths[text.block_ends] = BLOCK_GAP
+    text_ends = text.block_ends[np.cumsum([len(blocks) for blocks in texts]) - 1]
     spans = np.add.reduceat(widths, with_zero(text_ends[:-1] + 1)).astype(np.int64)
     widths[text_ends] += (-spans % ALIGNMENT).astype(np.uint32)
     position_after = widths.cumsum(dtype=np.uint32)

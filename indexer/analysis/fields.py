@@ -24,8 +24,16 @@ class Field(IntEnum):
     CONTEXT = 15
 
 
-Passage = tuple[str, int, Sequence[tuple[int, int]], Sequence[tuple[int, int]]]
+FieldText = tuple[str, int, Sequence[tuple[int, int]], Sequence[tuple[int, int]]]
 """A text, its place, and the spans in it that are bold and that are links."""
+
+# What else the index knows of a block:
+SHOWN = 1  # it is the title, or content that a snippet may quote
+ASIDE = 2  # it speaks of another page, as a line that is only a link does
+HAS_FRAGMENT = 4
+CONTINUES_ROW = 8
+STARTS_PASSAGE = 16
+REPEATS_TITLE = 32
 
 BOLD = 16
 """Added to a place, which makes a format."""

@@ -11,7 +11,7 @@ def hash_text(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) >> 1
 
 
-def hash_bytes(data: bytes) -> int:
+def hash_bytes(data: bytes | memoryview) -> int:
     """Return the same for text in UTF-8."""
     return xxh3_64_intdigest(data) >> 1
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Engine
 from indexer.analysis.analyzer import ALIGNMENT_BITS
 from indexer.analysis.keys import END_OF_KEYS, WORD_KEYS
 from indexer.base.arrays import Array, locate, starts_of
+from indexer.index.local.format import MAX_DOCS
 from indexer.index.postings import Postings, interleave
 from indexer.index.segments import (
     Outdated,
@@ -29,6 +30,7 @@ MAX_DEAD_SHARE = 0.3
 MAX_POSTINGS = 400_000_000
 """Larger segments are not merged further, which keeps positions within 32 bits."""
 
+_MOST_MERGED = MAX_DOCS // (2 * FAN_IN)
 _SMALLEST_TIER = 60_000
 _POSTINGS_AT_ONCE = 700_000
 
@@ -65,11 +67,12 @@ def _is_dead(segment: Segment, dead: Array) -> Array:
 def _choose(segments: Collection[Segment], dead: Array, max_dead_share: float) -> list[Segment]:
     if empty := [segment for segment in segments if _is_dead(segment, dead).all()]:
         return empty
-    tiers: dict[int, list[Segment]] = {}
+    tiers: dict[tuple[int, bool], list[Segment]] = {}
     for segment in segments:
-        if segment.posting_count < MAX_POSTINGS / FAN_IN:
+        if segment.posting_count < MAX_POSTINGS / FAN_IN and len(segment.entries) < _MOST_MERGED:
             size = max(segment.posting_count / _SMALLEST_TIER, 1)
-            tiers.setdefault(math.ceil(math.log(size, FAN_IN)), []).append(segment)
+            tier = math.ceil(math.log(size, FAN_IN))
+            tiers.setdefault((tier, segment.holds_anchors), []).append(segment)
     for _, members in sorted(tiers.items()):
         if len(members) >= FAN_IN:
             return members[: 2 * FAN_IN]

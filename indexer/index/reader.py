@@ -1,7 +1,7 @@
 """One generation of the index as a reader sees it.
 
-The segments' positions are laid end to end, and each live page gets a slot: its index in every
-per-page array. Slots hold only within one snapshot.
+The segments' entries are laid end to end in rows, and each live page gets a slot: its index in
+every per-page array. Rows and slots hold only within one reader.
 """
 
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.analysis.analyzer import ALIGNMENT_BITS
-from indexer.base.arrays import Array, locate, starts_of, with_zero
+from indexer.base.arrays import Array, locate, starts_of
 from indexer.index.postings import Postings, interleave
 from indexer.index.segments import ENTRY, EntryKind, Segment, load_segments, read_blocks
 from indexer.store.copy import read_columns, run
 
 NO_SLOT = -1
+_ALL = slice(None)
 _BLOCKS_AT_ONCE = 2000
 
 
@@ -33,32 +33,32 @@ class IndexReader:
         [dead] = read_columns(conn, "SELECT entry FROM dead_entries", "i4")
 
         # One element for each entry of each segment:
-        kinds, url_ids, spans = (self.column(name) for name in ("kind", "url_id", "span"))
+        kinds, url_ids = self.column("kind"), self.column("url_id")
         self.is_live: Array = ~np.isin(self.column("entry"), dead)
-        self.page_rows: Array = (self.is_live & (kinds == EntryKind.PAGE)).nonzero()[0]
+        is_page = self.is_live & (kinds == EntryKind.PAGE)
+        self.page_rows: Array = is_page.nonzero()[0].astype(np.int32)
         self.copy_rows: Array = (self.is_live & (kinds == EntryKind.COPY)).nonzero()[0]
         self.size = len(self.page_rows)
         self.page_ids: Array = url_ids[self.page_rows]
         self._slot_by_page = np.full(url_ids.max(initial=0) + 2, NO_SLOT, np.int32)
         self._slot_by_page[self.page_ids] = np.arange(self.size)
-        owners = np.where(self.is_live, self._slot_by_page[url_ids], NO_SLOT)
-
-        ends = spans.cumsum(dtype=np.int64)
-        self.position_type = np.uint32 if ends.max(initial=0) < 0xFF000000 else np.int64
-        starts = with_zero(ends).astype(self.position_type)
+        self.slot_of_row: Array = np.where(self.is_live, self._slot_by_page[url_ids], NO_SLOT)
+        """The page that each entry is, or that its anchors name."""
         self.first_rows: Array = starts_of(np.array([len(s.entries) for s in self.segments], int))
-        self.bases: Array = starts[self.first_rows]  # each segment's first position
-        self.starts: Array = starts[self.page_rows]
-        self.bounds: Array = np.column_stack([self.starts, starts[self.page_rows + 1]])
-        self._slot_by_stretch = owners.repeat(spans >> ALIGNMENT_BITS)
 
     def column(self, name: str) -> Array:
         """Return one field of every entry."""
         fields = [segment.entries[name] for segment in self.segments]
         return np.concatenate(fields) if fields else np.zeros(0, ENTRY[name])
 
-    def by_slot(self, name: str) -> Array:
-        return self.column(name).take(self.page_rows)
+    def by_slot(self, name: str, slots: Array | slice = _ALL) -> Array:
+        """Return one field of every page's entry, or of some."""
+        if isinstance(slots, slice):
+            return self.column(name).take(self.page_rows[slots])
+        rows = self.page_rows[slots]
+        numbers = self.first_rows.searchsorted(rows, "right") - 1
+        places = zip(numbers.tolist(), (rows - self.first_rows[numbers]).tolist(), strict=True)
+        return np.array([self.segments[n].entries[name][doc] for n, doc in places], ENTRY[name])
 
     @cached_property
     def entry_ids(self) -> Array:
@@ -76,10 +76,6 @@ class IndexReader:
     def _slots_by_entry(self) -> tuple[Array, Array]:
         order = self.entry_ids.argsort(kind="stable")
         return self.entry_ids[order], order
-
-    def slots_at(self, positions: Array) -> Array:
-        """Return the page that each position belongs to, in its own text or in its anchors."""
-        return self._slot_by_stretch.take(positions >> ALIGNMENT_BITS)
 
     def slots_of_pages(self, page_ids: Array | Sequence[int]) -> Array:
         return self._slot_by_page.take(np.asarray(page_ids, np.int64), mode="clip")

@@ -12,6 +12,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import Array, with_zero
+from indexer.base.hashing import hash_bytes
 from indexer.base.urls import authority_of
 from indexer.index.postings import Postings
 from indexer.store.copy import copy_rows, numbers, read_bytes, run
@@ -42,9 +43,16 @@ ENTRY = np.dtype(
         ("length", "<u4"),  # units of content
         ("published", "<i4"),  # the date's ordinal; 0 for none
         ("norm", "<f4"),  # length of its vector of 1 + ln(count) by word
+        ("expires", "<u4"),  # seconds since 1970, after which it is not to be shown; 0 for never
+        ("series", "<i8"),  # this and the next three are those of `Edition`
+        ("edition_day", "<i4"),
+        ("edition_dates", "<i4"),
+        ("edition_year", "<i2"),
         ("file_type", "S4"),
         ("title_length", "<u2"),
         ("kind", "u1"),
+        ("page_kind", "u1"),
+        ("is_home", "?"),
     ]
 )
 DIRECTORY = np.dtype([("first_key", "<i8"), ("postings", "<u4")])
@@ -58,6 +66,9 @@ class Segment:
     def __init__(self, id_: int, directory: memoryview, entries: memoryview, hosts: str) -> None:
         self.id = id_
         self.entries: Array = np.frombuffer(entries, ENTRY)
+        self.digest = hash_bytes(b"%x %x" % (hash_bytes(entries), hash_bytes(directory)))
+        self.holds_anchors = bool((self.entries["kind"][:1] == EntryKind.ANCHORS).any())
+        """Anchors and pages are never in one segment."""
         self.hosts = hosts.split("\n")
         blocks = np.frombuffer(directory, DIRECTORY)
         self.first_keys: list[int] = blocks["first_key"].tolist()

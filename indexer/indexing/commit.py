@@ -108,7 +108,7 @@ def _redeem_tickets(conn: Connection, pending_pages: Sequence[PendingPage]) -> s
 
 
 _PAGE_COLUMNS = """url_id entry generation digest standing published language file_type noarchive
-id_numbers mobile_numbers url title text fingerprint topic""".split()  # noqa: SIM905
+id_numbers mobile_numbers url title text fragments max_snippet fingerprint topic layout""".split()  # noqa: SIM905
 
 
 def _page_row(
@@ -129,6 +129,8 @@ def _page_row(
         pending_page.url,
         pending_page.labelled.title,
         pending_page.labelled.text,
+        pending_page.labelled.fragments,
+        pending_page.parsed.max_snippet and min(pending_page.parsed.max_snippet, 1 << 30),
     )
 
 
@@ -141,8 +143,8 @@ def _write_pages(
 ) -> None:
     summaries = [built.summaries[n] for n in rows]
     whole = (
-        (*page, summary.fingerprint, summary.topic)
-        for page, summary in zip(pages, summaries, strict=True)
+        (*page, summary.fingerprint, summary.topic, built.layouts[n])
+        for n, page, summary in zip(rows, pages, summaries, strict=True)
     )
     copy_rows(conn, page_entries, _PAGE_COLUMNS, whole)
     words = (

@@ -8,7 +8,11 @@ import numpy as np
 from indexer.analysis.analyzer import analyse
 from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array
+from indexer.base.urls import authority_of
+from indexer.extract.metadata.editions import edition_of
+from indexer.extract.metadata.kinds import PageKind, is_home_page, page_kind
 from indexer.index import inverter
+from indexer.index.layout import pack_layouts
 from indexer.index.postings import Postings, concatenate
 from indexer.index.segments import ENTRY, EntryKind
 from indexer.indexing.batch.pending import PendingPage
@@ -23,10 +27,32 @@ class Build(NamedTuple):
     entries: Array
     summaries: list[inverter.Summary]
     sketches: list[Sketch]
+    layouts: list[bytes]
+
+
+_TRAITS = [
+    "page_kind",
+    "is_home",
+    "expires",
+    "series",
+    "edition_day",
+    "edition_year",
+    "edition_dates",
+]
+
+
+def _traits(page: PendingPage) -> tuple[int, ...]:
+    parsed, title, text = page.parsed, page.labelled.title, page.labelled.text
+    kind = page_kind(title, text, parsed.file_type, is_dated=parsed.published is not None)
+    expires = min(max(int(parsed.expires.timestamp()), 1), 0xFFFFFFFF) if parsed.expires else 0
+    is_rule = kind is PageKind.POLICY
+    edition = edition_of(authority_of(page.url), title, text, parsed.published, is_rule=is_rule)
+    return kind, is_home_page(page.url), expires, *edition
 
 
 def build(pages: Sequence[PendingPage], entry_ids: Array, vocabulary: TokenTable) -> Build:
-    analysis = analyse([page.labelled.passages for page in pages], vocabulary)
+    blocks = [page.labelled.blocks for page in pages]
+    analysis = analyse(blocks, vocabulary)
     counts = inverter.count_words(analysis, vocabulary)
     summaries = inverter.summarise(analysis, counts, vocabulary)
     sketches = sketch(analysis, [summary.fingerprint for summary in summaries])
@@ -49,5 +75,7 @@ def build(pages: Sequence[PendingPage], entry_ids: Array, vocabulary: TokenTable
     entries["file_type"] = [page.parsed.file_type for page in pages]
     dates = (page.parsed.published for page in pages)
     entries["published"] = [day.toordinal() if day else 0 for day in dates]
+    entries[_TRAITS] = list(map(_traits, pages))
+    layouts = pack_layouts(analysis, blocks, [page.labelled.flags for page in pages])
     terms = np.bincount(counts.terms, minlength=1).nonzero()[0]
-    return Build(concatenate(postings), terms, entries, summaries, sketches)
+    return Build(concatenate(postings), terms, entries, summaries, sketches, layouts)

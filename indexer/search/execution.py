@@ -1,28 +1,27 @@
-"""One search on one view: match, rank, fold, and fill in a page of results."""
+"""One search on one view: match, rank, collapse, and fill in a page of results."""
 
 from collections.abc import Sequence
-from functools import partial
-from itertools import islice
 
 import numpy as np
 
-from indexer.base.arrays import Array, locate
+from indexer.base.arrays import Array
 from indexer.index.reader import NO_SLOT
 from indexer.search import formula
-from indexer.search.match.conjunction import admissible, match
-from indexer.search.match.filters import facets, filter_groups, mask_of
-from indexer.search.match.term_cache import term_list
+from indexer.search.kernels.records import OPTIONAL
+from indexer.search.match.conjunction import NO_SLOTS, Matches, match, match_query
+from indexer.search.match.filters import allowed, facets, filter_groups, mask_of
+from indexer.search.match.plan import Clause, Plan, clauses_of, distinct_words
 from indexer.search.query.ast import Term
 from indexer.search.rank.partial import rank_partial
-from indexer.search.rank.scorer import Piece, Ranking, Scorer
-from indexer.search.reader.stored_fields import load_stored, page_links
+from indexer.search.rank.scorer import Ranking, Scorer
 from indexer.search.reader.view import View
-from indexer.search.results.collapse import Collapser, Group
-from indexer.search.results.highlighter import Highlighter
-from indexer.search.types import Diagnosis, Hit, SearchRequest, SearchResponse
+from indexer.search.results.collapse import Collapser, Group, as_ranked, count_groups, gather
+from indexer.search.results.hits import make_hits, page_links
+from indexer.search.types import MAX_RANKED, Diagnosis, Hit, SearchRequest, SearchResponse
 from indexer.store.copy import run
 
-MAX_MARKED_TERMS = 16
+MAX_LEADING = 3
+_DEEPEST = 20 * MAX_RANKED  # pages ranked in search of enough results, if most are near-copies
 
 
 class Execution:
@@ -32,139 +31,175 @@ class Execution:
         self._view, self._request = view, request
         self.query = query = view.parser.parse(request.query)
         self._weights = request.weights or view.weights
-        self._mask = admissible(view, query, request.insider)
-        self._matches = matches = match(
-            view,
-            query,
-            self._weights,
-            self._mask,
-            detailed=request.explain or len(query.wanted) > 1,
-        )
-        slots, lists, idioms = matches.slots, matches.lists, []
-        if query.idiom and len(slots):
-            pages = term_list(view, query.idiom.term, self._weights)
-            idioms.append(Piece(pages, query.idiom.text, formula.IDIOM, "nearness"))
-        self._scorer = Scorer(view, query, self._weights, lists, clicks, idioms)
-        self._ranking = Ranking(slots, np.zeros(0, np.float32))
-        if len(slots) and request.sort == "date":
-            self._ranking = self._scorer.rank_by_date(matches)
-        elif len(slots):
-            self._ranking = self._scorer.rank_matches(matches, self._mask)
-        self._pinned: list[int] = []
-        rows = self._pin(view.pins[key]) if key in view.pins and request.sort != "date" else []
-        self._folding = Collapser(view, self._ranking, rows)
+        self._words = distinct_words(query)
+        self._mask = allowed(view, query.filters, request.insider)
+        self._scorer = scorer = self._new_scorer(clicks, with_pieces=len(self._words) > 1)
+        clicked = clicks[0] if clicks else NO_SLOTS
+        found = match_query(view, query, scorer.plan, self._mask, self._weights, clicked)
+        self._matches = scorer.with_clicks(found)
+        self._is_by_date = request.sort == "date"
+        has_pins = key in view.pins and not self._is_by_date
+        self._pinned = self._pins(view.pins[key]) if has_pins else []
 
-    def _pin(self, urls: list[str]) -> list[int]:
-        """Return these pages' rows in the ranking. One that lacks some terms is added to it."""
-        view, (slots, scores) = self._view, self._ranking
+    def _new_scorer(self, clicks: tuple[Array, Array] | None, *, with_pieces: bool) -> Scorer:
+        view, query, words = self._view, self.query, self._words
+        plan = Plan(view, clauses_of(query, words, with_pieces=with_pieces))
+        return Scorer(view, query, words, plan, self._weights, clicks)
+
+    def _pins(self, urls: list[str]) -> list[int]:
+        """Return the slots of those of these pages that the filters and exclusions leave."""
+        view = self._view
         rows = run(
             view.conn(),
-            """SELECT coalesce(p.url_id, u.id) FROM unnest(%(urls)s) WITH ORDINALITY pin (url, n)
+            """SELECT coalesce(p.url_id, u.id) AS id
+               FROM unnest(%(urls)s) WITH ORDINALITY pin (url, n)
                JOIN urls u USING (url) LEFT JOIN copies c ON c.url_id = u.id
                LEFT JOIN page_entries p ON p.digest = c.digest ORDER BY n""",
             urls=urls,
         )
-        pinned = dict.fromkeys(view.snapshot.slots_of_pages([row[0] for row in rows]).tolist())
-        self._pinned = [s for s in pinned if s != NO_SLOT and (self._mask is None or self._mask[s])]
-        unranked = np.setdiff1d(self._pinned, slots).astype(np.intp)
-        extra = [_total(self._scorer.explain(slot)) for slot in unranked.tolist()]
-        self._ranking = Ranking(np.append(slots, unranked), np.append(scores, extra))
-        return list(map(self._ranking.slots.tolist().index, self._pinned))
+        slots = dict.fromkeys(view.snapshot.slots_of_pages([row.id for row in rows]).tolist())
+        left = self._loosely([slot for slot in slots if slot != NO_SLOT]).slots.tolist()
+        return [slot for slot in slots if slot in left]
+
+    def _loosely(self, slots: Sequence[int]) -> Matches:
+        """Score pages by whichever of the words they hold."""
+        plan = Plan(self._view, self._scorer.plan.clauses)
+        plan.terms["role"][: len(self._words)] = OPTIONAL
+        candidates = np.array(sorted(slots), np.int32)
+        found = match(self._view, plan, self._mask, self._weights, candidates)
+        return self._scorer.with_clicks(found)
+
+    def _clusters(self, count: int) -> list[Ranking]:
+        """Return the pages of the first `count` results or more, pins aside."""
+        rank = self._scorer.rank_by_date if self._is_by_date else self._scorer.rank
+        depth = 2 * count
+        while True:
+            clusters = gather(self._view, rank(self._matches, depth), self._pinned)
+            if len(clusters) >= count or depth >= min(len(self._matches.slots), _DEEPEST):
+                return clusters
+            depth *= 5
+
+    def _groups(self, first: int, end: int) -> list[Group]:
+        """Return the results from `first` up to `end`."""
+        end, pinned = min(end, MAX_RANKED), self._pinned
+        if first >= end or not (len(self._matches.slots) or pinned):
+            return []
+        clusters = self._clusters(end)[max(first - len(pinned), 0) : max(end - len(pinned), 0)]
+        collapser = Collapser(self._view, self._scorer, self._matches, self.query.year, pinned)
+        groups = list(map(as_ranked if self._is_by_date else collapser.group, clusters))
+        if shown := pinned[first:end]:
+            found = self._loosely(shown)
+            scores = dict(zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True))
+            groups[:0] = [Group(slot, scores[slot]) for slot in shown]
+        return groups
 
     def shown_slots(self, count: int) -> list[int]:
-        return [self._ranking.slots.item(row) for row, _ in islice(self._folding, count)]
+        return [group.slot for group in self._groups(0, count)]
 
     def answer(self) -> SearchResponse:
-        view, request, query = self._view, self._request, self.query
-        words = list(dict.fromkeys([wanted.word for wanted in query.wanted]))
-        answer = SearchResponse(request.query, words, len(self._matches.slots), len(self._folding))
+        view, request, slots = self._view, self._request, self._matches.slots
+        words = list(dict.fromkeys([wanted.word for wanted in self.query.wanted]))
         first = (request.page - 1) * request.size
-        groups = list(islice(self._folding, first, first + request.size))
-        answer.results = self._results(self._ranking, groups, self._scorer)
+        groups = self._groups(first, first + request.size)
+        answer = SearchResponse(request.query, words, len(slots), self._hits(groups, self._scorer))
         if request.facets:
-            answer.facets = facets(view, self._matches.slots)
-        if request.page == 1 and (room := request.size - len(groups)):
-            answer.partial = self._partial(room)
+            answer.facets = facets(view, slots)
+        is_last = len(groups) < request.size
+        if is_last and (groups or not first):
+            answer.listed = first + len(groups)
+        else:
+            unpinned = np.setdiff1d(slots, self._pinned) if self._pinned else slots
+            answer.listed = len(self._pinned) + count_groups(
+                view, unpinned, MAX_RANKED - len(self._pinned)
+            )
+        if request.page == 1 and not all(word.binds for word in self._words):
+            self._add_partial(answer, groups)
         return answer
 
-    def _partial(self, count: int) -> list[Hit]:
-        shown = self._matches.slots
+    def _add_partial(self, answer: SearchResponse, groups: list[Group]) -> None:
+        """Fill a short page with partial matches, and put first any that beats every full one."""
+        view, room = self._view, self._request.size - len(groups)
+        may_lead = len(self._words) > 1 and bool(groups) and not (self._is_by_date or self._pinned)
+        if may_lead and not room:
+            may_lead = self._scorer.passages_of([groups[0].slot])["together"][0] < formula.TOGETHER
+        if not (room or may_lead):
+            return
+        scorer, shown = self._new_scorer(None, with_pieces=True), self._matches.slots
         if self._pinned:
-            shown = np.union1d(shown, self._pinned)
-        found = rank_partial(self._view, self.query, self._weights, self._mask, shown)
-        if found is None:
-            return []
-        ranking, scorer = found
-        groups = list(islice(Collapser(self._view, ranking), count))
-        results = self._results(ranking, groups, scorer)
-        slots = np.array([ranking.slots.item(row) for row, _ in groups], np.int32)
-        texts = {wanted.term: wanted.text for wanted in self.query.wanted}
-        lists = {pages.term: pages.slots for pages in scorer.lists}
-        for term, text in texts.items():
-            if term in lists:
-                for result, is_held in zip(
-                    results, locate(lists[term], slots)[1].tolist(), strict=True
-                ):
-                    if not is_held:
-                        result.missing.append(text)
-        return results
+            shown = np.union1d(shown, self._pinned).astype(np.int32)
+        ranking = rank_partial(view, scorer, self._mask, self._weights, shown, 2 * room)
+        taken = set(view.clusters.numbers.take([group.slot for group in groups]).tolist()) - {0}
+        clusters = [
+            pages
+            for pages in gather(view, ranking)
+            if not taken or view.clusters.numbers.item(pages.slots[0]) not in taken
+        ]
+        bar = formula.LEADING_MARGIN * groups[0].score if may_lead else np.inf
+        leading = sum([pages.scores[0] > bar for pages in clusters[:MAX_LEADING]])
+        collapser = Collapser(view, scorer, None, self.query.year, ())
+        others = list(map(collapser.group, clusters[: leading + room]))
+        if hits := self._hits(others, scorer):
+            met = scorer.word_weights([group.slot for group in others])[:, :, 2].tolist()
+            for hit, flags in zip(hits, met, strict=True):
+                hit.missing = [
+                    w.text for w, is_met in zip(self._words, flags, strict=False) if not is_met
+                ]
+        # One that lacks nothing holds its words only aside, as a list does.
+        answer.leading = [hit for hit in hits[:leading] if hit.missing]
+        answer.partial = [hit for hit in hits[leading:] if hit.missing]
 
-    def _results(self, ranking: Ranking, groups: Sequence[Group], scorer: Scorer) -> list[Hit]:
+    def _hits(self, groups: Sequence[Group], scorer: Scorer) -> list[Hit]:
         if not groups:
             return []
-        view, slot_at, score_at = self._view, ranking.slots.item, ranking.scores.item
-        marked = [pages for pages in scorer.term_lists if len(pages.slots)][:MAX_MARKED_TERMS]
-        highlighter = Highlighter(
-            [pages.term.patterns + pages.term.synonyms for pages in marked],
-            [pages.rarity for pages in marked],
-        )
-        links = iter(page_links(view, [slot_at(row) for _, folded in groups for row in folded]))
-        slots = [slot_at(row) for row, _ in groups]
-        pages = load_stored(view, slots, with_text=True)
-        results = []
-        for slot, (row, folded), page, snippet in zip(
-            slots, groups, pages, highlighter.snippets(pages), strict=True
-        ):
-            explanation = scorer.explain(slot) if self._request.explain else None
-            results.append(
-                Hit(
-                    page.id,
-                    page.url,
-                    page.title,
-                    partial(highlighter.whole, page.title, page.folded_title),
-                    snippet,
-                    _total(explanation) if explanation else score_at(row),
-                    page.published,
-                    page.file_type,
-                    not page.noarchive,
-                    slot in self._pinned,
-                    list(islice(links, len(folded))) if folded else [],
-                    explain=explanation,
-                )
-            )
-        return results
+        slots, scores, editions, copies = zip(*groups, strict=True)
+        hits = make_hits(scorer.plan, slots, scores, scorer.passages_of(slots)["best"].copy())
+        if any(editions) or any(copies):
+            folded = [slot for group in groups for slot in (*group.editions, *group.copies)]
+            links = iter(page_links(self._view, folded))
+            for hit, group in zip(hits, groups, strict=True):
+                hit.similar = [next(links)._replace(is_edition=True) for _ in group.editions]
+                hit.similar += [next(links) for _ in group.copies]
+        if self._pinned or self._request.explain:
+            for hit, slot in zip(hits, slots, strict=True):
+                hit.pinned = slot in self._pinned
+                if self._request.explain:
+                    hit.explain = parts = scorer.explain(slot)
+                    hit.score = parts["term"] + parts["link"] + parts["user"]
+        if any(word.term.synonyms for word in self._words):
+            self._name_synonyms(hits, slots)
+        return hits
+
+    def _name_synonyms(self, hits: Sequence[Hit], slots: Sequence[int]) -> None:
+        """Say, of each word that a page has only by a synonym, which one stood for it."""
+        for word in self._words:
+            term = word.term
+            if not term.synonyms:
+                continue
+            choices = [term._replace(synonyms=()), *(Term((one,)) for one in term.synonyms)]
+            plan = Plan(self._view, list(map(Clause, choices)))
+            scorer = Scorer(self._view, self.query, (), plan, self._weights)
+            for hit, met in zip(hits, scorer.word_weights(slots)[:, :, 2].tolist(), strict=True):
+                if any(met) and not met[0]:
+                    hit.synonyms[term.stands_for] = term.synonym_texts[met.index(1) - 1]
 
     def diagnose(self, slot: int) -> Diagnosis:
         view, query = self._view, self.query
-
-        def holds(term: Term) -> bool:
-            return term_list(view, term, self._weights).row_of(slot) is not None
-
-        missing = list(dict.fromkeys(w.text for w in query.wanted if not holds(w.term)))
-        barred_by = [f"-{excluded.text}" for excluded in query.excluded if holds(excluded.term)]
+        met = self._scorer.word_weights([slot])[0, :, 2].tolist()
+        missing = [word.text for word, is_met in zip(self._words, met, strict=False) if not is_met]
+        excluded = zip(reversed(query.excluded), reversed(met), strict=False)
+        barred_by = [f"-{one.text}" for one, is_met in excluded if is_met][::-1]
         for filters in filter_groups(query.filters):
             if not any(mask_of(view, one, insider=True)[slot] for one in filters):
                 barred_by += [one.text for one in filters]
-        slots = self._ranking.slots.tolist()
-        if slot not in slots:
-            return Diagnosis(True, missing, barred_by, None, None, None)
-        row = slots.index(slot)
-        places = enumerate(self._folding, 1)
-        rank, group = next((n, one) for n, one in places if row == one.row or row in one.folded)
-        under = None if group.row == row else page_links(view, [slots[group.row]])[0]
-        [result] = self._results(self._ranking, [Group(row) if under else group], self._scorer)
-        return Diagnosis(True, missing, barred_by, rank, under, result)
-
-
-def _total(explanation: dict[str, float]) -> float:
-    return explanation["term"] + explanation["link"] + explanation["user"]
+        for rank, group in enumerate(self._groups(0, MAX_RANKED), 1):
+            if slot == group.slot:
+                return Diagnosis(
+                    True, missing, barred_by, rank, None, *self._hits([group], self._scorer)
+                )
+            if slot in group.editions or slot in group.copies:
+                [hit], [under] = (
+                    self._hits([Group(slot, 0)], self._scorer),
+                    page_links(view, [group.slot]),
+                )
+                return Diagnosis(True, missing, barred_by, rank, under, hit)
+        return Diagnosis(True, missing, barred_by, None, None, None)

@@ -1,38 +1,48 @@
-"""The constants of the ranking formula. docs/ranking.md explains each."""
+"""The constants of the ranking formula. docs/ranking.md explains each.
 
-# Term weight, from 0 to 1: these three shares add up to 1.
-TEXT_SHARE = 0.76
-TITLE_SHARE = 0.15
-NEARNESS_SHARE = 0.09
+Those of a term's weight on a whole page are in `indexer.index.page_formula`.
+"""
 
-K1 = 2.0
-BODY_B = 0.55
-TITLE_B = 0.5
-IN_WORD = 0.7  # an occurrence inside a longer word, against one that is a word
-ACROSS_WORDS = 0.15
+# Term weight, from 0 to 1: these four shares add up to 1.
+PAGE_SHARE = 0.25
+PASSAGE_SHARE = 0.55
+TITLE_SHARE = 0.12
+HOME_SHARE = 0.08
+
+PASSAGE_K1 = 1.0
+PASSAGE_B = 0.5
+TITLE_CONTEXT = 0.3  # what an occurrence in the title counts for in each passage, against its own
+HEADING_CONTEXT = 0.6  # the same for a heading, in the passages under it
+NEXT_PASSAGE = 0.3  # each of the best four passages, against the one before it
+PASSAGE_NEARNESS = 0.15  # of a passage's score
+NEAR_UNITS = 6  # a gap of this many units halves the nearness of two words
+CLOSE_SECTION = 0.85  # of the best passage's score, from which another section is shown too
+
+VARIANT = 0.9  # another spelling, against the one that was typed
 SYNONYM = 0.7
-EARLY_BONUS = 0.3  # added at the very start of a page
-EARLY_UNITS = 80  # over which that falls to about a third
 THIN_SHARE = 0.25  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
 THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
-EXACT_SHARE = 0.4  # of nearness, for the whole query as typed
-NEAR_UNITS = 6  # a gap of this many units halves the rest
-IDIOM = 1.0  # a lone English word with its stop words, against a term of like rarity
-
-# Partial matches also weigh the pieces of terms, each against a term of like rarity.
-CHARACTER = 3
+# Passages also weigh the pieces of words, each against a word of like rarity.
+CHARACTER = 0.6
 PAIR = 0.3
-LATIN_UNIT = 4
+LATIN_UNIT = 1.0
+IDIOM = 1.0  # a lone English word with its stop words
 
-# Link weight, from 0 to 1: these four shares add up to 1.
-PAGE_RANK_SHARE = 0.45
-DISTANCE_SHARE = 0.1
-ORIGINALITY_SHARE = 0.05
-ANCHOR_SHARE = 0.4
+LEADING_MARGIN = 1.05  # over the best full match, for a page that lacks a word to stand above it
+TOGETHER = 0.8  # of the words in one passage, from which a full match is sure to be an answer
 
-ANCHOR_WEIGHTS = (0.4, 1.0, 2.5, 0.1)  # a weak, plain and strong anchor, and the words around one
+# Link weight, from 0 to 1: these five shares add up to 1.
+PAGE_RANK_SHARE = 0.3
+ANCHOR_SHARE = 0.3
+FRESHNESS_SHARE = 0.3
+DISTANCE_SHARE = 0.07
+ORIGINALITY_SHARE = 0.03
+
+FRESH_DAYS = 500  # at this age, a notice or a piece of news has half its freshness
+ORIGINAL_LEADS = 0.9  # with this share of the best score; else the query was for a copy
+EDITION_LEADS = 0.7  # the same for the current edition
 
 # User weight, from 0 to 1.
 CLICK_HALF_LIFE_DAYS = 30

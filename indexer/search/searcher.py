@@ -1,6 +1,5 @@
 """The one way in to search, for the page, the API and the terminal."""
 
-import threading
 import time
 from collections.abc import Hashable
 from copy import copy
@@ -8,16 +7,15 @@ from urllib.parse import quote_plus
 
 import numpy as np
 
-from indexer.analysis.folding import fold_for_matching
 from indexer.analysis.masking import mask
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.index.reader import NO_SLOT
 from indexer.search.execution import Execution
 from indexer.search.query.ast import query_key
 from indexer.search.rank.clicks import Clicks, user_weights
-from indexer.search.rank.static_rank import page_scores
 from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
-from indexer.search.results.highlighter import Highlighter, Span, mark
+from indexer.search.results.highlighter import Span, find_spans, mark
 from indexer.search.suggest import autocomplete, related
 from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists
 from indexer.search.suggest.spelling import correct
@@ -31,14 +29,9 @@ from indexer.search.types import (
     SearchRequest,
     SearchResponse,
 )
-from indexer.search.warmer import Preloader
 from indexer.store.database import Database
 from indexer.store.settings import Settings
 
-_IDLE_SECONDS = 0.1
-_TURN_SECONDS = 0.03
-"""Searches take turns, as threads that trade the interpreter at each array call are far slower.
-None waits longer than this for a slow one."""
 _RESULT_BYTES = 2000
 _RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
@@ -82,8 +75,8 @@ def _work_out(view: View, request: SearchRequest, key: str, version: Hashable) -
 
 def _prepare(view: View) -> None:
     """Work out the arrays that the first search on a view would."""
-    page_scores(view, view.weights.link)
-    Execution(view, SearchRequest("搜索", facets=True), "", None).answer()
+    Execution(view, SearchRequest("搜索 引擎", facets=True), "", None).answer()
+    _ = view.clusters
 
 
 class Searcher:
@@ -91,46 +84,34 @@ class Searcher:
 
     def __init__(self, database: Database, processes: int = 1) -> None:
         """`processes` is how many searchers share the `search.memory_mb` setting."""
-        self._watcher = ViewManager(database.engine, processes)
+        self._views = ViewManager(database, processes)
         self._clicks = Clicks()
-        self._turn = threading.Lock()
-        self._searched_at = 0.0
 
     @property
     def settings(self) -> Settings:
-        return self._watcher.read(lambda view: view.settings)
+        return self._views.read(lambda view: view.settings)
 
     def warm_up(self) -> None:
         """Load the index and the dictionaries now, and later changes in the background."""
-        preloader = Preloader(lambda: time.perf_counter() > self._searched_at + _IDLE_SECONDS)
-
-        def renew(view: View) -> None:
-            renew_lists(view)
-            preloader.work(view)
-
-        self._watcher.tend(_prepare, renew)
+        self._views.read(_prepare)
+        self._views.refresh_in_background(_prepare, renew_lists)
         self.search(SearchRequest("搜锁 serch", insider=True))  # corrections need the most tables
         self.suggest("sou", insider=True)
 
     def close(self) -> None:
         """End what `warm_up` began."""
-        self._watcher.close()
+        self._views.close()
 
     def search(self, request: SearchRequest) -> SearchResponse:
-        started = self._searched_at = time.perf_counter()
+        started = time.perf_counter()
         _check(request)
-        has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
-        try:
-            answer = self._watcher.read(lambda view: self._answer(view, request))
-        finally:
-            if has_turn:
-                self._turn.release()
+        answer = self._views.read(lambda view: self._answer(view, request))
         answer.took_ms = round(1000 * (time.perf_counter() - started), 3)
         return answer
 
     def _answer(self, view: View, request: SearchRequest) -> SearchResponse:
         key = query_key(request.query)
-        version = self._clicks.version(view, key, self._watcher.last_click)
+        version = self._clicks.version(view, key, self._views.last_click)
         if view.settings["search.cached_answers"] != "on":
             return _work_out(view, request, key, version)
         name = request, version, are_lists_overdue(view)
@@ -144,22 +125,20 @@ class Searcher:
 
     def _execute(self, view: View, request: SearchRequest) -> Execution:
         key = query_key(request.query)
-        return _execute(
-            view, request, key, self._clicks.version(view, key, self._watcher.last_click)
-        )
+        return _execute(view, request, key, self._clicks.version(view, key, self._views.last_click))
 
     def page_count(self, insider: bool) -> int:
         def count(view: View) -> int:
             visible = view.visible(insider)
             return view.snapshot.size if visible is None else int(np.count_nonzero(visible))
 
-        return self._watcher.read(count)
+        return self._views.read(count)
 
     def is_visible(self, page_id: int, insider: bool) -> bool:
-        return self._watcher.read(lambda view: _visible_slot(view, page_id, insider) is not None)
+        return self._views.read(lambda view: _visible_slot(view, page_id, insider) is not None)
 
     def suggest(self, prefix: str, insider: bool) -> list[str]:
-        return self._watcher.read(lambda view: autocomplete.suggest(view, prefix, insider))
+        return self._views.read(lambda view: autocomplete.suggest(view, prefix, insider))
 
     def related_searches(self, query: str, insider: bool) -> list[str]:
         request = SearchRequest(query, insider=insider)
@@ -175,14 +154,14 @@ class Searcher:
             name = "related", request, time.time() // _RELATED_SECONDS, are_lists_overdue(view)
             return view.derived.fetch(name, lambda: find(view))
 
-        return self._watcher.read(recall)
+        return self._views.read(recall)
 
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
         def find(view: View) -> list[PageLink]:
             slot = _visible_slot(view, page_id, insider)
             return [] if slot is None else related.related_pages(view, slot, insider)
 
-        return self._watcher.read(find)
+        return self._views.read(find)
 
     def diagnose(self, page_id: int, query: str) -> Diagnosis:
         request = SearchRequest(query, explain=True, insider=True)
@@ -194,12 +173,12 @@ class Searcher:
                 return Diagnosis(False, [], [], None, None, None)
             return self._execute(view, request).diagnose(slot)
 
-        return self._watcher.read(diagnose)
+        return self._views.read(diagnose)
 
     def spans(self, text: str, query: str) -> list[Span]:
         """Return where the query's terms stand in any text."""
-        parsed = self._watcher.read(lambda view: view.parser.parse(query))
-        return Highlighter.of(parsed).spans(fold_for_matching(text))
+        view = self._views.read(lambda view: view)
+        return find_spans(text, view.parser.parse(query), segmenter_for(view.settings))
 
     def mark(self, text: str, query: str) -> str:
         """Return any text as escaped HTML, with ID numbers masked and the terms marked."""

@@ -1,6 +1,6 @@
 """What a search asks, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
@@ -42,34 +42,46 @@ class PageLink(NamedTuple):
     id: int
     url: str
     title: str
+    published: date | None = None
+    is_edition: bool = False  # of the page that it stands under, and not a copy of it
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {"id": self.id, "url": self.url, "title": self.title}
+        published = self.published.isoformat() if self.published else None
+        return fields | {"published": published, "edition": self.is_edition}
+
+
+class Section(NamedTuple):
+    section: str
+    link: str
 
 
 @dataclass(slots=True)
 class Hit:
-    """One page. Resident ID numbers are already masked in the title and the snippet."""
+    """One page. Personal details are already masked in all its text."""
 
     id: int
     url: str
     title: str
-    mark_title: Callable[[], str]  # left for later, as the API does not show it
-    snippet: str  # escaped HTML in which only <mark> is a tag
+    marked_title: str  # escaped HTML in which only <mark> is a tag, as is the snippet
+    snippet: str
+    link: str  # opens the page at the snippet's passage
+    section: str  # the headings above that passage
     score: float
     published: date | None
     file_type: str
     has_snapshot: bool
+    sections: Sequence[Section] = ()  # others of a long page that answer nearly as well
     pinned: bool = False
     similar: list[PageLink] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # the terms that a partial match lacks
+    synonyms: dict[str, str] = field(default_factory=dict)  # by term, the word that stood for it
     explain: dict[str, Any] | None = None
     """`term`, `link` and `user`, which add up to the score, and `details`.
 
     Each detail has a `part` (one of those three), a `signal`, the `value` that it adds to the
     score, and for some signals a `term` and the figures behind the value.
     """
-
-    @property
-    def marked_title(self) -> str:
-        return self.mark_title()
 
     def as_json(self) -> dict[str, Any]:
         fields = {
@@ -80,13 +92,19 @@ class Hit:
             "published": self.published.isoformat() if self.published else None,
             "file_type": self.file_type,
             "snippet": self.snippet,
-            "similar": [
-                {"id": id_, "url": url, "title": title} for id_, url, title in self.similar
-            ],
+            "link": self.link,
+            "section": self.section,
+            "similar": [page.as_json() for page in self.similar] if self.similar else [],
         }
-        if not (self.pinned or self.missing or self.explain):
+        if not (self.pinned or self.missing or self.explain or self.sections or self.synonyms):
             return fields
-        optional = {"pinned": self.pinned, "missing": self.missing, "explain": self.explain}
+        optional = {
+            "pinned": self.pinned,
+            "missing": self.missing,
+            "synonyms": self.synonyms,
+            "sections": [section._asdict() for section in self.sections],
+            "explain": self.explain,
+        }
         return fields | {name: value for name, value in optional.items() if value}
 
 
@@ -95,8 +113,9 @@ class SearchResponse:
     query: str
     terms: list[str]
     total: int = 0  # pages that hold every term
-    listed: int = 0  # results over all pages, after the cap and folding
     results: list[Hit] = field(default_factory=list)
+    listed: int = 0  # results over all pages, after the cap and folding
+    leading: list[Hit] = field(default_factory=list)  # partial matches that beat every full one
     partial: list[Hit] = field(default_factory=list)
     correction: str | None = None
     facets: dict[str, dict[str, int]] | None = None  # "site" and "filetype", largest first
@@ -108,6 +127,7 @@ class SearchResponse:
             "terms": self.terms,
             "total": self.total,
             "took_ms": self.took_ms,
+            "leading": [result.as_json() for result in self.leading],
             "results": [result.as_json() for result in self.results],
             "partial": [result.as_json() for result in self.partial],
             "correction": self.correction,

@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from indexer.base.errors import ZhusouError
 from indexer.store.audit_log import log_pending_change
+from indexer.store.copy import scalar
 from indexer.store.embedded.server import EmbeddedServer, data_folder, has_cluster, is_disk_full
 from indexer.store.migrate import migrate, stored_revision
 from indexer.store.pooler import is_pooled, require_session_mode
@@ -54,6 +55,8 @@ class Database:
     def __init__(self, url: str, server: EmbeddedServer | None = None) -> None:
         self.url = url
         self._server = server
+        self.folder = server.data if server else None
+        """The data folder, if the database is embedded."""
         self.engine = _engine(self._connect_reviving) if server else connect(url)
 
     def revive(self) -> None:
@@ -99,6 +102,12 @@ def open_database(*, create: bool = True) -> Database:
                 if stored_revision(conn) is None:
                     raise no_data()
         migrate(database.engine)
+        with database.engine.connect() as conn:
+            is_rebuilding = scalar(conn, "SELECT is_rebuilding FROM index_state")
+        if is_rebuilding:  # here, so that no command can answer from half an index
+            from indexer.admin.upgrade import rebuild_index
+
+            rebuild_index(database)
     except BaseException:
         database.close()
         raise

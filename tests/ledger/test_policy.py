@@ -7,7 +7,6 @@ from indexer.ledger.internal_marks import InternalMarks
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience, release, restrict
 from indexer.ledger.scope import Scope
-from indexer.search.reader import manager
 from indexer.store.settings import save_setting
 from tests.corpus import SITE, Corpus
 
@@ -42,15 +41,11 @@ def test_an_unknown_site_is_internal_and_a_page_with_none_is_judged_by_its_host(
     assert policy.audience("http://[::1]:81/", None) == Audience.INSIDERS
 
 
-@pytest.mark.parametrize("is_large", [False, True])
-def test_a_running_searcher_follows_each_change_of_rules_at_once(
-    database, do, monkeypatch, is_large
-):
+@pytest.mark.parametrize("is_refreshing", [False, True])
+def test_a_running_searcher_follows_each_change_of_rules_at_once(database, do, is_refreshing):
     corpus = Corpus(database)
-    if is_large:  # pages may then lag, but rules may not
-        monkeypatch.setattr(manager, "LARGE_INDEX", 0)
-        monkeypatch.setattr(manager, "MAX_STALE_SECONDS", 60)
-        corpus.searcher._watcher._is_tended = True
+    if is_refreshing:  # pages may then lag, but rules may not
+        corpus.searcher._views._is_refreshing = True
     corpus.add(PAGES)
     first = [corpus.id_of("a")]
 

@@ -208,7 +208,16 @@ def test_explanations_add_up_to_the_score_that_ranks(corpus):
                 result.score
             )
             signals |= {detail["signal"] for detail in parts["details"]}
-    assert signals >= {"bm25f", "title", "nearness", "characters", "anchor", "pagerank", "clicks"}
+    assert signals >= {
+        "bm25f",
+        "passages",
+        "title",
+        "nearness",
+        "characters",
+        "anchor",
+        "pagerank",
+        "clicks",
+    }
 
 
 def test_at_most_1000_are_ranked_in_one_order_across_pages(corpus):

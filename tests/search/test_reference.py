@@ -12,7 +12,6 @@ from indexer.admin.check import check_index
 from indexer.analysis.tokenizer import Segmenter
 from indexer.index import merger
 from indexer.indexing.deletes import drop_pages
-from indexer.search.match import intersection
 from indexer.search.query.parser import Parser
 from indexer.search.types import BadQuery
 from indexer.store.locks import lock_writers
@@ -46,9 +45,6 @@ def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
     corpus, monkeypatch, seed
 ):
     monkeypatch.setattr(merger, "FAN_IN", 3)
-    if seed:  # the ways of looking up that only a large index takes
-        monkeypatch.setattr(intersection, "_FEW_SLOTS", 0)
-        monkeypatch.setattr(intersection, "_SMALL_INDEX", 0)
     monkeypatch.setattr(merger, "_POSTINGS_AT_ONCE", 200)
     monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
     chance, pages = random.Random(seed), {}

@@ -2,17 +2,17 @@
 
 import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 
 from flask import Flask
 
 from indexer.base.processes import share_one_heap
+from indexer.index.segments import ENTRY
 from indexer.search.reader.view import searchers_within
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
-from indexer.store.copy import run
+from indexer.store.copy import scalar
 from indexer.store.database import Database, open_database
 from indexer.store.settings import load_settings
 from webapp.app import create_app
@@ -28,8 +28,10 @@ def serve(host: str, port: int) -> None:
     with listen(host, port) as listener, open_database() as database:
         with database.engine.begin() as conn:
             password = first_password(conn)
-            [(index_bytes,)] = run(conn, "SELECT pg_total_relation_size('segment_blocks')")
-            affordable = searchers_within(load_settings(conn)["search.memory_mb"], index_bytes)
+            entries = scalar(conn, "SELECT sum(length(entries)) FROM segments") or 0
+            affordable = searchers_within(
+                load_settings(conn)["search.memory_mb"], entries // ENTRY.itemsize
+            )
         _announce(listener, password)
         workers = max(1, min(usable_cores(), affordable))
         with suppress(*DATABASE_FAILURES):
@@ -44,6 +46,7 @@ def _preload(database: Database, workers: int) -> None:
     _warn_of_withholding(database, searcher)
     searcher.search(SearchRequest("搜锁 serch", insider=True))
     searcher.suggest("sou", insider=True)
+    searcher.close()
 
 
 def _warn_of_withholding(database: Database, searcher: Searcher) -> None:
@@ -58,9 +61,7 @@ def _load(database: Database, workers: int, cleanup: ExitStack) -> Flask:
     app = create_app(database, workers)
     services = app.extensions["zhusou"]
     cleanup.callback(services.close)
-    # A thread keeps the connection that it searched on, and this one has no time limit.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(services.warm_up).result()
+    services.warm_up()
     return app
 
 

@@ -8,15 +8,17 @@ from itertools import compress, count
 from operator import xor
 from typing import Any, NamedTuple, Self
 
-from indexer.analysis.fields import Field, Passage
+from indexer.analysis.fields import Field, FieldText
 from indexer.base.hashing import hash_each, pack_hashes, read_hashes
-from indexer.extract.content.classifier import content_text, label_in_site
+from indexer.extract.content.classifier import label_in_site
+from indexer.extract.content.indexed_blocks import indexed_blocks
+from indexer.extract.metadata.own_title import split_title, title_ends
 from indexer.extract.metadata.titles import best_title
 from indexer.extract.model.document import Label, ParsedDocument, Template, TextBlock
 from indexer.extract.model.packed import PLAIN_MARSHAL, LinkRow, PackedDocument
 from indexer.extract.model.packed_links import PackedLinks, pack_links
 
-_IS = [bytes(number == label for number in range(256)) for label in Label]
+_IS_BOILERPLATE = bytes(number == Label.BOILERPLATE for number in range(256))
 
 
 def _digest(template: Template, hashes: Iterable[int]) -> int:
@@ -29,12 +31,14 @@ def _as_set(packed: bytes) -> frozenset[int]:
     return frozenset(read_hashes(packed))
 
 
-def block_hashes(packed_document: PackedDocument) -> list[int]:
-    """Return the hash of the title, and then of each block."""
-    return hash_each([b"<title>" + packed_document.title.encode(), *packed_document.block_texts()])
+def block_hashes(packed: PackedDocument) -> list[int]:
+    """Return the hash of the title, of its first and its last part, and then of each block."""
+    first, last = title_ends(packed.title)
+    titles = f"<title>{packed.title}", f"<first>{first}", f"<last>{last}"
+    return hash_each([*map(str.encode, titles), *packed.block_texts()])
 
 
-def in_place(blocks: Iterable[TextBlock], place: Field) -> list[Passage]:
+def in_place(blocks: Iterable[TextBlock], place: Field) -> list[FieldText]:
     number = int(place)
     return [(text, number, (), anchors) for text, _, _, anchors in blocks]
 
@@ -44,7 +48,10 @@ class Labelled(NamedTuple):
 
     title: str = ""
     text: str = ""
-    passages: Sequence[Passage] = ()  # what matches on this page, but for boilerplate
+    # See `IndexedBlocks`:
+    blocks: Sequence[FieldText] = ()
+    flags: bytes = b""
+    fragments: str = ""
     links: PackedLinks | None = None
     labels: bytes = b""  # one for each block
     # Only of a page that has a layout:
@@ -62,28 +69,28 @@ class Labelled(NamedTuple):
         template: Template,
     ) -> Self:
         """Take a page both packed and open, and its links."""
-        hashes = block_hashes(packed_document) if packed_document.has_layout else [0]
-        has_common_title, *is_repeated = map(_as_set(template.packed).__contains__, hashes)
+        hashes = block_hashes(packed_document) if packed_document.has_layout else [0, 0, 0]
+        is_common, starts_alike, ends_alike, *is_repeated = map(
+            _as_set(template.packed).__contains__, hashes
+        )
         labels = label_in_site(parsed, is_repeated)
-        title, text = best_title(parsed, labels, has_common_title), content_text(parsed, labels)
+        title, site_name = best_title(parsed, labels, is_common), ""
+        if packed_document.has_layout and title == parsed.title:
+            headings = {block.text for block in parsed.blocks if block.style or block.bold}
+            ends = starts_alike and not is_common, ends_alike and not is_common
+            title, site_name = split_title(title, ends, headings)
+        blocks, flags, text, fragments = indexed_blocks(parsed, labels, title, site_name)
+        own = title, text, blocks, flags, fragments
         packed_labels = bytes(labels)
-        is_content, is_doubtful, is_boilerplate = map(packed_labels.translate, _IS)
-        content = compress(zip(parsed.blocks, packed_document.styles, strict=True), is_content)
-        passages: list[Passage] = [(title, int(Field.TITLE), (), ())]
-        passages += [(words, style, bold, spans) for (words, _, bold, spans), style in content]
         if not packed_document.has_layout:
-            return cls(
-                title, text, passages, pack_links(links, packed_document.nofollow), packed_labels
-            )
-        passages += in_place(compress(parsed.blocks, is_doubtful), Field.DOUBTFUL)
+            return cls(*own, pack_links(links, packed_document.nofollow), packed_labels)
+        is_boilerplate = packed_labels.translate(_IS_BOILERPLATE)
         return cls(
-            title,
-            text,
-            passages,
+            *own,
             pack_links(links, packed_document.nofollow, set(compress(count(), is_boilerplate))),
             packed_labels,
             pack_hashes(set(hashes)),
-            list(map(template.salt.__xor__, compress(hashes[1:], is_boilerplate))),
+            list(map(template.salt.__xor__, compress(hashes[3:], is_boilerplate))),
             template.salt,
             _digest(template, hashes),
         )
@@ -92,9 +99,7 @@ class Labelled(NamedTuple):
         self, packed_document: PackedDocument
     ) -> Iterable[tuple[int, TextBlock]]:
         """Return each such block with its key."""
-        blocks = compress(
-            packed_document.open().blocks, self.labels.translate(_IS[Label.BOILERPLATE])
-        )
+        blocks = compress(packed_document.open().blocks, self.labels.translate(_IS_BOILERPLATE))
         return zip(self.boilerplate, blocks, strict=True)
 
 

@@ -50,8 +50,8 @@ def label_pending_pages(engine: Engine, pending_pages: Sequence[PendingPage]) ->
                 for key, block in labelled.boilerplate_blocks(pending_page.parsed)
                 if key in keys
             )
-            passages = [*labelled.passages, *in_place(own, Field.BOILERPLATE)]
-            pending_page.labelled = labelled._replace(passages=passages)
+            blocks = [*labelled.blocks, *in_place(own, Field.BOILERPLATE)]
+            pending_page.labelled = labelled._replace(blocks=blocks)
 
 
 def labelled_blocks(

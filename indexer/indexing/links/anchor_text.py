@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from indexer.analysis.analyzer import analyse
-from indexer.analysis.fields import Field, Passage
+from indexer.analysis.fields import Field, FieldText
 from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array, rank_in_run, run_lengths, run_starts, scramble
 from indexer.index.inverter import position_postings
@@ -123,7 +123,7 @@ def _naming_part(anchor: str) -> str:
 
 def _read_texts(
     conn: Connection, page_ids: Array, names: AnchorTexts, rows: Sequence[slice]
-) -> list[list[Passage]]:
+) -> list[list[FieldText]]:
     source_ids = page_ids[names.sources]
     wanted = np.unique(np.concatenate([source_ids[row] for row in rows]))
     query = "SELECT url_id, anchors, contexts FROM page_links WHERE url_id = ANY(%(ids)s)"
@@ -132,7 +132,7 @@ def _read_texts(
         places = zip(source_ids[row].tolist(), names.lines[row].tolist(), strict=True)
         for n, (source, line) in enumerate(places, row.start):
             lines_by_source.setdefault(source, []).append((n, line))
-    found: dict[int, list[Passage]] = {}
+    found: dict[int, list[FieldText]] = {}
     for start in range(0, len(wanted), _PAGES_AT_ONCE // 10):
         ids = numbers(wanted[start : start + _PAGES_AT_ONCE // 10])
         for source, anchors, contexts in run(conn, query, ids=ids):
@@ -147,7 +147,7 @@ def _read_texts(
 def _publish(
     conn: Connection,
     pages: Sequence[tuple[int, int]],
-    texts: Sequence[Sequence[Passage]],
+    texts: Sequence[Sequence[FieldText]],
     vocabulary: TokenTable,
 ) -> None:
     analysis = analyse(texts, vocabulary)

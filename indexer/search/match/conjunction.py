@@ -6,80 +6,63 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.base.arrays import Array
+from indexer.search import formula
+from indexer.search.kernels import matching
 from indexer.search.match.filters import allowed
-from indexer.search.match.intersection import Finder, are_long, common_slots
-from indexer.search.match.positions import cost
-from indexer.search.match.term_cache import TermList, term_lists
+from indexer.search.match.plan import Clause, Plan, clauses_of, distinct_words
 from indexer.search.query.ast import Query, Term
 from indexer.search.reader.view import View
 from indexer.search.types import Weights
 
-_FEW_TERMS = 4
+NO_SLOTS = np.zeros(0, np.int32)
+NO_MASK = np.zeros(0, bool)
 
 
 class Matches(NamedTuple):
     slots: Array  # ascending
-    lists: list[TermList]
-    impacts: list[Array]  # for each list, on each of the slots
+    scores: Array  # by the words' weights on the whole page and in its anchors
 
 
-def _none() -> Matches:
-    return Matches(np.zeros(0, np.intp), [], [])
-
-
-def intersect(
-    view: View, terms: Sequence[Term], weights: Weights, mask: Array | None, *, detailed: bool
-) -> Matches:
-    """Return the pages of the mask that hold all the terms."""
-    if not terms:
-        return Matches(np.arange(view.snapshot.size) if mask is None else mask.nonzero()[0], [], [])
-    # The first few are fetched and ordered by size. The rest wait, as nothing may be left for them.
-    if len(terms) > _FEW_TERMS:
-        terms = sorted(terms, key=lambda term: cost(view, term))
-    in_detail = terms if detailed else ()
-    lists = term_lists(view, terms[:_FEW_TERMS], weights, in_detail)
-    lists.sort(key=lambda pages: len(pages.slots))
-    slots, impacts = lists[0].slots, [lists[0].impacts]
-    if len(lists) > 1 and are_long(view, lists):
-        slots, impacts = common_slots(view, lists), []
-    if mask is not None:
-        kept = mask.take(slots).nonzero()[0]
-        slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
-    if len(terms) == 1:
-        return Matches(slots, lists, impacts)
-    finder = Finder(view, slots := slots.astype(np.intp, copy=False))
-    for n in range(len(impacts), len(terms)):
-        if not len(slots):
-            return _none()
-        if n == len(lists):
-            lists += term_lists(view, terms[n : n + 1], weights, in_detail)
-        kept, found = finder.look_up(lists[n])
-        if len(kept) < len(slots):
-            slots, impacts = slots.take(kept), [values.take(kept) for values in impacts]
-            finder = Finder(view, slots)
-        impacts.append(found)
-    return Matches(slots, lists, impacts)
-
-
-def admissible(view: View, query: Query, insider: bool) -> Array | None:
-    """Return, by slot, the pages that privacy, filters and exclusions leave; None for all."""
-    mask = allowed(view, query.filters, insider)
-    if query.excluded:
-        mask = np.ones(view.snapshot.size, bool) if mask is None else mask.copy()
-        for pages in term_lists(view, [one.term for one in query.excluded], view.weights):
-            mask[pages.slots] = False
-    return mask
+def weight_factors(view: View, weights: Weights) -> tuple[float, float]:
+    """Return what a word's full weight on a page, and in its anchors, adds to a score."""
+    share = 1 if view.is_cosine else formula.PAGE_SHARE
+    return float(weights.term * share), float(weights.link * formula.ANCHOR_SHARE)
 
 
 def match(
-    view: View, query: Query, weights: Weights, mask: Array | None, *, detailed: bool = False
+    view: View, plan: Plan, mask: Array | None, weights: Weights, candidates: Array = NO_SLOTS
 ) -> Matches:
-    if not query.wanted and not query.filters:
-        return _none()
-    terms = list(dict.fromkeys([wanted.term for wanted in query.wanted]))
-    return intersect(view, terms, weights, mask, detailed=detailed)
+    """Return the pages of the mask that match. If no word is required, only `candidates` can."""
+    factors = weight_factors(view, weights)
+    mask = NO_MASK if mask is None else mask
+    return Matches(*matching.match(*plan.located, candidates, mask, *factors))
+
+
+def match_query(
+    view: View,
+    query: Query,
+    plan: Plan,
+    mask: Array | None,
+    weights: Weights,
+    clicked: Array = NO_SLOTS,
+) -> Matches:
+    """Filters alone match every page that passes them. A list that was clicked is not left out."""
+    if query.wanted or not query.filters:
+        return match(view, plan, mask, weights, clicked if query.wanted else NO_SLOTS)
+    slots = np.arange(view.snapshot.size) if mask is None else mask.nonzero()[0]
+    return match(view, plan, None, weights, slots.astype(np.int32))
+
+
+def find_matches(view: View, typed: str, insider: bool) -> Matches:
+    query = view.parser.parse(typed)
+    plan = Plan(view, clauses_of(query, distinct_words(query)))
+    return match_query(view, query, plan, allowed(view, query.filters, insider), view.weights)
 
 
 def count_matches(view: View, typed: str, insider: bool) -> int:
-    query = view.parser.parse(typed)
-    return len(match(view, query, view.weights, admissible(view, query, insider)).slots)
+    return len(find_matches(view, typed, insider).slots)
+
+
+def count_pages(view: View, terms: Sequence[Term], mask: Array | None) -> int:
+    """Count the pages of the mask that hold all of one or more terms."""
+    return len(match(view, Plan(view, list(map(Clause, terms))), mask, view.weights).slots)

@@ -19,7 +19,7 @@ def _on_site(view: View, typed: str) -> Array:
     address = typed if "://" in typed else f"http://{typed.lstrip('*.')}"
     _, _, host, path = (normalise(address) or "http://-/").lower().split("/", 3)
     mask = view.addresses.on_host(host.removesuffix(":443"))
-    return mask & view.addresses.containing(f"{host}/{path}") if path else mask
+    return mask & view.addresses.with_path(path) if path else mask
 
 
 def _file_types(view: View) -> Array:

@@ -51,6 +51,14 @@ class Query:
     filters: list[Filter] = field(default_factory=list)
     idiom: Wanted | None = None
     """An English word with its stop words, such as `for loop`, which a page is better for."""
+    year: int | None = None
+    """The year that it names or wishes for."""
+
+    @property
+    def units(self) -> int:
+        """Its length, up to the end of its last word."""
+        last = self.wanted[-1]
+        return last.offset + unit_count(last.term.patterns[0])
 
 
 def query_key(query: str) -> str:

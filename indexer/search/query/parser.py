@@ -93,11 +93,6 @@ class Parser:
         if len(query.wanted) == 1 < len(every) <= _LONGEST_IDIOM and not has_han:
             text = " ".join(one.text for one in every)
             query.idiom = Wanted(Term((pattern_of(text),)), text, text, 0)
-        for some in (query.wanted, query.excluded):  # until the matcher reads variants
-            for n, one in enumerate(some):
-                if one.term.variants:
-                    term = one.term._replace(synonyms=one.term.synonyms + one.term.variants)
-                    some[n] = one._replace(term=term)
         return query
 
     def terms_of(self, text: str) -> list[str]:

@@ -1,61 +1,42 @@
 """Score matching pages in two passes, and explain a score from the same figures."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from indexer.base.arrays import Array, locate
-from indexer.search import formula
-from indexer.search.match.bm25f import step_size
-from indexer.search.match.conjunction import Matches
-from indexer.search.match.intersection import Finder
-from indexer.search.match.term_cache import TermList, term_lists
-from indexer.search.query.ast import Query
-from indexer.search.rank.proximity import MAX_TERMS, Placed, nearness
-from indexer.search.rank.static_rank import page_scores, page_signals
+from indexer.search.kernels.collector import top_k
+from indexer.search.kernels.matching import word_weights
+from indexer.search.kernels.passage_scores import score_passages
+from indexer.search.kernels.records import PASSAGE_SIGNALS
+from indexer.search.match.conjunction import Matches, weight_factors
+from indexer.search.match.plan import Plan
+from indexer.search.query.ast import Query, Wanted
+from indexer.search.rank.static_rank import page_signals, priors
 from indexer.search.reader.view import View
-from indexer.search.types import MAX_RANKED, Weights
+from indexer.search.types import Weights
 
-SECOND_PASS_PAGES = 100
-"""Pages whose positions are read. A query with digits, often a code, has all read."""
+SECOND_PASS_PAGES = 50
+SECOND_PASS_UNITS = 3_000_000
+"""The second pass reads so many pages, or as many as hold about so many units."""
 
-LEADERS = 4 * MAX_RANKED
-"""A long list also keeps up to this many of its pages in order of impact, link weight included."""
-
-_SAMPLE = 2000
+NO_PRIORS = np.zeros(0, np.float32)
+_ALL_UNITS = 1 << 60
 
 
 class Ranking(NamedTuple):
-    slots: Array  # best first
-    scores: Array
+    slots: list[int]  # best first
+    scores: list[float]
 
 
-class Piece(NamedTuple):
-    """Something that a page need not hold and is better for: a part of a term, or an idiom."""
-
-    pages: TermList
-    text: str
-    factor: float
-    signal: str = "characters"
-
-
-def best_rows(values: Array, count: int) -> Array:
-    """Return the indexes of the largest values, in no order."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    if len(values) > 4 * max(_SAMPLE, count):
-        # A sample gives a floor that leaves little to partition.
-        step = len(values) // _SAMPLE
-        above = 2 * count // step + 16
-        floor = np.partition(values[::step], -above)[-above]
-        rows = (values >= floor).nonzero()[0]
-        if len(rows) >= count:
-            best: Array = rows[values[rows].argpartition(-count)[-count:]]
-            return best
-    return values.argpartition(-count)[-count:]
+def best_slots(view: View, matches: Matches, count: int) -> list[int]:
+    """Return the best of the matches by the first pass."""
+    best: list[int] = top_k(view.mapped.record, *matches, priors(view, view.weights.link), count)[
+        1
+    ].tolist()
+    return best
 
 
 class Scorer:
@@ -63,158 +44,114 @@ class Scorer:
         self,
         view: View,
         query: Query,
+        words: Sequence[Wanted],
+        plan: Plan,
         weights: Weights,
-        lists: Sequence[TermList],
         clicks: tuple[Array, Array] | None = None,
-        pieces: Sequence[Piece] = (),
     ) -> None:
+        self.plan, self.words = plan, words
         self._view, self._query, self._weights, self._clicks = view, query, weights, clicks
-        self.term_lists, self._pieces = lists, pieces
-        self.lists = [*lists, *(piece.pages for piece in pieces)]
-        rarities = [pages.rarity for pages in lists] + [p.factor * p.pages.rarity for p in pieces]
-        self._is_cosine = view.settings["rank.model"] == "cosine"
-        scale = math.hypot(*rarities) if self._is_cosine else sum(rarities)
-        self.factors = [np.float32(step_size(weights) * r / scale) for r in rarities]
-        """What one step of impact adds to the score, for each list."""
-        self._near: tuple[Array, Array] | None = None
+        self._priors = priors(view, weights.link, query.year)
+        self._term_weight = 0.0 if view.is_cosine else float(weights.term)
+        self._read: dict[int, int] = {}
+        """By slot, the row of `_passage_scores` of each page that the second pass has scored."""
+        self._passage_scores: Array | None = None
+        self.inherited: dict[int, float] = {}
+        """By slot, what a current edition takes over from an earlier one that scores more."""
 
-    def rank_matches(self, matches: Matches, mask: Array | None) -> Ranking:
-        """Rank the best of the matches, which are those that the mask allows."""
-        leading = self._leading(matches, mask, MAX_RANKED)
-        if leading and not self._placed():
-            return leading
-        return self.rank(*(leading or self._score_all(matches, MAX_RANKED)))
+    def _score_passages(self, slots: Array, budget: int = _ALL_UNITS) -> Array:
+        units = self._query.units if self.words else 0
+        return score_passages(*self.plan.query, slots, budget, units, self._term_weight)
 
-    def best(self, matches: Matches, mask: Array | None, count: int) -> tuple[Array, Array]:
-        """Return the best of the matches by the first pass, in any order."""
-        return self._leading(matches, mask, count) or self._score_all(matches, count)
-
-    def _score_all(self, matches: Matches, count: int) -> tuple[Array, Array]:
-        slots, scores = matches.slots, self.first_pass(matches.slots, matches.impacts)
-        if len(slots) <= count:
-            return slots, scores
-        rows = best_rows(scores, count)
-        return slots.take(rows), scores.take(rows)
-
-    def _leading(self, matches: Matches, mask: Array | None, count: int) -> Ranking | None:
-        """Take the best from the leaders of a lone list, if the mask leaves enough of them."""
-        is_lone = len(self.lists) == len(matches.lists) == 1
-        if not is_lone or len(matches.slots) <= MAX_RANKED or self._clicks:
-            return None
-        leaders, scores = self._leaders()
-        kept = slice(count) if mask is None else mask.take(leaders).nonzero()[0][:count]
-        leaders = leaders[kept]
-        return Ranking(leaders, scores[kept]) if len(leaders) == count else None
-
-    def _leaders(self) -> tuple[Array, Array]:
-        [pages] = self.lists
-
-        def choose() -> tuple[Array, Array]:
-            scores = self.first_pass(pages.slots, [pages.impacts])
-            rows = best_rows(scores, LEADERS)
-            return self._in_order(pages.slots.take(rows), scores.take(rows))
-
-        return self._view.derived.fetch((pages.name, "leaders"), choose)
-
-    def first_pass(self, slots: Array, impacts: Sequence[Array]) -> Array:
-        """Score pages that hold every term, by all that needs no positions."""
-        scores = self.without_terms(slots)
-        factors = self.factors[: len(impacts)]
-        for values, factor in zip(impacts, factors, strict=True):
-            scores += values * factor
-        scores -= sum(factors)  # impacts start at 1
-        self.add_lists(slots, scores, range(len(impacts), len(self.lists)))
-        return scores
-
-    def add_lists(self, slots: Array, scores: Array, numbers: Iterable[int]) -> None:
-        """Add to the scores what those of the pages that are in these lists get from them."""
-        finder = Finder(self._view, slots.astype(np.intp, copy=False))
-        for n in numbers:
-            held, impacts = finder.look_up(self.lists[n])
-            if len(held):
-                scores[held] += (impacts - 1) * self.factors[n]
-
-    def without_terms(self, slots: Array) -> Array:
-        """Return what these ascending slots score for their links and their clicks."""
-        scores: Array = page_scores(self._view, self._weights.link).take(slots)
+    def with_clicks(self, matches: Matches) -> Matches:
         if self._clicks:
-            rows, is_match = locate(slots, self._clicks[0])
-            scores[rows[is_match]] += self._weights.user * self._clicks[1][is_match]
+            slots, votes = self._clicks
+            rows, is_match = locate(matches.slots, slots)
+            gains = self._weights.user * votes / self._view.mapped.fullness[slots]
+            matches.scores[rows[is_match]] += gains[is_match]
+        return matches
+
+    def rank(self, matches: Matches, depth: int, pages_read: int = SECOND_PASS_PAGES) -> Ranking:
+        """Return at least the best `depth`. Passages only add, so those read stay ahead."""
+        index = self._view.mapped.record
+        _, slots, scores = top_k(index, *matches, self._priors, max(depth, pages_read))
+        if self.words and len(slots):
+            self._passage_scores = scored = self._score_passages(
+                slots[:pages_read], SECOND_PASS_UNITS
+            )
+            self._read = dict(zip(slots.tolist(), range(len(scored)), strict=False))
+            scores[: len(scored)] += scored["total"]
+            _, slots, scores = top_k(index, slots, scores, NO_PRIORS, len(slots))
+        return Ranking(slots.tolist(), scores.tolist())
+
+    def rank_by_date(self, matches: Matches, depth: int) -> Ranking:
+        snapshot, slots = self._view.snapshot, matches.slots
+        dates = snapshot.published.take(slots)
+        if len(slots) > depth:
+            kept = (dates >= np.partition(dates, -depth)[-depth]).nonzero()[0]
+            matches, dates = Matches(slots[kept], matches.scores[kept]), dates[kept]
+        slots, scores = matches.slots, self._first_pass(matches)
+        rows = np.lexsort((snapshot.page_ids[slots], -scores, -dates))[:depth]
+        return Ranking(slots[rows].tolist(), scores[rows].tolist())
+
+    def _first_pass(self, matches: Matches) -> Array:
+        slots = matches.slots
+        scores: Array = matches.scores * self._view.mapped.fullness[slots] + self._priors[slots]
         return scores
 
-    def rank_by_date(self, matches: Matches) -> Ranking:
-        slots, scores = matches.slots, self.first_pass(matches.slots, matches.impacts)
-        dates = self._view.snapshot.published.take(slots)
-        rows = best_rows(dates + scores / np.float64(2 * sum(self._weights) + 1), MAX_RANKED)
-        ids = self._view.snapshot.page_ids[slots[rows]]
-        rows = rows[np.lexsort((ids, -scores[rows], -dates[rows]))]
-        return Ranking(slots[rows], scores[rows])
+    def full_scores(self, matches: Matches) -> list[float]:
+        """Return the scores of a few pages by both passes, whether the ranking read them or not."""
+        scored = self._score_passages(matches.slots)
+        known = 0 if self._passage_scores is None else len(self._passage_scores)
+        self._read |= zip(matches.slots.tolist(), range(known, known + len(scored)), strict=True)
+        earlier = [] if self._passage_scores is None else [self._passage_scores]
+        self._passage_scores = np.concatenate([*earlier, scored])
+        scores: list[float] = (self._first_pass(matches) + scored["total"]).tolist()
+        return scores
 
-    def rank(self, slots: Array, scores: Array) -> Ranking:
-        """Add nearness to the best of these pages, and sort them."""
-        ranking = slots, scores = self._in_order(slots, scores)
-        if len(slots) and (placed := self._placed()):
-            has_code = any(
-                piece.isdigit() for w in self._query.wanted for piece in w.term.patterns[0]
-            )
-            # Nearness only adds, so the best stay ahead of the rest.
-            depth = MAX_RANKED if has_code else SECOND_PASS_PAGES
-            rows = slots[:depth].argsort()
-            near, share = slots.take(rows), np.float32(self._weights.term * formula.NEARNESS_SHARE)
-            self._near = near, share * nearness(self._view.snapshot, placed, near)
-            slots[:depth], scores[:depth] = self._in_order(near, scores.take(rows) + self._near[1])
-        return ranking
+    def passages_of(self, slots: Sequence[int]) -> Array:
+        """Return each page's PASSAGE_SCORE."""
+        rows = list(map(self._read.get, slots))
+        if self._passage_scores is None or None in rows:
+            return self._score_passages(np.array(slots, np.int32))
+        return self._passage_scores.take(np.array(rows, np.intp))
 
-    def _in_order(self, slots: Array, scores: Array) -> Ranking:
-        """Equal scores go by page id, which is the same in every process and generation."""
-        keys = np.maximum(scores, 0).view(np.int32).astype(np.int64) << 32
-        order = (self._view.snapshot.page_ids.take(slots) - keys).argsort()
-        return Ranking(slots.take(order), scores.take(order))
-
-    def _placed(self) -> list[Placed]:
-        if len(self._query.wanted) < 2 or self._is_cosine:
-            return []
-        by_term = {pages.term: pages for pages in self.term_lists}
-        found = ((w, by_term[w.term]) for w in self._query.wanted if w.term in by_term)
-        placed = [Placed(p.detail.positions, w.offset, p.rarity) for w, p in found if p.detail]
-        return placed[:MAX_TERMS] if len(placed) > 1 else []
-
-    @cached_property
-    def _detailed_lists(self) -> list[TermList]:
-        terms = [pages.term for pages in self.lists]
-        return term_lists(self._view, terms, self._weights, terms)
+    def word_weights(self, slots: Sequence[int]) -> Array:
+        """Return, by page and term: its own weight, that in anchors, and whether it is met."""
+        order = np.argsort(slots)
+        weights = word_weights(*self.plan.located, np.array(slots, np.int32)[order])
+        by_page: Array = weights.swapaxes(0, 1)[order.argsort()]
+        return by_page
 
     def explain(self, slot: int) -> dict[str, Any]:
+        view, weights = self._view, self._weights
         details: list[dict[str, Any]] = []
 
         def add(part: str, signal: str, value: float, **figures: Any) -> None:
             if value:
                 details.append({"part": part, "signal": signal, "value": float(value), **figures})
 
-        texts = {wanted.term: wanted.text for wanted in self._query.wanted}
-        term_count = len(self.term_lists)
-        for n, (pages, factor) in enumerate(zip(self._detailed_lists, self.factors, strict=True)):
-            if (row := pages.row_of(slot)) is not None:
-                text, title, anchor = (part * float(factor) for part in pages.parts(row))
-                if n < term_count:
-                    name = texts[pages.term]
-                    rarity = round(pages.rarity, 1)
-                    add("term", self._view.settings["rank.model"], text, term=name, rarity=rarity)
-                    add("term", "title", title, term=name)
-                else:
-                    _, name, _, signal = self._pieces[n - term_count]
-                    add("term", signal, text + title, term=name)
-                add("link", "anchor", anchor, term=name)
-        if self._near:
-            add("term", "nearness", self._near[1][self._near[0] == slot].sum())
-        for signal, (raw, share) in page_signals(self._view, np.array([slot])).items():
-            add("link", signal, self._weights.link * share[0], figure=round(raw[0].item(), 3))
-        if self._clicks:
+        by_own, by_named = np.array(weight_factors(view, weights)) * view.mapped.fullness[slot]
+        found = zip(self.words, self.plan.terms, self.word_weights([slot])[0], strict=False)
+        for word, term, (own, named, _) in found:
+            share, rarity = term["word_share"], round(float(term["rarity"]), 1)
             add(
-                "user",
-                "clicks",
-                self._weights.user * self._clicks[1][self._clicks[0] == slot].sum(),
+                "term",
+                view.settings["rank.model"],
+                by_own * share * own,
+                term=word.text,
+                rarity=rarity,
             )
+            add("link", "anchor", by_named * share * named, term=word.text)
+        if slot in self._read:
+            [scored] = self.passages_of([slot])
+            for signal in PASSAGE_SIGNALS:
+                add("term", signal, scored[signal])
+        for signal, (raw, shares) in page_signals(view, np.array([slot]), self._query.year).items():
+            add("link", signal, weights.link * shares[0], figure=round(raw[0].item(), 3))
+        add("link", "edition", self.inherited.get(slot, 0))
+        if self._clicks:
+            add("user", "clicks", weights.user * self._clicks[1][self._clicks[0] == slot].sum())
 
         details.sort(key=lambda detail: Weights._fields.index(detail["part"]))
         sums = {

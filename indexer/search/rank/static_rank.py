@@ -1,31 +1,60 @@
-"""The parts of link weight that do not depend on the query."""
+"""The parts of link weight that do not depend on the query's words."""
+
+from datetime import UTC, date, datetime
 
 import numpy as np
 
 from indexer.base.arrays import Array
+from indexer.extract.metadata.kinds import PageKind
 from indexer.search import formula
 from indexer.search.reader.view import View
 
+_EPOCH = date(1970, 1, 1).toordinal()
 
-def page_signals(view: View, slots: Array | slice) -> dict[str, tuple[Array, Array]]:
+
+def edition_years(view: View, slots: Array | slice) -> Array:
+    """Return the year that each page is for: that of its title, or else of its date, or 0."""
+    days = view.snapshot.by_slot("edition_day", slots)
+    years = (days - _EPOCH).astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970
+    named = view.snapshot.by_slot("edition_year", slots)
+    return np.where(named, named, years * (days != 0))
+
+
+def _freshness(view: View, slots: Array | slice, year: int | None) -> tuple[Array, Array]:
+    """Age counts against notices and news alone. If a year is asked for, only that year counts."""
+    days = view.snapshot.by_slot("edition_day", slots)
+    ages = (datetime.now(UTC).toordinal() - days).clip(0) * (days != 0)
+    kinds = view.snapshot.by_slot("page_kind", slots)
+    is_aging = (kinds == PageKind.NOTICE) | (kinds == PageKind.NEWS) | (kinds == PageKind.FILE)
+    freshness = formula.FRESH_DAYS / (formula.FRESH_DAYS + ages * is_aging).astype(np.float32)
+    if year:
+        freshness = np.where(edition_years(view, slots) == year, 1, freshness / 4)
+    return ages, freshness
+
+
+def page_signals(
+    view: View, slots: Array | slice, year: int | None
+) -> dict[str, tuple[Array, Array]]:
     """Return each signal's raw figure and its share of link weight, for these pages."""
-    ids, standings = view.snapshot.page_ids[slots], view.standings
-    ranks, distances = standings.page_ranks[ids], standings.distances[ids]
-    originalities = standings.originalities[ids]
+    ids, values = view.snapshot.page_ids[slots], view.doc_values
+    ranks, distances = values.page_ranks[ids], values.distances[ids]
+    originalities = values.originalities[ids]
     closeness = np.where(distances < 0, 0, 2 / (2 + distances.clip(0).astype(np.float32)))
+    ages, freshness = _freshness(view, slots, year)
     return {
         "pagerank": (ranks, formula.PAGE_RANK_SHARE * ranks / (ranks + 1)),
         "distance": (distances, formula.DISTANCE_SHARE * closeness),
         "originality": (originalities, formula.ORIGINALITY_SHARE * originalities),
+        "freshness": (ages, formula.FRESHNESS_SHARE * freshness),
     }
 
 
-def page_scores(view: View, link_weight: float) -> Array:
+def priors(view: View, link_weight: float, year: int | None = None) -> Array:
     """Return, by slot, what those signals add to a page's score."""
 
     def make() -> Array:
-        shares = [share for _, share in page_signals(view, slice(None)).values()]
-        scores: Array = (link_weight * np.sum(shares, axis=0)).astype(np.float32)
+        shares = [share for _, share in page_signals(view, slice(None), year).values()]
+        scores: Array = (link_weight * sum(shares[1:], shares[0])).astype(np.float32)
         return scores
 
-    return view.derived.fetch(("page scores", link_weight), make)
+    return view.derived.fetch(("priors", link_weight, year), make)

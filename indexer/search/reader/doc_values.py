@@ -49,16 +49,16 @@ class DocValues(NamedTuple):
             updated(self.originalities, 1, copy_ids, originalities),
         )
 
-    def families(self, page_ids: Array) -> Array:
+    def originals(self, page_ids: Array) -> Array:
         """Return the id of the original of each page that has near-copies or is one; else 0."""
         copies = self.original_ids.nonzero()[0]
         roots = self.original_ids[copies]
         for _ in range(_LONGEST_CHAIN):
             earlier = self.original_ids[roots]
             roots = np.where(earlier, earlier, roots)
-        family_by_id = np.zeros(len(self.original_ids), np.int32)
-        family_by_id[roots] = family_by_id[copies] = roots
-        return family_by_id[page_ids]
+        root_by_id = np.zeros(len(self.original_ids), np.int32)
+        root_by_id[roots] = root_by_id[copies] = roots
+        return root_by_id[page_ids]
 
 
 _LONGEST_CHAIN = 3

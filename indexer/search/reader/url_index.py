@@ -1,5 +1,6 @@
 """Pick pages by their addresses and those of their equal copies."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -48,25 +49,31 @@ class Addresses:
         return mask
 
     def containing(self, needle: str) -> Array:
-        """Match lower-case text in an address. A leading newline stands for its start."""
-        masks = [self._containing(segment, needle) for segment in self._snapshot.segments]
+        """Match lower-case text anywhere in a URL."""
+        return self._matching(re.escape(needle))
+
+    def with_path(self, start: str) -> Array:
+        """Match the start of a URL's path, given in lower case and without its first slash."""
+        return self._matching(f"\n[a-z]+://[^/\n]+/{re.escape(start)}")
+
+    def _matching(self, expression: str) -> Array:
+        masks = [self._in_segment(segment, expression) for segment in self._snapshot.segments]
         return np.concatenate([np.zeros(0, bool), *masks])
 
-    def _containing(self, segment: Segment, needle: str) -> Array:
+    def _in_segment(self, segment: Segment, expression: str) -> Array:
         def lines() -> tuple[bytes, Array]:
             text = b"\n" + load_urls(self._conn(), segment)
             return text, (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
 
         def search() -> Array:
             text, line_starts = self._cache.fetch(("urls", segment.id), lines)
-            wanted = needle.encode()
-            lengths = np.fromiter(map(len, text.split(wanted)), np.int64)
-            offsets = (lengths[:-1] + len(wanted)).cumsum() - len(wanted)
+            found = re.finditer(f"{expression}.*".encode(), text)  # once in each line
+            offsets = np.fromiter(map(re.Match.start, found), np.int64)
             mask = np.zeros(len(segment.entries), bool)
             mask[line_starts.searchsorted(offsets, "right") - 1] = True
             return mask
 
-        return self._cache.fetch(("in urls", segment.id, needle), search)
+        return self._cache.fetch(("in urls", segment.id, expression), search)
 
     @cached_property
     def _slots_of_copies(self) -> Array:

@@ -1,36 +1,43 @@
 """All that a search reads, as of one generation of the index and one revision of the settings."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
 from sqlalchemy import Connection
 
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.index.reader import IndexReader
 from indexer.ledger.policy import Policy
-from indexer.search.query.ast import Term
 from indexer.search.query.parser import Parser
 from indexer.search.reader.cache import Cache, Memory
+from indexer.search.reader.clusters import Clusters
 from indexer.search.reader.doc_values import DocValues
+from indexer.search.reader.mapped_index import MappedIndex
 from indexer.search.reader.url_index import Addresses
 from indexer.search.reader.visibility import Visibility
 from indexer.search.types import Weights
 from indexer.store.copy import run
 from indexer.store.settings import Settings, load_settings
 
-_PROCESS_BYTES = 220 << 20  # the interpreter, its libraries and dictionaries, and a query's work
+_SHARED_BYTES = 300 << 20  # the interpreter, its libraries and dictionaries, loaded before the fork
+_PROCESS_BYTES = 80 << 20
 _BYTES_PER_ENTRY = 170
-_LEAST_CACHE = 32 << 20
-_CACHE_SHARE = 0.8  # of what is left, as the allocator cannot give all freed memory back
+_LEAST_CACHE, _MOST_CACHE = 16 << 20, 128 << 20
 
 
-def searchers_within(memory_mb: float, index_bytes: int) -> int:
-    """Return how many searchers fit in this much memory, each with room for a varied load."""
-    return int(memory_mb * 2**20 // (_PROCESS_BYTES + 2 * _LEAST_CACHE + index_bytes))
+def searchers_within(memory_mb: float, entries: int) -> int:
+    """Return how many searchers fit in this much memory."""
+    each = _PROCESS_BYTES + _LEAST_CACHE + _BYTES_PER_ENTRY * entries
+    return int((memory_mb * 2**20 - _SHARED_BYTES) // each)
+
+
+class Version(NamedTuple):
+    generation: int
+    revision: int
 
 
 class View:
@@ -39,6 +46,7 @@ class View:
         reading: Connection,
         earlier: "View | None",
         conn: Callable[[], Connection],
+        folder: Path,
         processes: int,
     ) -> None:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
@@ -49,8 +57,8 @@ class View:
             """SELECT revision, (SELECT id FROM word_list), words_changed
                FROM revisions, index_state""",
         )
-        self.version: tuple[int, int] = self.snapshot.generation, revision
-        if earlier and earlier.version[1] == revision:
+        self.version = Version(self.snapshot.generation, revision)
+        if earlier and earlier.version.revision == revision:
             self.settings: Settings = earlier.settings
             self.parser: Parser = earlier.parser
             self.policy: Policy = earlier.policy
@@ -62,38 +70,34 @@ class View:
             query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
             self.pins = dict(run(reading, query))
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
-        standings = earlier.standings if earlier else DocValues()
+        self.is_cosine: bool = self.settings["rank.model"] == "cosine"
+        self.mapped: MappedIndex = MappedIndex(
+            reading, self.snapshot, self.settings, folder, earlier.mapped if earlier else None
+        )
+        known = earlier.doc_values if earlier else DocValues()
         last_id = self.snapshot.page_ids.max(initial=0)
-        self.standings: DocValues = standings.advanced(reading, self.snapshot.generation, last_id)
+        self.doc_values: DocValues = known.advanced(reading, self.snapshot.generation, last_id)
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
-        """Holds what never changes: a segment's addresses, an entry's text."""
+        """Holds what is true of a segment for as long as it lives."""
         self.derived = Cache(self.lasting.memory)
-        """Holds what is true of this view alone."""
-        spare = self.settings["search.memory_mb"] * 2**20 / processes - _PROCESS_BYTES
-        spare -= _BYTES_PER_ENTRY * len(self.snapshot.is_live)
-        self.lasting.memory.limit = max(int(_CACHE_SHARE * spare), _LEAST_CACHE)
+        """Holds what is true of this view alone: filters' masks, priors and whole answers."""
+        spare = (self.settings["search.memory_mb"] * 2**20 - _SHARED_BYTES) / processes
+        spare -= _PROCESS_BYTES + _BYTES_PER_ENTRY * len(self.snapshot.is_live)
+        self.lasting.memory.limit = int(min(max(spare / 2, _LEAST_CACHE), _MOST_CACHE))
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
-        self.is_tended = False
+        self.is_refreshed = False
         """Whether a thread renews those, so that searches use them as they are."""
         self.visibility: Visibility = Visibility(
             reading, self.snapshot, self.policy, earlier.visibility if earlier else None
         )
         self._visible: dict[bool, Array | None] = {}
         self.addresses = Addresses(self.snapshot, self.visibility, self.lasting, conn)
-        self.costs: dict[Term, int] = {}
-        self._scratches: list[Array] = []
 
-    @contextmanager
-    def scratch(self) -> Iterator[Array]:
-        """Lend an array with a 0 for each slot. Its user leaves it so."""
-        try:
-            array = self._scratches.pop()
-        except IndexError:
-            array = np.zeros(self.snapshot.size, np.float32)
-        yield array
-        self._scratches.append(array)
+    def is_valid(self) -> bool:
+        """Tell whether its copies are whole, and no page has expired since it was made."""
+        return time.time() < self.visibility.valid_until and self.mapped.is_intact()
 
     def visible(self, insider: bool) -> Array | None:
         """Return, by slot, whether a visitor may see each page; None if they may see all."""
@@ -103,7 +107,5 @@ class View:
         return self._visible[insider]
 
     @cached_property
-    def families(self) -> Array | None:
-        """By slot, the id of the original among near-copies, or 0; None if there are none."""
-        families = self.standings.families(self.snapshot.page_ids)
-        return families if families.any() else None
+    def clusters(self) -> Clusters:
+        return Clusters(self.snapshot, self.doc_values.originals(self.snapshot.page_ids))

@@ -1,5 +1,7 @@
 """The policy's answer for every entry of the index, as an array."""
 
+import time
+
 import numpy as np
 from sqlalchemy import Connection
 
@@ -31,6 +33,10 @@ class Visibility:
             by_id = np.zeros(max(url_ids.max(initial=0), *restrictions) + 1, np.int8)
             by_id[list(restrictions)] = list(restrictions.values())
             self.audiences = np.maximum(self.audiences, by_id[url_ids])
+        expiries, now = index.column("expires"), time.time()
+        self.audiences[(expiries > 0) & (expiries <= now)] = Audience.NOBODY
+        self.valid_until = float(expiries[expiries > now].min(initial=0xFFFFFFFF))
+        """When the next page passes the `unavailable_after` that its publisher gave it."""
 
     def admits(self, rows: Array, insider: bool) -> Array:
         """Return whether a visitor may see each of these entries."""

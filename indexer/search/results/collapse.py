@@ -1,66 +1,143 @@
-"""Fold near-copies that match under one result."""
+"""Put the near-copies and the earlier editions that match under one result."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.rank.scorer import Ranking
+from indexer.base.arrays import Array, locate
+from indexer.search import formula
+from indexer.search.match.conjunction import Matches
+from indexer.search.rank.scorer import Ranking, Scorer
+from indexer.search.rank.static_rank import edition_years
+from indexer.search.reader.clusters import EDITION_DAYS
 from indexer.search.reader.view import View
 
-ORIGINAL_LEADS = 0.9
-"""The original leads if it has this share of the best score; else the query was for a copy."""
-
-_FIRST_ROWS = 32  # are enough for most pages of results
+MAX_EDITIONS = 40
+"""Of a cluster's pages that the ranking did not reach, the newest so many are looked at."""
 
 
 class Group(NamedTuple):
-    """One result. Rows are places in the ranking."""
+    """One result."""
 
-    row: int
-    folded: Sequence[int] = ()
+    slot: int
+    score: float
+    editions: Sequence[int] = ()  # the others, newest first
+    copies: Sequence[int] = ()
+
+
+class _Member(NamedTuple):
+    slot: int
+    score: float
+    series: int
+    day: int
+    title_year: int
+    year: int
+    dates: int
+
+    def is_edition_of(self, other: "_Member") -> bool:
+        """Tell whether two pages of a cluster say different things, as a repost does not."""
+        if not (self.day and other.day):
+            return False
+        if self.title_year and other.title_year and self.title_year != other.title_year:
+            return True
+        is_apart = abs(self.day - other.day) >= EDITION_DAYS
+        return is_apart and (self.dates != other.dates or self.series == other.series != 0)
+
+
+def gather(view: View, ranking: Ranking, apart: Sequence[int] = ()) -> list[Ranking]:
+    """Return the ranking's pages by cluster, in the order of each one's best. Those `apart` are
+    left out."""
+    numbers = view.clusters.numbers.take(ranking.slots).tolist()
+    gathered: dict[int, Ranking] = {}
+    for slot, score, number in zip(*ranking, numbers, strict=True):
+        if number in gathered and slot not in apart:
+            gathered[number].slots.append(slot)
+            gathered[number].scores.append(score)
+        elif slot not in apart:
+            gathered[number or ~slot] = Ranking([slot], [score])
+    return list(gathered.values())
+
+
+def count_groups(view: View, slots: Array, most: int) -> int:
+    """Count the results that these pages make, up to `most`."""
+    for some in (slots[: 2 * most], slots):
+        numbers = view.clusters.numbers.take(some)
+        clustered = numbers[numbers != 0].tolist()
+        if (count := len(some) - len(clustered) + len(set(clustered))) >= most or some is slots:
+            break
+        if len(some) == len(slots):
+            break
+    return min(count, most)
+
+
+def as_ranked(pages: Ranking) -> Group:
+    return Group(pages.slots[0], pages.scores[0], (), pages.slots[1:])
 
 
 class Collapser:
-    """Folds only as far down a ranking as is asked for."""
+    def __init__(
+        self,
+        view: View,
+        scorer: Scorer,
+        matches: Matches | None,
+        year: int | None,
+        apart: Sequence[int],
+    ) -> None:
+        """Editions that the ranking did not reach are sought among the `matches`."""
+        self._view, self._scorer, self._matches = view, scorer, matches
+        self._year, self._apart = year, apart
 
-    def __init__(self, view: View, ranking: Ranking, pinned: Sequence[int] = ()) -> None:
-        """The `pinned` rows come first, and stand under no other."""
-        self._view, self._ranking, self._pinned = view, ranking, pinned
-        size = len(ranking.slots)
-        families = view.families
-        self._families = (
-            np.zeros(size, np.int32) if families is None else families.take(ranking.slots)
+    def group(self, pages: Ranking) -> Group:
+        """Choose which of a cluster's pages leads."""
+        view = self._view
+        if not (number := view.clusters.numbers.item(pages.slots[0])):
+            return Group(pages.slots[0], pages.scores[0])
+        if len(dated := view.clusters.dated_members(number)) < 2:
+            return self._under_original(pages)
+        members = self._members(self._with_unranked(pages, dated))
+        best = members[0]
+        eligible = [one for one in members if one.score >= formula.EDITION_LEADS * pages.scores[0]]
+        of_year = [one for one in members if one.year == self._year]
+        current = max(of_year or eligible or [best], key=lambda one: (one.year, one.day))
+        same = [one for one in members if not one.is_edition_of(current)]
+        if len(same) == len(members):
+            return self._under_original(pages)
+        top = max(one.score for one in same)
+        close = [one for one in same if one.score >= formula.ORIGINAL_LEADS * top]
+        leader = min(close, key=lambda one: (not one.day, one.day, not one.series, -one.score))
+        others = sorted(set(members) - set(same), key=lambda one: (-one.year, -one.day, one.slot))
+        score = max(leader.score, pages.scores[0])
+        self._scorer.inherited[leader.slot] = score - leader.score
+        copies = [one.slot for one in same if one is not leader]
+        return Group(leader.slot, score, [one.slot for one in others], copies)
+
+    def _under_original(self, pages: Ranking) -> Group:
+        ids, originals = self._view.snapshot.page_ids, self._view.clusters.originals
+        for slot, score in zip(*pages, strict=True):
+            if score < formula.ORIGINAL_LEADS * pages.scores[0]:
+                break
+            if ids.item(slot) == originals.item(slot):
+                self._scorer.inherited[slot] = pages.scores[0] - score
+                return Group(slot, pages.scores[0], (), [one for one in pages.slots if one != slot])
+        return as_ranked(pages)
+
+    def _with_unranked(self, pages: Ranking, dated: Array) -> Ranking:
+        scores = dict(zip(*pages, strict=True))
+        if self._matches is not None:
+            rows, is_match = locate(self._matches.slots, dated)
+            days = self._view.snapshot.by_slot("edition_day", dated[is_match])
+            rows = rows[is_match][days.argsort()[-MAX_EDITIONS:]]
+            found = Matches(self._matches.slots[rows], self._matches.scores[rows])
+            scores |= zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True)
+        slots = [slot for slot in scores if slot not in self._apart]
+        return Ranking(slots, [scores[slot] for slot in slots])
+
+    def _members(self, pages: Ranking) -> list[_Member]:
+        view, slots = self._view, np.array(pages.slots)
+        days, title_years, dates = (
+            view.snapshot.by_slot(name, slots).tolist()
+            for name in ("edition_day", "edition_year", "edition_dates")
         )
-        self._groups: dict[int, Group] = {}  # by family
-
-    def __len__(self) -> int:
-        kin = self._families[self._families != 0].tolist()
-        freed = sum([self._group_of(row).row != row for row in self._pinned])
-        return len(self._families) - len(kin) + len(set(kin)) + freed
-
-    def __iter__(self) -> Iterator[Group]:
-        for row in self._pinned:
-            yield group if (group := self._group_of(row)).row == row else Group(row)
-        parts = self._families[:_FIRST_ROWS], self._families[_FIRST_ROWS:]
-        for row, family in enumerate(chain.from_iterable(map(np.ndarray.tolist, parts))):
-            group = self._group_of(row) if family else Group(row)
-            if group.row == row and row not in self._pinned:
-                yield group
-
-    def _group_of(self, row: int) -> Group:
-        if not (family := self._families.item(row)):
-            return Group(row)
-        if family not in self._groups:
-            slots, scores = self._ranking
-            rows: list[int] = (self._families == family).nonzero()[0].tolist()
-            leader = rows[0]
-            if len(rows) > 1:
-                ids = self._view.snapshot.page_ids.take(slots.take(rows)).tolist()
-                original = rows[ids.index(family)] if family in ids else leader
-                if scores.item(original) >= ORIGINAL_LEADS * scores.item(leader):
-                    leader = original
-            folded = [one for one in rows if one != leader and one not in self._pinned]
-            self._groups[family] = Group(leader, folded)
-        return self._groups[family]
+        series, years = view.clusters.series[slots].tolist(), edition_years(view, slots).tolist()
+        return list(map(_Member, *pages, series, days, title_years, years, dates))

@@ -1,5 +1,6 @@
 """The index's common words and short titles, by spelling and by sound."""
 
+import math
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import islice
@@ -135,7 +136,7 @@ def _are_current(view: View) -> bool:
 
 def are_lists_overdue(view: View) -> bool:
     """Whether searches get older lists for now. What they cache must be told by this."""
-    return view.is_tended and "words" in view.held and not _are_current(view)
+    return view.is_refreshed and "words" in view.held and not _are_current(view)
 
 
 def renew_lists(view: View) -> None:
@@ -151,10 +152,14 @@ def renew_lists(view: View) -> None:
 
 def lists_of(view: View) -> Lists:
     lists: Lists | None = view.held.get("words")
-    if lists is None or (lists.id != view.word_list_id and not view.is_tended):
+    if lists is None or (lists.id != view.word_list_id and not view.is_refreshed):
         lists = view.held["words"] = _read(view)
     return lists
 
 
 def word_list(view: View) -> WordList:
     return lists_of(view).words
+
+
+def rarity(pages: int, all_pages: int) -> float:
+    return math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))

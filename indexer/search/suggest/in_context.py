@@ -12,13 +12,11 @@ from itertools import islice
 from indexer.analysis.characters import HAN, expression
 from indexer.analysis.folding import fold
 from indexer.analysis.tokenizer import latin_term, segmenter_for
-from indexer.search.match.bm25f import rarity
-from indexer.search.match.conjunction import admissible, match
+from indexer.search.match.conjunction import find_matches
 from indexer.search.query.ast import is_han
-from indexer.search.rank.scorer import best_rows
-from indexer.search.reader.stored_fields import load_stored
+from indexer.search.rank.scorer import best_slots
 from indexer.search.reader.view import View
-from indexer.search.suggest.dictionary import word_list
+from indexer.search.suggest.dictionary import rarity, word_list
 
 PAGES_READ = 10
 CHARACTERS_READ = 40_000  # of each page
@@ -35,15 +33,8 @@ def _best_texts(view: View, typed: str, insider: bool) -> list[str]:
 
 
 def _read(view: View, typed: str, insider: bool) -> list[str]:
-    query = view.parser.parse(typed)
-    found = match(view, query, view.weights, admissible(view, query, insider))
-    if not found.lists or not len(found.slots):
-        return []
-    scores = found.impacts[0] * found.lists[0].rarity
-    for pages, impacts in zip(found.lists[1:], found.impacts[1:], strict=True):
-        scores += impacts * pages.rarity
-    best = load_stored(view, found.slots[best_rows(scores, PAGES_READ)].tolist(), with_text=True)
-    return [fold(f"{page.title}\n{page.text[:CHARACTERS_READ]}") for page in best]
+    best = best_slots(view, find_matches(view, typed, insider), PAGES_READ)
+    return [fold(view.mapped.text(slot, CHARACTERS_READ)) for slot in best]
 
 
 def _strengths(counts_by_page: Iterable[Counter[str]]) -> dict[str, float]:

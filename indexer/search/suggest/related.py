@@ -12,13 +12,13 @@ from indexer.analysis.fields import Field
 from indexer.analysis.folding import fold
 from indexer.analysis.keys import PLACE_BITS, word_key
 from indexer.analysis.title_parts import title_parts
-from indexer.search.match.bm25f import rarity
+from indexer.search.kernels.collector import top_k
 from indexer.search.query.ast import Wanted, is_han, query_key
-from indexer.search.rank.scorer import best_rows
-from indexer.search.reader.stored_fields import load_stored, page_links
+from indexer.search.rank.scorer import NO_PRIORS
 from indexer.search.reader.view import View
+from indexer.search.results.hits import page_links
 from indexer.search.suggest.autocomplete import MAX_SUGGESTIONS, popular_queries, with_results
-from indexer.search.suggest.dictionary import lists_of, word_list
+from indexer.search.suggest.dictionary import lists_of, rarity, word_list
 from indexer.search.types import PageLink
 from indexer.store.copy import numbers, run
 
@@ -78,19 +78,19 @@ def related_pages(view: View, slot: int, insider: bool) -> list[PageLink]:
     products = weights * (1 + np.log(lists.marks.clip(1), dtype=float)) * (lists.marks > 0)
     cosines = np.bincount(lists.values, products, snapshot.size) / snapshot.norms
     cosines[slot] = 0
-    if view.families is not None and view.families[slot]:
-        cosines[view.families == view.families[slot]] = 0
+    if cluster := view.clusters.numbers[slot]:
+        cosines[view.clusters.numbers == cluster] = 0
     if (visible := view.visible(insider)) is not None:
         cosines *= visible
     alike = cosines.nonzero()[0]
-    best = alike[best_rows(cosines[alike], MAX_RELATED)]
-    return page_links(view, best[(-cosines[best]).argsort(kind="stable")].tolist())
+    found = alike.astype(np.int32), cosines[alike].astype(np.float32)
+    return page_links(view, top_k(view.mapped.record, *found, NO_PRIORS, MAX_RELATED)[1].tolist())
 
 
 def _titles(view: View, slots: Sequence[int]) -> Iterator[tuple[int, str]]:
     """Yield the short parts of the results' titles, but for sites' names, each with its rank."""
     listed = lists_of(view).titles
-    for rank, page in enumerate(load_stored(view, slots, with_text=False)):
+    for rank, page in enumerate(page_links(view, slots)):
         yield from ((rank, part) for part in title_parts(fold(page.title)) if listed.spelt(part))
 
 

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-import numpy as np
 from regex import Match
 
 from indexer.analysis.characters import expression
 from indexer.analysis.folding import fold
 from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import HAN_RUN, latin_term, segmenter_for
-from indexer.search.match.conjunction import admissible, count_matches, intersect
-from indexer.search.match.term_cache import term_lists
+from indexer.search.match.conjunction import count_matches, count_pages
+from indexer.search.match.filters import allowed
 from indexer.search.query.ast import Query, Term, is_han, pattern_of
 from indexer.search.reader.view import View
 from indexer.search.suggest.candidates import MAX_GUESSES, Guess, by_pinyin, by_sound, by_spelling
@@ -39,14 +38,8 @@ class _Doubt(NamedTuple):
 
 def _pages_with(view: View, phrases: Iterable[str], insider: bool) -> dict[str, int]:
     """Count the visitor's pages that have each phrase, with one read for them all."""
-    terms = {phrase: Term((pattern_of(phrase),)) for phrase in phrases}
     visible = view.visible(insider)
-    return {
-        phrase: len(pages.slots) if visible is None else int(np.count_nonzero(visible[pages.slots]))
-        for phrase, pages in zip(
-            terms, term_lists(view, [*terms.values()], view.weights), strict=True
-        )
-    }
+    return {phrase: count_pages(view, [Term((pattern_of(phrase),))], visible) for phrase in phrases}
 
 
 def _on_pages(view: View, guesses: list[Guess], insider: bool) -> list[Guess]:
@@ -144,8 +137,8 @@ def _doubts(view: View, folded: str, query: Query, total: int, insider: bool) ->
 
 
 def _pages_with_all(view: View, terms: list[Term], query: Query, insider: bool) -> int:
-    mask = admissible(view, query, insider)
-    return len(intersect(view, terms, view.weights, mask, detailed=False).slots)
+    mask = allowed(view, query.filters, insider)
+    return count_pages(view, terms, mask) if terms else view.snapshot.size
 
 
 def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> str | None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from indexer.analysis.folding import fold, fold_for_matching
 from indexer.analysis.tokenizer import HAN_RUN
-from indexer.search.reader.stored_fields import page_links
 from indexer.search.reader.view import View
+from indexer.search.results.hits import page_links
 
 _TITLES_SAMPLED = 60
 

@@ -55,6 +55,7 @@ class EmbeddedServer:
 
     def __init__(self, data: Path) -> None:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.data = data
         self._folder = Folder(_private_folder(data / "postgres"))
         self._hold: int | None = None
         host = quote(os.fsencode(self._socket_folder()))

@@ -65,6 +65,7 @@ index_state = Table(
     column("links_changed", BigInteger, "Generation in which links last changed.", default="0"),
     column("ranked_to", BigInteger, "Generation up to which links were ranked.", default="0"),
     column("ranked_revision", BigInteger, "The revision at that time.", default="0"),
+    column("is_rebuilding", Boolean, "Whether an upgrade has yet to refill it.", default="false"),
     comment="One row. Searchers watch it.",
 )
 
@@ -104,6 +105,9 @@ page_entries = Table(
     column("url", Text, "The address."),
     column("title", Text, "The title to show."),
     column("text", Text, "The main content."),
+    column("layout", LargeBinary, "Where its blocks lie, from which come passages."),
+    column("fragments", Text, "How to link to its blocks, one to a line."),
+    column("max_snippet", Integer, "The characters that may be quoted, if few.", null=True),
     Index("page_entries_digest", "digest", unique=True),
     Index(
         "page_entries_personal", "url_id", postgresql_where=text("id_numbers + mobile_numbers > 0")

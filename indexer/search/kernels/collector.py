@@ -1,0 +1,58 @@
+"""Choosing the best of many scored pages."""
+
+import numpy as np
+
+from indexer.base.arrays import Array
+from indexer.index.local.compiled import Record, array_at, compiled, kernel
+from indexer.index.local.format import F4, I4
+
+_ENTRY = np.dtype([("score", "<f4"), ("page_id", "<i4"), ("at", "<i4")])
+
+
+@compiled
+def _is_worse(score: float, page_id: int, other: Record) -> bool:
+    """Equal scores go by page id, which is the same in every process and generation."""
+    return bool(score < other.score or (score == other.score and page_id > other.page_id))
+
+
+@compiled
+def _replace_worst(heap: Array, size: int, score: float, page_id: int, at: int) -> None:
+    parent = 0
+    while 2 * parent + 1 < size:
+        child = 2 * parent + 1
+        if child + 1 < size:
+            child += _is_worse(heap[child + 1].score, heap[child + 1].page_id, heap[child])
+        if _is_worse(score, page_id, heap[child]):
+            break
+        heap[parent], parent = heap[child], child
+    heap[parent].score, heap[parent].page_id, heap[parent].at = score, page_id, at
+
+
+@kernel
+def top_k(
+    indexes: Array, slots: Array, scores: Array, priors: Array, count: int
+) -> tuple[Array, Array, Array]:
+    """Return the best pages, best first: their indexes in `slots`, their slots and their scores.
+
+    If there are priors, a page's score is that given, times its fullness, plus its prior.
+    """
+    page_ids, fullness = array_at(indexes[0].page_ids, I4), array_at(indexes[0].fullness, F4)
+    count = min(count, len(slots))
+    heap: Array = np.zeros(count, _ENTRY)
+    for entry in heap:
+        entry.score = -np.inf
+    floor = np.float32(-np.inf)
+    for at in range(len(slots) * (count > 0)):
+        slot = slots[at]
+        prior = priors[slot] if len(priors) else np.float32(0)
+        if scores[at] + prior >= floor:
+            score = scores[at] * fullness[slot] + prior if len(priors) else scores[at]
+            if not _is_worse(score, page_ids[slot], heap[0]):
+                _replace_worst(heap, count, score, page_ids[slot], at)
+                floor = heap[0].score
+    ats, best = np.empty(count, np.int32), np.empty(count, np.int32)
+    totals = np.empty(count, np.float32)
+    for size in range(count - 1, -1, -1):
+        ats[size], best[size], totals[size] = heap[0].at, slots[heap[0].at], heap[0].score
+        _replace_worst(heap, size, heap[size].score, heap[size].page_id, heap[size].at + 0)
+    return ats, best, totals

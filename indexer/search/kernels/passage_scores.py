@@ -1,0 +1,293 @@
+"""Scoring a page by its passages, in one pass over its units."""
+
+import numpy as np
+
+from indexer.analysis.analyzer import BLOCK_GAP
+from indexer.analysis.fields import ASIDE, REPEATS_TITLE, SHOWN, Field
+from indexer.base.arrays import Array
+from indexer.index.local.compiled import Record, array_at, compiled, kernel, prefetch
+from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U1, U4
+from indexer.index.local.passages import is_heading
+from indexer.index.local.weights import NORM, WEIGHING, frequency_at
+from indexer.search.kernels.postings import segments_of, stands_at
+from indexer.search.kernels.records import FORMULA, PASSAGE_SCORE, PIECE, SECTIONS_SHOWN
+
+TABLE_SLOTS = 4096
+PASSAGES_COUNTED = 4
+_SHORTEST_MANUAL = 12  # passages, below which one section is enough to show
+_TITLE, _H3 = int(Field.TITLE), int(Field.H3)
+_PASSAGE_BYTES, _DOC_BYTES, _NORM_BYTES = PASSAGE.itemsize, DOC.itemsize, NORM.itemsize
+
+_TALLY = np.dtype(
+    [
+        ("frequency", "<f4"),  # in the passage at hand, as are the next two
+        ("last", "<i4"),  # position
+        ("nearness", "<f4"),  # to the next word
+        ("pair_share", "<f4"),  # of that nearness
+        ("above", "<f4", _H3 + 1),  # its frequency in the title, and in each level of heading
+        ("context", "<f4"),  # their sum
+        ("context_weight", "<f4"),
+    ]
+)
+_SCORED = np.dtype(
+    [
+        ("total", "<f4"),
+        ("words", "<f4"),
+        ("pieces", "<f4"),
+        ("nearness", "<f4"),
+        ("together", "<f4"),
+        ("passage", "<i4"),
+    ]
+)
+
+
+@compiled
+def pattern_table(terms: Array, patterns: Array, steps: Array, last_role: int) -> Array:
+    """Return, for the low bits of each code, 1 more than the first pattern that starts with it.
+
+    After those slots, each pattern has one that leads on to the next in the same way.
+    """
+    table = np.zeros(TABLE_SLOTS + len(patterns), np.uint16)
+    for number in range(len(patterns) - 1, -1, -1):
+        term = terms[patterns[number].term]
+        if term.role <= last_role:
+            slot = steps[patterns[number].first_step].bits >> CODE_SHIFT & TABLE_SLOTS - 1
+            table[TABLE_SLOTS + number], table[slot] = table[slot], number + 1
+    return table
+
+
+@compiled
+def segment_of(index: Record, slot: int) -> Record:
+    segments, n = segments_of(index), 0
+    while segments[n].end_slot <= slot:
+        n += 1
+    return segments[n]
+
+
+@compiled
+def doc_of(index: Record, segment: Record, slot: int) -> int:
+    doc: int = array_at(index.row_of_slot, I4)[slot] - segment.first_row
+    return doc
+
+
+@compiled
+def _note_nearness(tallies: Array, terms: Array, first: int, start: int, near_units: float) -> None:
+    """Note how near a word and the next now stand, if both have been seen since `start`."""
+    left, right = tallies[first], tallies[first + 1]
+    if left.last >= start and right.last >= start:
+        gap = abs(right.last - left.last - terms[first + 1].offset + terms[first].offset)
+        left.nearness = max(left.nearness, near_units / (near_units + gap))
+
+
+@compiled
+def _tally(
+    units: Array,
+    passage: Record,
+    table: Array,
+    terms: Array,
+    patterns: Array,
+    steps: Array,
+    tallies: Array,
+    seen: Array,
+    weighing: Record,
+    near_units: float,
+) -> int:
+    """Count the terms in a passage. List those that it has in `seen`, and return their number."""
+    count = 0
+    for position in range(passage.start, passage.end):
+        link = table[units[np.uint32(position)] >> CODE_SHIFT & TABLE_SLOTS - 1]
+        while link:
+            pattern, link = patterns[link - 1], table[TABLE_SLOTS + link - 1]
+            tally = tallies[pattern.term]
+            if tally.last == position or not stands_at(units, position, pattern, steps):
+                continue
+            if tally.last < passage.start:
+                seen[count], count = pattern.term, count + 1
+            tally.last = position
+            frequency = frequency_at(units, position, pattern.width + 0, weighing)
+            if terms[pattern.term].role == PIECE:  # which is seldom a whole word
+                frequency = max(frequency, weighing.formats[passage.field] * weighing.aside)
+            tally.frequency += frequency * pattern.factor
+            if tally.pair_share:
+                _note_nearness(tallies, terms, pattern.term + 0, passage.start + 0, near_units)
+            if pattern.term and tallies[pattern.term - 1].pair_share:
+                _note_nearness(tallies, terms, pattern.term - 1, passage.start + 0, near_units)
+    return count
+
+
+@compiled
+def _set_context(
+    tallies: Array, terms: Array, level: int, factor: float, k1: float, context: Record
+) -> None:
+    """Make the passage at hand the heading of this level, and sum up what those below inherit."""
+    context.words = context.pieces = context.together = 0
+    for number in range(len(terms)):
+        tally, term = tallies[number], terms[number]
+        tally.context = 0
+        for other in range(_H3 + 1):
+            if other >= level:
+                tally.above[other] = tally.frequency * factor * (other == level)
+            tally.context += tally.above[other]
+        tally.context_weight = term.share * tally.context / (tally.context + k1)
+        context.words += tally.context_weight * (term.role < PIECE)
+        context.pieces += tally.context_weight * (term.role == PIECE)
+        context.together += term.word_share * (tally.context > 0)
+
+
+@compiled
+def _insert(best: Array, scored: Record) -> None:
+    at = len(best)
+    while at and best[at - 1].total < scored.total:
+        at -= 1
+        if at + 1 < len(best):
+            best[at + 1] = best[at]
+    if at < len(best):
+        best[at] = scored
+
+
+@compiled
+def _choose_shown(shown: Array, passages: Array, close: float, chosen: Array) -> None:
+    """Take the best passage, and those nearly as good that have a heading of their own."""
+    chosen[0], count = shown[0].passage, 1
+    headings = np.full(SECTIONS_SHOWN, NONE)
+    for n in range(len(shown)):
+        number = shown[n].passage
+        if number == NONE or shown[n].total < close * shown[0].total:
+            break
+        heading = number if is_heading(passages[number].field) else passages[number].heading
+        is_new = n > 0 and heading != NONE and count < SECTIONS_SHOWN
+        for other in range(count):
+            is_new &= headings[other] != heading
+        if is_new and not passages[heading].flags & REPEATS_TITLE:
+            chosen[count], count = number, count + 1
+        if is_new or n == 0:
+            headings[count - 1] = heading
+
+
+@kernel
+def score_passages(
+    indexes: Array,
+    terms: Array,
+    patterns: Array,
+    steps: Array,
+    slots: Array,
+    budget: int,
+    query_units: int,
+    term_weight: float,
+) -> Array:
+    """Return a PASSAGE_SCORE for each page, until about `budget` units have been read."""
+    index = indexes[0]
+    formula, weighing = array_at(index.formula, FORMULA)[0], array_at(index.weighing, WEIGHING)[0]
+    table, k1 = pattern_table(terms, patterns, steps, PIECE), formula.passage_k1 + 0.0
+    tallies: Array = np.zeros(len(terms), _TALLY)
+    seen = np.empty(len(terms), np.int32)
+    pairs = 0.0
+    for n in range(len(terms) - 1):
+        if terms[n + 1].role < PIECE:
+            tallies[n].pair_share = min(terms[n].word_share, terms[n + 1].word_share)
+            pairs += tallies[n].pair_share
+    all_passages = (1 - formula.next_passage**PASSAGES_COUNTED) / (1 - formula.next_passage)
+    near_share = formula.passage_nearness * (pairs > 0)
+
+    # Each page is far from the last in memory, so all are asked for before any is needed.
+    for stage in range(2):
+        for slot in slots:
+            segment = segment_of(index, slot)
+            number = doc_of(index, segment, slot)
+            if stage == 0:
+                prefetch(segment.docs + _DOC_BYTES * number)
+                prefetch(segment.norms + _NORM_BYTES * number)
+                continue
+            first = array_at(segment.docs, DOC)[number].first_passage
+            prefetch(segment.passages + _PASSAGE_BYTES * first)
+            for line in range(4):
+                start = array_at(segment.norms, NORM)[number].start
+                prefetch(segment.units + 4 * start + 64 * line)
+
+    results: Array = np.zeros(len(slots), PASSAGE_SCORE)
+    work: Array = np.zeros(2 + 2 * PASSAGES_COUNTED, _SCORED)
+    scored, context = work[0], work[1]
+    best, shown = work[2 : 2 + PASSAGES_COUNTED], work[2 + PASSAGES_COUNTED :]
+    for at in range(len(slots)):
+        if budget <= 0:
+            return results[:at]
+        segment = segment_of(index, slots[at])
+        number = doc_of(index, segment, slots[at])
+        doc, result = array_at(segment.docs, DOC)[number], results[at]
+        units, passages = array_at(segment.units, U4), array_at(segment.passages, PASSAGE)
+        for one in work:
+            one.total, one.passage = 0, NONE
+        for tally in tallies:
+            tally.last = NONE
+        _set_context(tallies, terms, at * 0, k1 * 0, k1, context)
+        opening, in_title, title_units = NONE, 0.0, 0
+        for number in range(doc.first_passage, doc.first_passage + doc.passages):
+            passage = passages[number]
+            size, is_title = passage.end - passage.start, passage.field == _TITLE
+            budget -= size
+            is_quotable = passage.flags & (SHOWN | REPEATS_TITLE) == SHOWN and not is_title
+            if is_quotable and (
+                opening == NONE or passages[opening].flags & ~passage.flags & ASIDE
+            ):
+                opening = number
+            level = passage.field * is_heading(passage.field)
+            if level or (not passage.flags & SHOWN and passages[number - 1].flags & SHOWN):
+                _set_context(tallies, terms, max(level, 1), k1 * 0, k1, context)
+            count = _tally(
+                units, passage, table, terms, patterns, steps, tallies, seen, weighing,
+                formula.near_units + 0.0,
+            )  # fmt: skip
+            if is_title:
+                title_units += size
+            if not count:
+                continue
+
+            b = formula.passage_b * (not is_title and not level)
+            norm = 1 / (1 - b + b * size / formula.mean_passage_units)
+            words, pieces, nearness = context.words + 0.0, context.pieces + 0.0, 0.0
+            scored.together = context.together
+            for n in seen[:count]:
+                tally, term = tallies[n], terms[n]
+                frequency = tally.context + tally.frequency * norm
+                gain = term.share * frequency / (frequency + k1) - tally.context_weight
+                words += gain * (term.role < PIECE)
+                pieces += gain * (term.role == PIECE)
+                nearness += tally.pair_share * tally.nearness
+                scored.together += term.word_share * (tally.context == 0)
+            scored.words, scored.pieces = words * (1 - near_share), pieces * (1 - near_share)
+            scored.nearness = near_share * nearness / max(pairs, 1e-9)
+            scored.total, scored.passage = scored.words + scored.pieces + scored.nearness, number
+            if not passage.flags & REPEATS_TITLE:
+                _insert(best, scored)
+            if is_quotable:
+                _insert(shown, scored)
+            if is_title:
+                in_title = scored.together
+                _set_context(tallies, terms, level + 0, formula.title_context + 0.0, k1, context)
+            elif level and not passage.flags & REPEATS_TITLE:
+                _set_context(tallies, terms, level + 0, formula.heading_context + 0.0, k1, context)
+            for n in seen[:count]:
+                tallies[n].frequency = tallies[n].nearness = 0
+
+        scale = term_weight * array_at(index.fullness, F4)[slots[at]]
+        weight = scale * formula.passage_share / all_passages
+        for one in best:
+            if one.passage != NONE:
+                result.passages += weight * one.words
+                result.characters += weight * one.pieces
+                result.nearness += weight * one.nearness
+                result.together = max(result.together, one.together)
+            weight *= formula.next_passage
+        named = scale * in_title * in_title
+        exactness = min(query_units / max(title_units - BLOCK_GAP, 1), 1)
+        result.title = formula.title_share * named * exactness * exactness
+        result.home = formula.home_share * named * array_at(index.is_home, U1)[slots[at]]
+        result.total = result.passages + result.characters + result.nearness
+        result.total += result.title + result.home
+        for n in range(SECTIONS_SHOWN):
+            result.best[n] = NONE
+        close = formula.close_section if doc.passages >= _SHORTEST_MANUAL else 2.0
+        _choose_shown(shown, passages, close, result.best)
+        if result.best[0] == NONE:
+            result.best[0] = opening
+    return results

@@ -1,0 +1,90 @@
+"""One generation's local copies, with what the kernels need to read them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection
+
+from indexer.base.arrays import Array
+from indexer.extract.metadata.kinds import PageKind
+from indexer.index.local.format import FOOTER
+from indexer.index.local.reader import SegmentReader, copy_path, open_copy
+from indexer.index.local.weights import weighing_of
+from indexer.index.reader import IndexReader
+from indexer.search import formula
+from indexer.search.kernels.records import ADDRESSES, FORMULA, FORMULA_NAMES, INDEX, SEGMENT
+
+
+class MappedIndex:
+    def __init__(
+        self,
+        conn: Connection,
+        index: IndexReader,
+        settings: Mapping[str, Any],
+        folder: Path,
+        earlier: "MappedIndex | None",
+    ) -> None:
+        """Map each segment's copy, making those that are missing. `conn` sees what `index` does."""
+        weighing = weighing_of(settings)
+        known = {one.path: one for one in earlier._readers if one.is_intact()} if earlier else {}
+        self._readers: list[SegmentReader] = []
+        for segment in index.segments:
+            path = copy_path(folder, segment, weighing)
+            self._readers.append(known.get(path) or open_copy(conn, segment, weighing, path))
+        segments = _segment_records(index, self._readers)
+        self.fullness = _fullness(index, is_cosine=bool(weighing["is_cosine"]))
+        self._arrays = {
+            "segments": segments,
+            "slot_of_row": index.slot_of_row,
+            "row_of_slot": index.page_rows,
+            "page_ids": index.page_ids,
+            "fullness": self.fullness,
+            "is_home": index.by_slot("is_home"),
+            "weighing": weighing,
+            "formula": _formula(segments),
+            "own": np.zeros(index.size, np.uint16),
+            "named": np.zeros(index.size, np.uint16),
+            "sums": np.zeros(index.size, np.float32),
+            "bitmap": np.zeros(index.size // 64 + 1, np.int64),
+        }
+        addresses = (self._arrays[name].ctypes.data for name in ADDRESSES)
+        self.record = np.array([(*addresses, len(segments), index.size)], INDEX)
+        """One INDEX, whose addresses are good for as long as this object lives."""
+
+    def text(self, slot: int, characters: int) -> str:
+        """Return the start of a page's title and text, a block to a line, masked as it is shown."""
+        segments, row = self._arrays["segments"], self._arrays["row_of_slot"][slot]
+        number = segments["end_slot"].searchsorted(slot, "right")
+        return self._readers[number].text(row - segments["first_row"][number], characters)
+
+    def is_intact(self) -> bool:
+        return all(reader.is_intact() for reader in self._readers)
+
+
+def _segment_records(index: IndexReader, readers: list[SegmentReader]) -> Array:
+    records = np.zeros(len(readers), SEGMENT)
+    for name in FOOTER.names or ():
+        records[name] = [reader.sections[name].item() for reader in readers]
+    records["first_row"] = index.first_rows
+    records["first_slot"] = index.page_rows.searchsorted(index.first_rows.astype(np.int32))
+    records["end_slot"] = [*records["first_slot"][1:], index.size][: len(readers)]
+    records["holds_anchors"] = [segment.holds_anchors for segment in index.segments]
+    return records
+
+
+def _formula(segments: Array) -> Array:
+    mean = max(segments["body_units"].sum() / max(segments["body_passages"].sum(), 1), 1)
+    return np.array([(*(getattr(formula, name.upper()) for name in FORMULA_NAMES), mean)], FORMULA)
+
+
+def _fullness(index: IndexReader, *, is_cosine: bool) -> Array:
+    """Return, by slot, what is left of the term weight of a thin page. A person's may be short."""
+    lengths = index.by_slot("length")
+    thin = np.clip(formula.THIN_SHARE * lengths.sum() / max(index.size, 1), 1, formula.THIN_UNITS)
+    shares = (lengths + index.by_slot("title_length")).astype(np.float32) / np.float32(thin)
+    shares[index.by_slot("is_home") | (index.by_slot("page_kind") == PageKind.PERSON)] = 1
+    floor = 1 if is_cosine else formula.THIN_FLOOR
+    fullness: Array = floor + (1 - floor) * shares.clip(0, 1)
+    return fullness
