@@ -12,7 +12,7 @@ from indexer.base.errors import ZhusouError
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 def command(file: Path, replace: bool) -> None:
     """Save everything to one file, while search and crawl go on."""
-    from indexer.admin.backup import write_backup
+    from indexer.store.backup import write_backup
     from indexer.store.database import open_database
 
     if file.exists() and not file.is_file():

@@ -10,7 +10,7 @@ import click
 @click.option("--replace", is_flag=True, help="Discard what the database holds now.")
 def command(file: Path, replace: bool) -> None:
     """Load a backup, wholly or not at all."""
-    from indexer.admin.backup import restore_backup
+    from indexer.store.backup import restore_backup
     from indexer.store.database import open_unmigrated
 
     with open_unmigrated() as database:

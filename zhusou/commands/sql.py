@@ -19,8 +19,8 @@ _MAX_PADDED_WIDTH = 80  # a longer cell is shown whole, and pushes its row out
 def command(statement: str | None, as_csv: bool, write: bool) -> None:
     """Run one SQL statement, or open psql. Read-only by default."""
     from indexer.admin.csv_export import csv_lines
-    from indexer.admin.sql_shell import run_statement
     from indexer.store.database import open_database
+    from indexer.store.sql_shell import run_statement
     from zhusou.psql import run_psql
 
     if statement is None and as_csv:
