@@ -10,7 +10,7 @@ from webapp.core.parameters import refuse_nul
 from webapp.core.proxy import Gateway
 from webapp.core.services import Services
 from webapp.ui import error_pages, i18n, templating
-from webapp.views import api, clicks, look, monitoring, search, site_owners, widget
+from webapp.views import api, clicks, look, monitoring, push, search, site_owners, widget
 from webapp.views.cached_page import pages as snapshot_pages
 
 MAX_PUBLIC_BODY_BYTES = 64 * 1024
@@ -44,6 +44,7 @@ def create_app(database: Database, processes: int = 1) -> Flask:
         part.init_app(app)
     for blueprint in (
         api.pages,
+        push.pages,
         search.pages,
         snapshot_pages,
         clicks.pages,

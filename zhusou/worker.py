@@ -24,6 +24,7 @@ from indexer.store.database import Database, failure_cause
 from indexer.store.jobs import CHANNEL, Job, finish_job, request_job, waiting_jobs
 from indexer.store.locks import become_worker
 from indexer.store.pictures import next_picture, request_ocr
+from webapp.auth.keys import list_keys
 from zhusou.terminal import one_line
 
 COMMANDS = {
@@ -36,7 +37,7 @@ COMMANDS = {
 RETRY_SECONDS = 60  # after a command has failed
 MAINTENANCE_DELAY_SECONDS = 10
 MAINTENANCE_REST = 20  # times as long as it last took
-INDEXER_IDLE_SECONDS = 600  # after which its memory is given back
+INDEXER_IDLE_SECONDS = 600  # after which the memory that it has gathered is given back
 _STANDBY_SECONDS = 2
 _POLL_SECONDS = 0.2  # only while a job runs or waits
 
@@ -55,6 +56,7 @@ class Worker:
         self._runs: dict[Job, _Run] = {}
         self._not_before = dict.fromkeys(Job, 0.0)
         self._indexer: BackgroundIndexer | None = None
+        self._has_indexed = False
         self._last_failure: str | None = None
 
     def run(self) -> None:
@@ -94,14 +96,17 @@ class Worker:
                 self._index(conn, tickets)
             for job, tickets in waiting.items():
                 self._consider(conn, job, tickets)
+            if not self._indexer and list_keys(conn):  # a push must not wait for it to load
+                self._started_indexer()
             if waiting or self._runs:
                 _wait_for_news(conn, _POLL_SECONDS)
-            elif not _wait_for_news(conn, INDEXER_IDLE_SECONDS):
+            elif not _wait_for_news(conn, INDEXER_IDLE_SECONDS) and self._has_indexed:
                 self._stop_indexer()
 
     def _index(self, conn: Connection, tickets: Sequence[int]) -> None:
         """Whatever the indexer fails to do stays in the backlog, where maintenance finds it."""
         request_job(conn, Job.MAINTAIN)
+        self._has_indexed = True
         for batch in backlog_batches(self._database.engine, tickets=tickets):
             try:
                 self._started_indexer().offer_stored(batch)
@@ -118,7 +123,7 @@ class Worker:
     def _stop_indexer(self) -> None:
         if self._indexer:
             self._indexer.abort()
-            self._indexer = None
+        self._indexer, self._has_indexed = None, False
 
     def _consider(self, conn: Connection, job: Job, tickets: Sequence[int]) -> None:
         """Start the job's command, if this is the time for it."""

@@ -15,7 +15,7 @@ from indexer.ledger.policy import Policy
 from indexer.store.copy import consistent_read, copy_rows, numbers, run
 from indexer.store.database import Database
 from indexer.store.locks import lock_writers
-from indexer.store.raw_pages import Fetched, digest_of, load_pages, store_pages
+from indexer.store.raw_pages import Fetched, Origin, digest_of, load_pages, store_pages
 from indexer.store.schema.crawl import urls
 
 _PAGES_READ_AT_ONCE = 100
@@ -77,7 +77,10 @@ def _newest(
     return pages, {row.url: row.id for row in rows if row.url in pages}
 
 
-def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
+def store_batch(
+    conn: Connection, batch: Sequence[Page], tally: Tally, origin: Origin = Origin.IMPORT
+) -> list[int]:
+    """Store the pages that no rule bars, and return the URL ids of the new and changed ones."""
     lock_writers(conn)
     policy = Policy.load(conn)
     pages, known = _newest(conn, _allowed(policy, batch, tally), tally)
@@ -92,7 +95,7 @@ def _store(conn: Connection, batch: Sequence[Page], tally: Tally) -> list[int]:
     )
     copy_rows(conn, urls, ["id", "url", "site_id", "state", "reason", "fetched_at"], rows)
 
-    changed = store_pages(conn, [Fetched(ids[url], *page) for url, page in pages.items()])
+    changed = store_pages(conn, [Fetched(ids[url], *page) for url, page in pages.items()], origin)
     run(  # a later crawl must not take the stored bytes for what it last fetched
         conn,
         """UPDATE urls u SET etag = NULL, last_modified = NULL, body_digest = NULL,
@@ -124,7 +127,7 @@ def import_pages(
     def stored() -> Iterator[list[int]]:
         for batch in _batches(pages):
             with database.engine.begin() as conn:
-                changed = _store(conn, batch, tally)
+                changed = store_batch(conn, batch, tally)
             if changed:
                 yield changed
 

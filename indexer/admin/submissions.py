@@ -60,7 +60,7 @@ def queue_seeds(conn: Connection, typed: Sequence[str], *, has_peers: bool = Fal
             others.append(one)
     for url, site in pages.items():
         _check(policy, url, site)
-        _queue(conn, url, site, START_RESTS_SECONDS if has_peers and url in site.starts else 0)
+        queue_page(conn, url, site, START_RESTS_SECONDS if has_peers and url in site.starts else 0)
     added = add_sites(conn, others) if others else []
     wanted = {start for one in others for start in one.starts}
     starts = {url: one.site for one in added for url in one.site.starts if url in wanted}
@@ -82,7 +82,7 @@ def _submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:
         if policy.refusal(url, site, depth=1):
             message = Message("The operator has ruled this address out.")
             return Receipt(SubmissionResult.REFUSED, message)
-        return _queue(conn, url, site)
+        return queue_page(conn, url, site)
     if scalar(conn, "SELECT count(*) FROM submissions") >= MAX_SUBMISSIONS:
         raise ZhusouError("Too many submissions are waiting; try again later.")
     run(
@@ -105,7 +105,7 @@ def accept_submission(conn: Connection, submission_id: int) -> Receipt | Added:
     url, policy = reject_submission(conn, submission_id), Policy.load(conn)
     if site := policy.scope.site_of(url):
         _check(policy, url, site)
-        return _queue(conn, url, site)
+        return queue_page(conn, url, site)
     return add_sites(conn, [parse_site(url)])[0]
 
 
@@ -126,7 +126,8 @@ def _check(policy: Policy, url: str, site: Site) -> None:
         )
 
 
-def _queue(conn: Connection, url: str, site: Site, rested: int = 0) -> Receipt:
+def queue_page(conn: Connection, url: str, site: Site, rested: int = 0) -> Receipt:
+    """Queue a URL that the rules allow ahead of the rest, and say when it will be fetched."""
     lock_writers(conn)
     queue_first(conn, url, site, "submission", rested)
     seconds = scalar(

@@ -23,6 +23,7 @@ class Reason(StrEnum):
     EQUAL = "equal to another page"
     NOINDEX = "noindex"
     TAKEN_DOWN = "taken down"
+    REMOVED = "removed through the API"
 
     # Found while reading a body.
     NO_TEXT = "no text"

@@ -115,6 +115,8 @@ class _Worker:
         end_with_peer(pipe.fileno())
         threading.Thread(target=_receive, args=(pipe, self._messages), daemon=True).start()
         threading.Thread(target=_tend, args=tending, daemon=True).start()
+        if not self._is_crawling:  # a crawl has better uses for its first moments
+            _load_tables()
 
     def run(self) -> None:
         due_at = sweep_at = time.monotonic() + SWEEP_SECONDS

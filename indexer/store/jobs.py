@@ -21,12 +21,13 @@ class Job(StrEnum):
 
 def request_job(conn: Connection, job: Job) -> None:
     """The worker hears of it when the transaction commits, or else when it next starts."""
-    run(
-        conn,
-        f"""INSERT INTO jobs VALUES (%(kind)s, txid_current()) ON CONFLICT DO NOTHING;
-            NOTIFY {CHANNEL}""",
-        kind=job.value,
-    )
+    statement = "INSERT INTO jobs VALUES (%(kind)s, txid_current()) ON CONFLICT DO NOTHING"
+    run(conn, statement, kind=job.value)
+    wake_worker(conn)
+
+
+def wake_worker(conn: Connection) -> None:
+    run(conn, f"NOTIFY {CHANNEL}")
 
 
 def waiting_jobs(conn: Connection) -> dict[Job, list[int]]:

@@ -3,11 +3,10 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, update
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection
 
 from indexer.base.messages import Message, duration
-from indexer.store.schema.visitors import throttles
+from indexer.store.copy import run
 
 
 class RateLimit(NamedTuple):
@@ -19,26 +18,31 @@ class RateLimit(NamedTuple):
 
     def spend(self, conn: Connection, visitor: int) -> int:
         """Count an attempt. Return 0 if it may go ahead, or else the seconds to wait."""
-        conn.execute(delete(throttles).where(throttles.c.expires_at < func.now()))
-        attempts, left = conn.execute(
-            insert(throttles)
-            .values(
-                action=self.action, visitor=visitor, attempts=1, expires_at=func.now() + self.window
-            )
-            .on_conflict_do_update(
-                constraint=throttles.primary_key, set_={"attempts": throttles.c.attempts + 1}
-            )
-            .returning(throttles.c.attempts, throttles.c.expires_at - func.now())
-        ).one()
-        return 0 if attempts <= self.attempts else int(left.total_seconds()) + 1
+        [row] = run(
+            conn,
+            """DELETE FROM throttles WHERE expires_at < now();
+               INSERT INTO throttles AS t (action, visitor, attempts, expires_at)
+               VALUES (%(action)s, %(visitor)s, 1, now() + %(window)s)
+               ON CONFLICT (action, visitor) DO UPDATE SET attempts = t.attempts + 1
+               RETURNING attempts, expires_at - now() AS time_left""",
+            action=self.action,
+            visitor=visitor,
+            window=self.window,
+        )
+        return 0 if row.attempts <= self.attempts else int(row.time_left.total_seconds()) + 1
 
     def refund(self, conn: Connection, visitor: int) -> None:
         """Take back one attempt, and no more: a right password must not excuse wrong ones."""
-        spent = update(throttles).filter_by(action=self.action, visitor=visitor)
-        conn.execute(spent.values(attempts=throttles.c.attempts - 1))
+        run(
+            conn,
+            """UPDATE throttles SET attempts = attempts - 1
+               WHERE action = %(action)s AND visitor = %(visitor)s""",
+            action=self.action,
+            visitor=visitor,
+        )
 
     def lift(self, conn: Connection) -> None:
-        conn.execute(delete(throttles).filter_by(action=self.action))
+        run(conn, "DELETE FROM throttles WHERE action = %(action)s", action=self.action)
 
 
 def too_many_attempts(wait_seconds: int) -> Message:

@@ -1,4 +1,4 @@
-"""The console's accounts, and the changes that anyone has made."""
+"""The console's accounts, API keys, and the changes that anyone has made."""
 
 from sqlalchemy import BigInteger, ForeignKey, Integer, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
@@ -23,6 +23,24 @@ sign_ins = Table(
     column("expires_at", Moment, "When its holder must sign in again."),
     column("account", Text, "Who signed in.", ForeignKey("accounts.name", ondelete="CASCADE")),
     comment="Browsers that are signed in to the console.",
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    column("id", Integer, "The key's number.", primary_key=True),
+    column("name", Text, "What the operator calls it.", unique=True),
+    column("digest", Text, "SHA-256 of the key.", unique=True),
+    column(
+        "site_id",
+        Integer,
+        "Its site; null for all.",
+        ForeignKey("sites.id", ondelete="CASCADE"),
+        null=True,
+    ),
+    column("added_at", Moment, "When it was added.", default="now()"),
+    column("used_at", Moment, "When it was last used.", null=True),
+    comment="Keys for the push API.",
 )
 
 audit_log = Table(

@@ -1,4 +1,4 @@
-"""The list of accounts, and each holder's own password."""
+"""The lists of accounts and API keys, and each holder's own password."""
 
 from flask import Blueprint, g, request, session
 from flask.typing import ResponseReturnValue
@@ -6,7 +6,7 @@ from flask_babel import gettext
 
 from indexer.admin.sites import find_site, list_sites
 from indexer.base.errors import ZhusouError
-from webapp.auth import accounts
+from webapp.auth import accounts, keys
 from webapp.auth.accounts import Role
 from webapp.auth.sign_ins import sign_in
 from webapp.console.forms import METHODS, act, page
@@ -18,9 +18,14 @@ pages = Blueprint("accounts", __name__)
 
 @pages.route("/accounts", methods=METHODS)
 def show() -> ResponseReturnValue:
-    act(save=_save, reset=_reset, remove=_remove)
+    act(save=_save, reset=_reset, remove=_remove, add_key=_add_key, remove_key=_remove_key)
     with transaction() as conn:
-        return page("accounts", accounts=accounts.list_accounts(conn), sites=list_sites(conn))
+        return page(
+            "accounts",
+            accounts=accounts.list_accounts(conn),
+            keys=keys.list_keys(conn),
+            sites=list_sites(conn),
+        )
 
 
 @pages.route("/password", methods=METHODS)
@@ -53,6 +58,19 @@ def _remove() -> str:
     with transaction() as conn:
         accounts.remove_account(conn, request.form["account"])
     return str(gettext("The account is removed."))
+
+
+def _add_key() -> None:
+    name, site = request.form["key"], request.form.get("key_site")
+    with transaction() as conn:
+        secret = keys.add_key(conn, name, find_site(conn, site).id if site else None)
+    g.issued_key = name, secret
+
+
+def _remove_key() -> str:
+    with transaction() as conn:
+        keys.remove_key(conn, request.form["key"])
+    return str(gettext("The key is revoked."))
 
 
 def _change_own_password() -> str:
