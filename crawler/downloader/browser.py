@@ -24,7 +24,7 @@ from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
 from crawler.errors import FetchError, ReleasedError
 from crawler.items import CrawlTask
-from indexer.base.messages import byte_size, duration
+from indexer.base.messages import Message, byte_size, duration
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise
 from indexer.extract.model.document import RawPage
@@ -144,7 +144,9 @@ class Browser:
         named = self._crawler.settings["CHROMIUM_PATH"]
         path = next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
         if path is None:
-            raise FetchError(Reason.NOT_RENDERED, "no Chromium on PATH or at ZHUSOU_CHROMIUM")
+            raise FetchError(
+                Reason.NOT_RENDERED, Message("no Chromium on PATH or at ZHUSOU_CHROMIUM")
+            )
         # The handler starts with the engine, which is long past, so it gets signals of its own.
         crawler = copy(self._crawler)
         crawler.signals = SignalManager(crawler)

@@ -1,7 +1,6 @@
 """The download handler: one HTTP request, to the addresses that were checked, within limits."""
 
 import asyncio
-import os
 import re
 import socket
 import ssl
@@ -19,6 +18,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
+from crawler.downloader.causes import certificate_cause, connection_cause
 from crawler.downloader.lenient import MendedResponse
 from crawler.downloader.session import Session
 from crawler.downloader.tls import UNKNOWN_ISSUER, CertificateSeen, UnknownIssuerError
@@ -190,7 +190,7 @@ def _fetch_error(error: Exception, proxy: URL | None) -> Exception:
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         if isinstance(error.certificate_error, CertificateSeen):
             return error.certificate_error
-        cause = getattr(error.certificate_error, "verify_message", None)
+        cause = certificate_cause(error.certificate_error)
         if getattr(error.certificate_error, "verify_code", None) in UNKNOWN_ISSUER:
             return UnknownIssuerError(cause)
         return FetchError(Reason.CERTIFICATE, cause, host_is_down=True)
@@ -199,29 +199,24 @@ def _fetch_error(error: Exception, proxy: URL | None) -> Exception:
             Reason.NO_CONNECTION, Message("no answer in %(time)s", time=duration(CONNECT_SECONDS))
         )
     if isinstance(error, aiohttp.ClientSSLError):
-        cause = str(getattr(error.os_error, "reason", None) or _cause(error.os_error))
+        cause = str(getattr(error.os_error, "reason", None) or connection_cause(error.os_error))
         return FetchError(Reason.TLS, cause.lower().replace("_", " "))
     if isinstance(error, aiohttp.ClientConnectorError):
-        cause = os.strerror(error.errno) if error.errno else _cause(error.os_error)
+        cause = connection_cause(error.os_error)
         if proxy and isinstance(error, aiohttp.ClientProxyConnectionError):
             return _proxy_error(proxy, cause)
         return FetchError(Reason.NO_CONNECTION, cause)
-    return FetchError(Reason.BAD_ANSWER, _cause(error))
+    return FetchError(Reason.BAD_ANSWER, connection_cause(error))
 
 
 def _proxy_error(proxy: URL, cause: str) -> FetchError:
-    return FetchError(Reason.PROXY, f"{proxy.host_port_subcomponent}: {cause}", host_is_down=True)
+    detail = Message("%(name)s: %(cause)s", name=proxy.host_port_subcomponent, cause=cause)
+    return FetchError(Reason.PROXY, detail, host_is_down=True)
 
 
 def header(response: Response, name: str) -> str:
     """Return a header's values, one to a line, with each byte as one character."""
     return b"\n".join(response.headers.getlist(name)).replace(b"\0", b"").decode("latin-1")
-
-
-def _cause(error: BaseException) -> str:
-    said = getattr(error, "message", None)
-    text = said if isinstance(said, str) else str(error)
-    return ascii(" ".join(text.split())[:200])[1:-1] or type(error).__name__
 
 
 _STATUSES = (301, 302, 303, 307, 308)

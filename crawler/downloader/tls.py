@@ -51,7 +51,7 @@ class TlsContexts:
         try:
             self._new(is_old=False)
         except ssl.SSLError:
-            raise ZhusouError(f"{name} names no cipher that OpenSSL has") from None
+            raise ZhusouError("%(name)s names no cipher that OpenSSL has", name=name) from None
         self.trusting = cache(self._trusting)
 
     def peeking(self, is_old: bool) -> ssl.SSLContext:
@@ -92,5 +92,7 @@ class _Peek(ssl.SSLObject):
 
 def _version(settings: Settings, name: str) -> ssl.TLSVersion | None:
     if settings[name] and settings[name] not in _VERSIONS:
-        raise ZhusouError(f"{name} must be one of {', '.join(_VERSIONS)}")
+        raise ZhusouError(
+            "%(name)s must be one of %(choices)s.", name=name, choices=", ".join(_VERSIONS)
+        )
     return _VERSIONS.get(settings[name])

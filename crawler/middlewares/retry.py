@@ -14,6 +14,7 @@ from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header
 from crawler.errors import BarredError, FetchError
+from indexer.base.messages import Message, duration
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.ledger.scope import Site
@@ -73,7 +74,8 @@ class RetryMiddleware:
         asked = error.wait_seconds
         if asked is not None and asked + meta.get("waited", 0) > MAX_WAIT_SECONDS:
             health.put_offs += 1
-            error.reason, error.detail = Reason.RETRY_AFTER, f"Retry-After: {asked:.0f} seconds"
+            error.reason = Reason.RETRY_AFTER
+            error.detail = Message("Retry-After: %(time)s", time=duration(asked))
             error.host_is_down = health.put_offs > 1
             if asked <= MAX_WAIT_SECONDS:
                 self._throttle.hold(self._throttle.host_slot(host), asked)

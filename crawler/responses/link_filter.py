@@ -4,6 +4,7 @@ import re
 
 from crawler.context import CrawlContext
 from crawler.items import CrawlTask, Outlink
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.extract.model.document import LinkKind
@@ -70,7 +71,10 @@ def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None
                 return None
             if host in crawl.left_out or len(crawl.left_out) < _MAX_LEFT_OUT:
                 crawl.left_out[host] += 1
-        found.kind, found.refusal = UrlKind.PAGE, Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
+        found.kind, found.refusal = (
+            UrlKind.PAGE,
+            Refusal(Reason.OUT_OF_SCOPE, Message("no site covers it")),
+        )
         return found
     if site.private and not scope.sites.get(job.site.id, job.site).private:
         return None

@@ -12,6 +12,7 @@ from crawler.downloader.http import location_of
 from crawler.errors import BarredError
 from crawler.items import CrawlTask, FetchResult, Outlink
 from crawler.responses.link_filter import admit, is_attachment
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of, host_of, normalise, registrable_domain
 from indexer.ledger.frontier import UrlKind
@@ -79,7 +80,9 @@ class Redirects:
         job = outcome.job
         target = outcome.redirect_to = normalise(location)
         if target is None:
-            return outcome.end(State.FAILED, Reason.BAD_ANSWER, "a redirect that is not to http(s)")
+            return outcome.end(
+                State.FAILED, Reason.BAD_ANSWER, Message("a redirect that is not to http(s)")
+            )
         if is_login(target) and not is_login(job.url):
             if job.is_first_start:
                 return outcome.fail(Reason.LOGIN, target)
@@ -89,7 +92,11 @@ class Redirects:
         if target == job.url or job.trail.count(target) > 1:
             return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, target)
         if len(job.trail) >= self._max_steps:
-            return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, f"{self._max_steps} redirects")
+            return outcome.end(
+                State.FAILED,
+                Reason.REDIRECT_LOOP,
+                Message("%(count)s redirects", count=self._max_steps),
+            )
         if job.is_first_start and crawl.scope.site_of(target) is None:
             if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
                 return outcome.fail(Reason.OTHER_DOMAIN, target)

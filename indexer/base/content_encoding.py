@@ -2,6 +2,8 @@
 
 from io import BytesIO
 
+from indexer.base.messages import Message
+
 
 def decode_content(body: bytes, encoding: str, limit: int) -> bytes:
     """Return at most `limit` bytes of the content, or raise ValueError if it is damaged."""
@@ -14,4 +16,6 @@ def decode_content(body: bytes, encoding: str, limit: int) -> bytes:
     try:
         return response.read(limit, decode_content=True)
     except DecodeError:
-        raise ValueError(f"its body is not valid {encoding[:40]}") from None
+        raise ValueError(
+            Message("its body is not valid %(encoding)s", encoding=encoding[:40])
+        ) from None

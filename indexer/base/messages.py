@@ -1,6 +1,7 @@
 """Text for people that is made far from the page that shows it, before its language is known."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from functools import partial
 from typing import Any, Self
 
@@ -40,6 +41,8 @@ def as_text(value: object) -> str:
     """Return a value as people read it. A message stays one, also from inside an exception."""
     if isinstance(value, Exception) and value.args and isinstance(value.args[0], Message):
         return value.args[0]
+    if isinstance(value, StrEnum):  # a reason or a state
+        return Message(value.value)
     if isinstance(value, int | float) and not isinstance(value, bool):
         return f"{value:,f}".rstrip("0").rstrip(".")
     return value if isinstance(value, Message) else str(value)

@@ -104,7 +104,7 @@ def parse_address(typed: str) -> str:
         text = "http://" + text
     url = normalise(text)
     if url is None:
-        raise ZhusouError(f"{typed[:200]!r} is not an http or https address")
+        raise ZhusouError("%(text)s is not an http or https address", text=repr(typed[:200]))
     return url
 
 

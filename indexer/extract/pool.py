@@ -190,7 +190,9 @@ class ParserPool:
             if process.read([_HARMLESS], READ_SECONDS) is not None:
                 return process
             status = self._stop(process)
-        raise ZhusouError(f"the processes that read pages die as they start, with status {status}")
+        raise ZhusouError(
+            "the processes that read pages die as they start, with status %(status)s", status=status
+        )
 
     def _stop(self, process: _Process) -> int:
         self._running.discard(process)

@@ -2,7 +2,9 @@
 
 from importlib.util import find_spec
 
-NO_RENDER_EXTRA = (
+from indexer.base.messages import Message
+
+NO_RENDER_EXTRA = Message(
     "rendering needs the render extra: in Zhusou's folder, run `scripts/install render`"
     " or `pip install '.[render]'`"
 )

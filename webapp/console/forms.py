@@ -11,6 +11,7 @@ from werkzeug import Response
 
 from indexer.admin.erasing import WouldErase, erasing_at_most
 from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
 from webapp.ui.i18n import translated
 from webapp.ui.templating import here
 
@@ -50,7 +51,7 @@ def act(**actions: Callable[[], str | None]) -> None:
     if request.method != "POST":
         return
     if (action := actions.get(request.form.get("action", ""))) is None:
-        abort(400, "The form names no action.")
+        abort(400, Message("The form names no action."))
     try:
         message = action()
     except AskFirst as question:

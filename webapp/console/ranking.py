@@ -75,8 +75,9 @@ def _save_weights() -> str:
 def _pin() -> str:
     query, url = query_key(request.form["query"]), parse_address(request.form["url"])
     if not 0 < len(query) <= MAX_PINNED_QUERY_LENGTH:
-        message = gettext("Give a query of up to %(n)d characters.", n=MAX_PINNED_QUERY_LENGTH)
-        raise ZhusouError(message)
+        raise ZhusouError(
+            "Give a query of up to %(limit)s characters.", limit=MAX_PINNED_QUERY_LENGTH
+        )
     with transaction() as conn:
         require_own_url(conn, url)
         if not conn.scalar(select(exists().where(urls.c.url == url))):

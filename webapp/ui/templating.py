@@ -13,9 +13,10 @@ from werkzeug.sansio.utils import host_is_trusted
 
 from indexer.analysis.masking import mask
 from indexer.base.hashing import hash_text
+from indexer.base.messages import byte_size
 from indexer.base.urls import readable
 from webapp.core.services import current_visitor
-from webapp.ui import labels
+from webapp.ui import labels, stored_text
 from webapp.ui.i18n import LANGUAGES, language, translated
 from webapp.ui.look import current_look
 
@@ -40,7 +41,10 @@ def init_app(app: Flask) -> None:
         crumbs=crumbs,
         moment=moment,
         number="{:,}".format,
+        detail=stored_text.detail,
+        filesizeformat=lambda count: translated(byte_size(count)),
         label=labels.label,
+        reason=stored_text.reason,
         translated=translated,
     )
 

@@ -98,6 +98,8 @@ class SearchApi:
     def _suggest(self, given: Parameters, visitor: Visitor) -> Any:
         prefix = given.get("q", "")
         if len(quote_plus(prefix)) > MAX_QUERY_BYTES:
-            raise BadQuery(f"A query may be {MAX_QUERY_BYTES:,} bytes once URL-encoded.")
+            raise BadQuery(
+                "A query may be %(limit)s bytes once URL-encoded.", limit=MAX_QUERY_BYTES
+            )
         found = self._services.searcher.suggest(prefix, visitor.insider) if prefix.strip() else []
         return [prefix, found] if given.flag("opensearch") else {"suggestions": found}

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 from sqlalchemy import exists, func, insert, literal, select
 
+from indexer.base.messages import Message
 from indexer.store.schema.crawl import urls
 from indexer.store.schema.visitors import clicks
 from webapp.core.query_log import add_to_counters, logged_spelling
@@ -32,7 +33,7 @@ def report() -> ResponseReturnValue:
             request.args.get("token", ""), max_age=int(TOKEN_LIFE.total_seconds())
         )
     except BadData:
-        abort(400, "The click's token is not valid.")
+        abort(400, Message("The click's token is not valid."))
     if services().keeps_logs:
         _record(query, page_id, position, visitor)
     return "", 204

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import select
 
 from indexer.admin.status import load_status
+from indexer.base.messages import Message
 from indexer.store.schema.visitors import counters
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE
 from webapp.core.query_log import LATENCY_COUNTERS
@@ -33,7 +34,7 @@ def health() -> ResponseReturnValue:
 @pages.get("/metrics")
 def metrics() -> Response:
     if not current_visitor().monitor:
-        abort(403, "Only the networks in the setting web.metrics_networks may read the metrics.")
+        abort(403, Message("Only the networks in web.metrics_networks may read the metrics."))
     services().query_log.flush()
     return Response(generate_latest(_Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 

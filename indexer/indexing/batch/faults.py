@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.indexing.batch.pending import PendingPage
 from indexer.store.copy import run
@@ -43,10 +44,13 @@ class Faults:
         """Raise an error if any page was set aside since the last report."""
         found, self._found, self.in_a_row = self._found, [], 0
         if found:
-            others = f" and {len(found) - 1:,} more" if len(found) > 1 else ""
+            pages = found[0]
+            if len(found) > 1:
+                pages = Message("%(first)s and %(count)s more", first=pages, count=len(found) - 1)
             raise ZhusouError(
-                f"a fault in Zhusou kept {found[0]}{others} from being indexed;"
-                " earlier versions stay searchable"
+                "a fault in Zhusou kept %(pages)s from being indexed;"
+                " earlier versions stay searchable",
+                pages=pages,
             )
 
 
