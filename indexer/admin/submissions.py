@@ -67,11 +67,7 @@ def queue_seeds(conn: Connection, typed: Sequence[str], *, has_peers: bool = Fal
     return Seeds(starts | pages, [notice for one in added for notice in one.notices])
 
 
-def submit(conn: Connection, typed: str, *, insider: bool = True) -> SubmissionResult:
-    return _submit(conn, typed, insider=insider).result
-
-
-def _submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:
+def submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:
     """Queue a URL inside a known site; keep any other for the operator, unfetched.
 
     To a visitor who is no insider, an internal URL is an unknown one.

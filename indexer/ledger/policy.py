@@ -42,7 +42,8 @@ class Policy:
         self._public_sites = {
             site.id: site.scopes
             for site in scope.sites.values()
-            if not site.internal and not all(map(self._marks.cover, site.starts))
+            if not site.internal
+            and not all(self._marks.cover(f"http://{scope}/") for scope in site.scopes)
         }
 
     @classmethod

@@ -79,3 +79,11 @@ def test_no_lease_is_given_while_the_rules_are_being_changed(database, column):
         save_setting(conn, "web.name", "甲")
         assert column(lease) == {False}
     assert column(lease) == {True}
+
+
+def test_an_internal_start_page_makes_no_site_internal(do):
+    domain = do(add_site, "*.a.test")
+    do(save_setting, "privacy.internal_paths", "www.a.test/ a.test/")
+    policy = do(Policy.load)
+    assert policy.is_internal("http://www.a.test/", domain.id)
+    assert not policy.is_internal("http://lib.a.test/", domain.id)

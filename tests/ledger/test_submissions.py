@@ -10,19 +10,22 @@ from indexer.admin.submissions import (
     submit,
 )
 from indexer.base.errors import ZhusouError
+from indexer.base.reasons import Reason
 
 QUEUED = "SELECT url FROM urls JOIN frontier ON url_id = id"
 
 
 def test_an_address_inside_a_site_is_queued_unless_a_rule_bars_it(do, column):
     do(add_site, "a.test", exclude=["/admin"])
-    assert do(submit, "a.test/new#top") == SubmissionResult.QUEUED
-    assert do(submit, "a.test/admin") == SubmissionResult.REFUSED
+    assert do(submit, "a.test/new#top").result == SubmissionResult.QUEUED
+    assert do(submit, "a.test/admin").result == SubmissionResult.REFUSED
     assert column(QUEUED) == {"http://a.test/", "http://a.test/new"}
 
 
 def test_any_other_waits_for_the_operator(do, column):
-    assert {do(submit, url) for url in ("b.test", "b.test", "c.test")} == {SubmissionResult.WAITING}
+    assert {do(submit, url).result for url in ("b.test", "b.test", "c.test")} == {
+        SubmissionResult.WAITING
+    }
     assert column("SELECT url FROM urls") == set()
     rejected, accepted = do(list_submissions)
     assert accepted.times == 2
@@ -34,7 +37,7 @@ def test_any_other_waits_for_the_operator(do, column):
 
 def test_an_outsider_cannot_aim_the_crawler_at_an_internal_site(do, column):
     do(add_site, "intranet.test")
-    assert do(submit, "intranet.test/reboot", insider=False) == SubmissionResult.WAITING
+    assert do(submit, "intranet.test/reboot", insider=False).result == SubmissionResult.WAITING
     assert column(QUEUED) == {"http://intranet.test/"}
 
 
@@ -46,6 +49,8 @@ def test_a_page_is_queued_again_however_lately_it_was_fetched(do, column):
     column(fetched)
     do(submit, "a.test/new")
     assert column(QUEUED) == {"http://a.test/new"}
+    column(f"DELETE FROM frontier; UPDATE urls SET reason = '{Reason.RETRY_AFTER}' RETURNING url")
+    assert do(submit, "a.test/new").message.endswith("due in 24 hours.")
 
 
 def test_the_operator_is_told_when_a_rule_bars_a_seed_or_a_submission(do):

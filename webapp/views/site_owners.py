@@ -31,16 +31,12 @@ def submit() -> ResponseReturnValue:
         return _refusal(cause), 429, [("Retry-After", str(wait))]
     with transaction() as conn:
         try:
-            answer = submissions.submit(conn, url, insider=visitor.insider)
+            receipt = submissions.submit(conn, url, insider=visitor.insider)
         except ZhusouError as error:
             return _refusal(translated(error)), 400
-    if answer is SubmissionResult.REFUSED:
-        return _refusal(gettext("The operator has ruled this address out.")), 403
-    if answer is SubmissionResult.QUEUED:
-        outcome = gettext("Thank you. The page is queued for the crawler.")
-    else:
-        outcome = gettext("Thank you. The address is waiting for the operator's approval.")
-    return render_template("submit.html", outcome=outcome)
+    if receipt.result is SubmissionResult.REFUSED:
+        return _refusal(translated(receipt.message)), 403
+    return render_template("submit.html", outcome=translated(receipt.message))
 
 
 @pages.get("/opensearch.xml")

@@ -21,6 +21,8 @@ def command(url: str, undo: bool, page: bool, yes: bool) -> None:
     from indexer.store.database import open_database
     from zhusou.erasing import count_first
 
+    if page and url.endswith("*"):
+        raise click.UsageError("--page takes one URL, with no *.")
     with open_database() as database:
         if undo:
             with database.engine.begin() as conn:
