@@ -1,6 +1,6 @@
 import re
 
-from tests.webapp.support import PASSWORD, Web, fields_of
+from tests.webapp.support import OUTSIDE, PASSWORD, Web, fields_of
 from webapp.auth.accounts import first_password
 from webapp.core.rate_limit import LOGIN
 
@@ -84,3 +84,11 @@ def test_a_right_password_excuses_no_wrong_one(make_web):
     for _ in range(LOGIN.attempts - 1):
         web.sign_in("guess", name="nobody")
     assert [web.sign_in(typed).status_code for typed in (PASSWORD, "x", "y")] == [302, 403, 429]
+
+
+def test_another_sites_cookie_in_gbk_breaks_no_page(web):
+    client = web.app.test_client(use_cookies=False)
+    cookies = "user=张三; zhusou_insider=x".encode("gbk").decode("latin-1")
+    for path in ("/", "/admin/login", "/api/search?q=a"):
+        environ = {"HTTP_COOKIE": cookies, "REMOTE_ADDR": OUTSIDE}
+        assert client.get(path, environ_overrides=environ).status_code == 200

@@ -25,7 +25,7 @@ def test_clients_that_stall_in_mid_body_hold_no_thread(database, tmp_path):
         stalled = [socket.create_connection(("127.0.0.1", server.port), 60) for _ in framings]
         for client, (start, _) in zip(stalled, framings, strict=True):
             client.sendall((head + start).encode())
-        for path in ("/", "/api/search?q=a", "/healthz"):
+        for path in ("/", "/api/search?q=a", "http://localhost/healthz"):
             assert server.get(path)[0] == 200
         for client, (_, rest) in zip(stalled[:4], framings, strict=False):
             client.sendall(rest.encode())
@@ -71,6 +71,7 @@ def test_a_body_is_bounded_in_size_and_time(monkeypatch):
     server, large = bridge.Bridge(echo, ()), bytes(100_000)
     monkeypatch.setattr(bridge, "MAX_BODY_BYTES", 250_000)
     assert ask(server, pieces=[large] * 3)[0] == 413
+    assert ask(server, headers=[(b"content-length", b"250001")])[0] == 413
     monkeypatch.setattr(bridge, "MAX_SPOOLED_BYTES", 150_000)
     assert ask(server, pieces=[large] * 2)[0] == 503
     assert ask(server, pieces=[large, b"!"]) == (200, large + b"!")

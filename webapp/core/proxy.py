@@ -28,6 +28,9 @@ class Gateway:
         if environ.get("HTTP_X_FORWARDED_PROTO", "").startswith("https"):
             environ["wsgi.url_scheme"] = "https"
         environ["QUERY_STRING"] = in_utf8(environ.get("QUERY_STRING", ""))
+        # A sibling site's cookie may be in GBK, which Werkzeug fails on. Ours are all ASCII.
+        if not (cookies := environ.get("HTTP_COOKIE", "")).isascii():
+            environ["HTTP_COOKIE"] = cookies.encode("ascii", "replace").decode()
         app = self._shortcuts.get(environ["PATH_INFO"], self._app)
         outside = statement_seconds.set(VISITOR_SECONDS)
         try:

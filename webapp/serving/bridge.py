@@ -79,6 +79,7 @@ class Bridge:
         if length > MAX_QUERY_STRING_BYTES:
             raise _Refusal(414, f"The URL is too long; a query may be {MAX_QUERY_BYTES:,} bytes.")
         if "CONTENT_LENGTH" in environ or environ.pop("HTTP_TRANSFER_ENCODING", None):
+            _check_size(int(environ.get("CONTENT_LENGTH", "0").partition(",")[0]))
             with SpooledTemporaryFile(_MEMORY_BODY_BYTES) as body:
                 try:
                     await self._read_body(receive, body)
@@ -98,8 +99,7 @@ class Bridge:
             async with asyncio.timeout(BODY_SECONDS):
                 while (event := await receive())["type"] == "http.request":
                     self._spooled_bytes += body.write(event["body"])
-                    if body.tell() > MAX_BODY_BYTES:
-                        raise _Refusal(413, f"A request may be {MAX_BODY_BYTES >> 20} MiB.")
+                    _check_size(body.tell())
                     if body.tell() > _MEMORY_BODY_BYTES and self._spooled_bytes > MAX_SPOOLED_BYTES:
                         raise _Refusal(503, "Too many large requests are arriving; try again.")
                     if not event["more_body"]:
@@ -137,11 +137,19 @@ class Bridge:
         return _Response(head[0], head[1], b"".join(pieces))
 
 
+def _check_size(body_bytes: int) -> None:
+    if body_bytes > MAX_BODY_BYTES:
+        raise _Refusal(413, f"A request may be {MAX_BODY_BYTES >> 20} MiB.")
+
+
 def _environ(scope: Event) -> WSGIEnvironment:
+    path = scope["raw_path"]
+    if not path.startswith(b"/"):  # a whole URL, as is sent to proxies
+        path = b"/" + b"".join(path.split(b"/", 3)[3:])
     environ = {
         "REQUEST_METHOD": scope["method"],
         "SCRIPT_NAME": "",
-        "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
+        "PATH_INFO": unquote_to_bytes(path).decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_PROTOCOL": "HTTP/" + scope["http_version"],
         "SERVER_NAME": scope["server"][0],
