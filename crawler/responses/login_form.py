@@ -1,11 +1,13 @@
 """Finding a page's login form, and filling it in as a browser would."""
 
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import urlencode, urljoin
 
 from lxml import etree, html
 from w3lib.encoding import html_to_unicode
 
+from indexer.base.urls import resolve
 from indexer.extract.model.document import RawPage
 
 _TYPED = ("text", "email", "tel", "number")
@@ -34,6 +36,7 @@ def find_login_form(page: RawPage) -> LoginForm | None:
         root = html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:
         return None
+    _adopt_strays(root)
     for form in sorted(root.forms, key=_is_invisible):
         inputs = [each for each in form.iter("input") if each.name and not _is_disabled(each)]
         inputs = [each for each in inputs if not _is_invisible(each)] or inputs
@@ -41,17 +44,28 @@ def find_login_form(page: RawPage) -> LoginForm | None:
         if len(passwords) != 1:
             continue
         users = [each for each in inputs[: inputs.index(passwords[0])] if each.type in _TYPED]
-        base = urljoin(page.url, root.xpath("string(//base/@href)"))
+        base = resolve(page.url, root.xpath("string(//base/@href)")) or page.url
         action = form.get("action", "").strip()
+        try:
+            action = urljoin(base, action) if action else page.url
+        except ValueError:
+            continue
         return LoginForm(
             root.xpath("string(//title)"),
-            urljoin(base, action) if action else page.url,
+            action,
             "utf-8" if encoding.startswith("utf") else encoding,
             users[-1].name if users else None,
             passwords[0].name,
             [(name, value or "") for name, value in form.form_values()] + _button(form),
         )
     return None
+
+
+def _adopt_strays(root: html.HtmlElement) -> None:
+    """A stray end tag closes a form before its fields, which browsers still give to it."""
+    for form in root.xpath("//form[not(.//input[not(@type = 'hidden')])]"):
+        controls = form.xpath("following::*[self::form or self::input or self::select]")
+        form.extend(list(takewhile(lambda each: each.tag != "form", controls)))
 
 
 def _button(form: html.FormElement) -> list[tuple[str, str]]:
