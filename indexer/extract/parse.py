@@ -11,8 +11,8 @@ from w3lib.encoding import html_to_unicode
 
 from indexer.base.reasons import Reason
 from indexer.extract.content.classifier import says_little
-from indexer.extract.file_types import ARCHIVE_TYPES, claimed_type, format_of, shown_type
 from indexer.extract.formats.errors import Unreadable
+from indexer.extract.formats.file_types import ARCHIVE_TYPES, claimed_type, format_of, shown_type
 from indexer.extract.formats.mht import read_mht
 from indexer.extract.html.directives import obey_robots_headers
 from indexer.extract.html.gates import is_garbled

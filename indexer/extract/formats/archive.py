@@ -11,8 +11,8 @@ from functools import partial
 from typing import NamedTuple
 
 from indexer.base.reasons import Reason
-from indexer.extract.file_types import ZIP
 from indexer.extract.formats.errors import Unreadable, blaming_the_file
+from indexer.extract.formats.file_types import ZIP
 from indexer.extract.metadata.titles import decode_name
 from indexer.extract.model.document import ParsedDocument, Style, TextBlock
 from indexer.extract.model.pictures import NO_PAGE
@@ -130,7 +130,7 @@ def _other_members(content: bytes) -> Iterator[_Member]:
     """A member can be read only until the next is asked for."""
     if not find_library("archive"):
         raise Unreadable(Reason.UNSUPPORTED)
-    import libarchive  # type: ignore[import-untyped]
+    import libarchive
 
     with blaming_the_file(), libarchive.memory_reader(content) as archive:
         for entry in archive:

@@ -1,7 +1,7 @@
 """The reader of each format. Imported on first use, as their libraries are large."""
 
-from indexer.extract.file_types import ARCHIVE_TYPES
 from indexer.extract.formats.archive import ReadFile, read_archive
+from indexer.extract.formats.file_types import ARCHIVE_TYPES
 from indexer.extract.formats.ofd import read_ofd
 from indexer.extract.formats.office import read_office
 from indexer.extract.formats.pdf import read_pdf

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from itertools import accumulate
 
-import olefile  # type: ignore[import-untyped]
+import olefile
 
 from indexer.extract.formats.errors import blaming_the_file
 from indexer.extract.formats.numbering import Level

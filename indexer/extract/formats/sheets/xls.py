@@ -5,8 +5,8 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 
-import olefile  # type: ignore[import-untyped]
-import xlrd  # type: ignore[import-untyped]
+import olefile
+import xlrd
 
 from indexer.extract.formats.errors import Unreadable, blaming_the_file
 from indexer.extract.formats.office import read_office
