@@ -32,7 +32,7 @@ def test_everything_runs_at_once_in_pgbouncers_20_sessions_under_repeatable_read
         Database(url) as database,
         serving(database, tmp_path / "log") as server,
         serve_demo() as site,
-        ThreadPoolExecutor(3) as visitors,
+        ThreadPoolExecutor(30) as visitors,
     ):
         crawl = visitors.submit(zhusou, "crawl", site, env=env, check=True)
         paths = [

@@ -5,13 +5,13 @@ from urllib.parse import quote
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from indexer.admin.broken_links import broken_links
 from indexer.admin.sites import list_sites
 from indexer.base.reasons import State
 from indexer.ledger.scope import Site
-from indexer.store.schema.crawl import urls
+from indexer.store.copy import numbers
 from webapp.auth.accounts import Role
 from webapp.console.forms import page
 from webapp.console.paging import paged, paged_list
@@ -19,26 +19,32 @@ from webapp.console.staff.roles import current_account, open_to, require_site, v
 from webapp.core.parameters import Parameters
 from webapp.core.services import transaction
 
+_URLS = """
+    SELECT url, state, reason, detail, fetched_at FROM urls
+    WHERE (%(sites)s IS NULL OR site_id = ANY(%(sites)s::int[]))
+      AND (%(state)s = '' OR state = %(state)s) AND (%(reason)s = '' OR reason = %(reason)s)
+      AND (%(part)s = '' OR strpos(lower(url), lower(%(part)s)) > 0)
+    ORDER BY id"""
+
 pages = Blueprint("ledger", __name__)
 
 
 @pages.get("/addresses")
 @open_to(Role.VIEWER)
 def addresses() -> ResponseReturnValue:
-    found = select(*urls.c["url", "state", "reason", "detail", "fetched_at"]).order_by(urls.c.id)
-    if (site_ids := _chosen_sites()) is not None:
-        found = found.where(urls.c.site_id.in_(site_ids))
-    for name in ("state", "reason"):
-        if value := request.args.get(name):
-            found = found.where(urls.c[name] == value)
-    if part := request.args.get("part", "").strip():
-        found = found.where(urls.c.url.icontains(quote(part, punctuation), autoescape=True))
+    site_ids = _chosen_sites()
+    filters = {
+        "sites": None if site_ids is None else numbers(site_ids),
+        "state": request.args.get("state", ""),
+        "reason": request.args.get("reason", ""),
+        "part": quote(request.args.get("part", "").strip(), punctuation),
+    }
     with transaction() as conn:
         return page(
             "addresses",
             sites=_own_sites(conn),
             states=State,
-            found=paged(conn, found),
+            found=paged(conn, _URLS, **filters),
             may_see=visibility_test(conn),
         )
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from flask import request
-from sqlalchemy import Connection, Select
+from sqlalchemy import Connection
 
+from indexer.store.copy import run
 from webapp.core.parameters import Parameters
 
 ROWS = 50
@@ -17,8 +18,8 @@ class Paged(NamedTuple):
     has_next: bool
 
 
-def paged(conn: Connection, statement: Select[*tuple[Any, ...]]) -> Paged:
-    return _paged(conn.execute(statement.offset(_offset()).limit(ROWS + 1)).all())
+def paged(conn: Connection, query: str, **parameters: Any) -> Paged:
+    return _paged(run(conn, f"{query} OFFSET {_offset()} LIMIT {ROWS + 1}", **parameters))
 
 
 def paged_list(rows: Sequence[Any]) -> Paged:

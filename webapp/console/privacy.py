@@ -3,12 +3,11 @@
 from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
-from sqlalchemy import select
 
 from indexer.admin.settings import count_marked_pages
 from indexer.admin.takedown import lift_takedown, parse_target, take_down
+from indexer.store.copy import run
 from indexer.store.jobs import Job, request_job
-from indexer.store.schema.index import page_entries, takedowns
 from webapp.console.forms import METHODS, act, counting_first, page
 from webapp.console.paging import paged
 from webapp.core.services import transaction
@@ -19,17 +18,16 @@ pages = Blueprint("privacy", __name__)
 @pages.route("/privacy", methods=METHODS)
 def show() -> ResponseReturnValue:
     act(take_down=_take_down, lift=_lift)
-    details = page_entries.c.id_numbers + page_entries.c.mobile_numbers
-    holders = select(*page_entries.c["url", "title", "id_numbers", "mobile_numbers"]).where(
-        details > 0
-    )
+    holders = """SELECT url, title, id_numbers, mobile_numbers FROM page_entries
+                 WHERE id_numbers + mobile_numbers > 0
+                 ORDER BY id_numbers + mobile_numbers DESC, url"""
+    takedowns = "SELECT url, is_prefix, added_at FROM takedowns ORDER BY added_at DESC"
     with transaction() as conn:
-        ordered = select(*takedowns.c["url", "is_prefix", "added_at"])
         return page(
             "privacy",
-            takedowns=conn.execute(ordered.order_by(takedowns.c.added_at.desc())).all(),
+            takedowns=run(conn, takedowns),
             marked=count_marked_pages(conn),
-            holders=paged(conn, holders.order_by(details.desc(), "url")),
+            holders=paged(conn, holders),
         )
 
 

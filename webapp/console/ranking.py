@@ -5,16 +5,14 @@ from urllib.parse import urlencode
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
-from sqlalchemy import Connection, delete, exists, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_address
 from indexer.search.query.ast import query_key
 from indexer.search.types import BadQuery, SearchRequest, Weights
+from indexer.store.copy import run
 from indexer.store.locks import lock_settings
-from indexer.store.schema.crawl import urls
-from indexer.store.schema.index import pins
 from indexer.store.settings import SETTINGS, load_settings, save_setting
 from webapp.auth.accounts import Role
 from webapp.console.edits import changed_fields, edits_to
@@ -34,8 +32,8 @@ def show() -> ResponseReturnValue:
     act(save=_save_weights, preview=_preview, pin=_pin, unpin=_unpin)
     with transaction() as conn:
         saved, may_see = _saved_weights(conn), visibility_test(conn)
-        ordered = select(pins).order_by(pins.c.query, pins.c.added_at)
-        pinned = [pin for pin in conn.execute(ordered).all() if may_see(pin.url)]
+        ordered = run(conn, "SELECT * FROM pins ORDER BY query, added_at")
+        pinned = [pin for pin in ordered if may_see(pin.url)]
     weights = Weights(*(_tried(part, saved[part]) for part in Weights._fields))
     answer = None
     if query := request.args.get("q", "").strip():
@@ -80,14 +78,24 @@ def _pin() -> str:
         )
     with transaction() as conn:
         require_own_url(conn, url)
-        if not conn.scalar(select(exists().where(urls.c.url == url))):
+        if not run(conn, "SELECT FROM urls WHERE url = %(url)s", url=url):
             raise ZhusouError(gettext("This address is not known. Crawl it first."))
-        conn.execute(insert(pins).values(query=query, url=url).on_conflict_do_nothing())
+        run(
+            conn,
+            "INSERT INTO pins (query, url) VALUES (%(query)s, %(url)s) ON CONFLICT DO NOTHING",
+            query=query,
+            url=url,
+        )
     return str(gettext("The page is pinned."))
 
 
 def _unpin() -> str:
     with transaction() as conn:
         require_own_url(conn, request.form["url"])
-        conn.execute(delete(pins).filter_by(query=request.form["query"], url=request.form["url"]))
+        run(
+            conn,
+            "DELETE FROM pins WHERE query = %(query)s AND url = %(url)s",
+            query=request.form["query"],
+            url=request.form["url"],
+        )
     return str(gettext("The pin is removed."))

@@ -8,16 +8,14 @@ from collections import defaultdict, deque
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, delete, func
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection, Engine
 
 from indexer.analysis.masking import mask
 from indexer.base.messages import Message
 from indexer.search.query.ast import query_key
 from indexer.store.audit_log import KEPT_DAYS
 from indexer.store.copy import copy_rows, run
-from indexer.store.schema.staff import audit_log, sign_ins
-from indexer.store.schema.visitors import clicks, counters, queries, throttles
+from indexer.store.schema.visitors import queries
 from indexer.store.settings import SETTINGS, load_settings
 from webapp.core.failures import DATABASE_FAILURES, log_failure
 from webapp.core.visitors import Visitor
@@ -44,18 +42,27 @@ def logged_spelling(query: str) -> str:
 
 def add_to_counters(conn: Connection, amounts: dict[str, float]) -> None:
     # Every worker locks the rows in the same order, so none deadlocks.
-    rows = insert(counters).values(sorted(amounts.items()))
-    total = counters.c.value + rows.excluded.value
-    conn.execute(rows.on_conflict_do_update(index_elements=["name"], set_={"value": total}))
+    run(
+        conn,
+        """INSERT INTO counters AS c (name, value)
+           SELECT * FROM unnest(%(names)s::text[], %(amounts)s::float[]) ORDER BY 1
+           ON CONFLICT (name) DO UPDATE SET value = c.value + excluded.value""",
+        names=list(amounts),
+        amounts=list(amounts.values()),
+    )
 
 
 def expire(conn: Connection) -> None:
-    oldest = func.now() - timedelta(days=load_settings(conn)["privacy.log_days"])
-    for log in (queries, clicks):
-        conn.execute(delete(log).where(log.c.at < oldest))
-    for table in (throttles, sign_ins):
-        conn.execute(delete(table).where(table.c.expires_at < func.now()))
-    conn.execute(delete(audit_log).where(audit_log.c.at < func.now() - timedelta(KEPT_DAYS)))
+    run(
+        conn,
+        """DELETE FROM queries WHERE at < now() - %(logs)s;
+           DELETE FROM clicks WHERE at < now() - %(logs)s;
+           DELETE FROM throttles WHERE expires_at < now();
+           DELETE FROM sign_ins WHERE expires_at < now();
+           DELETE FROM audit_log WHERE at < now() - %(audit)s""",
+        logs=timedelta(days=load_settings(conn)["privacy.log_days"]),
+        audit=timedelta(days=KEPT_DAYS),
+    )
 
 
 def erasure_warning(conn: Connection, typed_days: str) -> Message | None:
@@ -136,7 +143,7 @@ def _row(search: Search) -> tuple[object, ...]:
 
 
 def _write(conn: Connection, batch: list[Search]) -> None:
-    conn.exec_driver_sql("SET LOCAL synchronous_commit = off")
+    run(conn, "SET LOCAL synchronous_commit = off")
     columns = ["query", "visitor", "insider", "total", "took_ms", "filtered", "site"]
     copy_rows(conn, queries, columns, [_row(search) for search in batch if search.query])
     amounts: dict[str, float] = defaultdict(float)

@@ -14,6 +14,7 @@ from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from indexer.store.copy import scalar
 from indexer.store.database import Database, open_database
+from indexer.store.pooler import is_pooled
 from indexer.store.settings import load_settings
 from webapp.app import create_app
 from webapp.auth.accounts import FIRST_ADMIN, first_password
@@ -21,6 +22,9 @@ from webapp.core.failures import DATABASE_FAILURES
 from webapp.core.insiders import withholding_notice
 from webapp.serving.gunicorn_server import listen, run_workers, usable_cores
 from webapp.views.api import SEARCH_PATHS
+
+MAX_WORKERS_BEHIND_POOLER = 3
+"""Each keeps 3 connections, and PgBouncer's default of 20 must leave room for a crawl."""
 
 
 def serve(host: str, port: int) -> None:
@@ -32,6 +36,8 @@ def serve(host: str, port: int) -> None:
             affordable = searchers_within(
                 load_settings(conn)["search.memory_mb"], entries // ENTRY.itemsize
             )
+            if is_pooled(conn.connection.dbapi_connection):
+                affordable = min(affordable, MAX_WORKERS_BEHIND_POOLER)
         _announce(listener, password)
         workers = max(1, min(usable_cores(), affordable))
         with suppress(*DATABASE_FAILURES):

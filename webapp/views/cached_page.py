@@ -4,15 +4,13 @@ import re
 
 from flask import Blueprint, Response, abort, render_template, request
 from markupsafe import Markup
-from sqlalchemy import exists, select
 
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import RECORD_TYPE
 from indexer.extract.parse import decode
+from indexer.store.copy import consistent_read, run
 from indexer.store.raw_pages import load_page
-from indexer.store.schema.crawl import raw_pages, urls
-from indexer.store.schema.index import backlog, page_entries
-from webapp.core.services import current_visitor, services, transaction
+from webapp.core.services import current_visitor, services
 from webapp.views.sanitise import sanitise
 from webapp.views.search import current_form
 
@@ -24,6 +22,12 @@ _POLICY = (
 )
 _READ_WELL = (Reason.CONTENT, Reason.THIN)  # any other page's markup is not what was indexed
 _LINK_OR_MARK = re.compile(r"<a .*?</a>|(<mark>)", re.DOTALL)
+# Newer bytes that wait to be read may turn out to be locked or noarchive.
+_PAGE = """
+    SELECT p.*, r.content_type, r.size, r.fetched_at, u.reason,
+           EXISTS (SELECT FROM backlog WHERE url_id = p.url_id) AS is_waiting
+    FROM page_entries p JOIN raw_pages r USING (url_id) JOIN urls u ON u.id = p.url_id
+    WHERE p.url_id = %(id)s AND NOT p.noarchive"""
 
 pages = Blueprint("snapshot", __name__)
 
@@ -34,22 +38,10 @@ def show(page_id: int) -> Response:
     query = form.words
     if not searcher.is_visible(page_id, current_visitor().insider):
         abort(404)
-    with transaction() as conn:
-        conn.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        page = conn.execute(
-            select(
-                page_entries,
-                *raw_pages.c["content_type", "size", "fetched_at"],
-                urls.c.reason,
-                # Newer bytes that wait to be read may turn out to be locked or noarchive.
-                exists().where(backlog.c.url_id == page_id).label("is_waiting"),
-            )
-            .join(raw_pages, raw_pages.c.url_id == page_entries.c.url_id)
-            .join(urls, urls.c.id == page_entries.c.url_id)
-            .where(page_entries.c.url_id == page_id, ~page_entries.c.noarchive)
-        ).first()
-        if page is None:
+    with consistent_read(services().database.engine) as conn:
+        if not (rows := run(conn, _PAGE, id=page_id)):
             abort(404)
+        [page] = rows
         has_markup = (
             page.file_type == "html"
             and page.content_type != RECORD_TYPE

@@ -5,11 +5,9 @@ from datetime import timedelta
 from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
-from sqlalchemy import exists, func, insert, literal, select
 
 from indexer.base.messages import Message
-from indexer.store.schema.crawl import urls
-from indexer.store.schema.visitors import clicks
+from indexer.store.copy import run
 from webapp.core.query_log import add_to_counters, logged_spelling
 from webapp.core.services import current_visitor, services, transaction
 
@@ -44,16 +42,19 @@ def _serializer() -> URLSafeTimedSerializer:
 
 
 def _record(query: str, page_id: int, position: int, visitor: int) -> None:
-    is_repeat = exists().where(
-        clicks.c.page_id == page_id,
-        clicks.c.query == query,
-        clicks.c.visitor == visitor,
-        clicks.c.at > func.now() - TOKEN_LIFE,
-    )
-    click = select(literal(query), urls.c.id, literal(position), literal(visitor))
-    row = insert(clicks).from_select(
-        ["query", "page_id", "position", "visitor"], click.where(urls.c.id == page_id, ~is_repeat)
-    )
     with transaction() as conn:
-        if conn.scalar(row.returning(clicks.c.id)):
+        is_new = run(
+            conn,
+            """INSERT INTO clicks (query, page_id, position, visitor)
+               SELECT %(query)s, id, %(position)s, %(visitor)s FROM urls WHERE id = %(page)s
+               AND NOT EXISTS (SELECT FROM clicks WHERE page_id = %(page)s AND query = %(query)s
+                               AND visitor = %(visitor)s AND at > now() - %(life)s)
+               RETURNING id""",
+            query=query,
+            page=page_id,
+            position=position,
+            visitor=visitor,
+            life=TOKEN_LIFE,
+        )
+        if is_new:
             add_to_counters(conn, {"clicks": 1})

@@ -4,9 +4,7 @@ import time
 from enum import IntEnum
 from urllib.parse import urlsplit
 
-from sqlalchemy import select
-
-from indexer.store.schema.crawl import sites
+from indexer.store.copy import run
 from webapp.core.services import Services
 from webapp.core.visitors import Visitor
 
@@ -48,10 +46,12 @@ class Origins:
     def _crawled_hosts(self) -> dict[str, Access]:
         if time.monotonic() > self._reread_at:
             with self._services.database.engine.connect() as conn:
-                rows = conn.execute(select(sites.c.url, sites.c.internal).order_by("internal"))
+                rows = run(conn, "SELECT url, internal FROM sites ORDER BY internal")
                 self._hosts = {
-                    urlsplit(url).netloc or url: Access.FULL if internal else Access.PUBLIC
-                    for url, internal in rows
+                    urlsplit(row.url).netloc or row.url: Access.FULL
+                    if row.internal
+                    else Access.PUBLIC
+                    for row in rows
                 }
             self._reread_at = time.monotonic() + REREAD_SECONDS
         return self._hosts

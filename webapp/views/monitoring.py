@@ -8,11 +8,10 @@ from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy import select
 
 from indexer.admin.status import load_status
 from indexer.base.messages import Message
-from indexer.store.schema.visitors import counters
+from indexer.store.copy import run
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE
 from webapp.core.query_log import LATENCY_COUNTERS
 from webapp.core.services import current_visitor, services, transaction
@@ -25,7 +24,7 @@ def health() -> ResponseReturnValue:
     try:
         services().searcher.page_count(current_visitor().insider)
         with transaction() as conn:
-            conn.execute(select(1))
+            run(conn, "SELECT")
     except DATABASE_FAILURES:
         return {"error": UNAVAILABLE}, 503, [RETRY_AFTER]
     return {"status": "ok"}
@@ -42,7 +41,7 @@ def metrics() -> Response:
 class _Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         with transaction() as conn:
-            counted = {row.name: row.value for row in conn.execute(select(counters))}
+            counted = {row.name: row.value for row in run(conn, "SELECT * FROM counters")}
             status = load_status(conn)
 
         within = list(accumulate(counted.get(name, 0) for name in LATENCY_COUNTERS.values()))

@@ -2,25 +2,21 @@
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Text, cast, func, select
 
-from indexer.store.schema.staff import audit_log
 from webapp.console.forms import page
 from webapp.console.paging import paged
 from webapp.core.services import transaction
+
+_ENTRIES = """
+    SELECT * FROM audit_log WHERE (%(source)s = '' OR source = %(source)s)
+    AND strpos(lower(concat_ws(' ', actor, action, details)), lower(%(part)s)) > 0
+    ORDER BY id DESC"""
 
 pages = Blueprint("audit", __name__)
 
 
 @pages.get("/audit")
 def show() -> ResponseReturnValue:
-    entries = select(audit_log).order_by(audit_log.c.id.desc())
-    if source := request.args.get("source"):
-        entries = entries.where(audit_log.c.source == source)
-    if part := request.args.get("part", "").strip():
-        words = func.concat_ws(
-            " ", audit_log.c.actor, audit_log.c.action, cast(audit_log.c.details, Text), type_=Text
-        )
-        entries = entries.where(words.icontains(part, autoescape=True))
+    source, part = request.args.get("source", ""), request.args.get("part", "").strip()
     with transaction() as conn:
-        return page("audit", entries=paged(conn, entries))
+        return page("audit", entries=paged(conn, _ENTRIES, source=source, part=part))
