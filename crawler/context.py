@@ -1,39 +1,38 @@
 """What the components of one crawl share."""
 
 import asyncio
-import math
+import logging
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Self, TypeVar
 
+from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.settings import Settings
+from twisted.python.failure import Failure
 
+from crawler.frontier.prefetch import Prefetcher
 from crawler.frontier.session import FrontierSession
+from crawler.items import FetchResult
 from crawler.politeness import Throttle
 from crawler.processes import WorkerProcesses
 from indexer.base.errors import ZhusouError
+from indexer.base.processes import collect_garbage_rarely
 from indexer.ledger.frontier import Order
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Scope
+from indexer.store.database import failure_cause
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_NUMBERS: dict[str, Callable[[str], float]] = {
-    "CLOSESPIDER_PAGECOUNT": int,
-    "CLOSESPIDER_TIMEOUT": float,
-    "CONCURRENT_REQUESTS": int,
-    "CONCURRENT_REQUESTS_PER_DOMAIN": int,
-    "DEPTH_LIMIT": int,
-    "DOWNLOAD_DELAY": float,
-    "DOWNLOAD_MAXSIZE": int,
-    "DOWNLOAD_TIMEOUT": float,
-    "REDIRECT_MAX_TIMES": int,
-    "RETRY_TIMES": int,
-    "URLLENGTH_LIMIT": int,
-}
+went_idle = object()
+"""A signal: a crawl that never ends has done all that is due, and all of it is searchable."""
+
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 @dataclass(frozen=True)
@@ -65,18 +64,6 @@ class CrawlOptions:
         return cls(tuple(filter(None, seeds)), Order(order), bool(recrawl), bool(forever))
 
 
-def check_numbers(settings: Settings) -> None:
-    """Refuse a `-s` value that is no number where the crawler needs one."""
-    for name, parse in _NUMBERS.items():
-        try:
-            is_valid = 0 <= parse(settings[name]) < math.inf
-        except ValueError:
-            is_valid = False
-        if not is_valid:
-            kind = "a whole number" if parse is int else "a number"
-            raise ZhusouError(f"{name} must be {kind}, 0 or more")
-
-
 class CrawlContext:
     def __init__(self, crawler: Crawler, plan: CrawlOptions, helpers: WorkerProcesses) -> None:
         self.plan = plan
@@ -87,7 +74,14 @@ class CrawlContext:
         self.waiting = 0  # addresses on the frontier, roughly
         self.results = Counter[str]()
         self.left_out = Counter[str]()  # links to each sibling host that no site covers
+        self.window = Prefetcher(self.throttle)
+        self.wants_work = asyncio.Event()
+        self._crawler = crawler
         self._thread = ThreadPoolExecutor(1, "frontier")
+        self._opening: asyncio.Future[None] | None = None
+        self._stopping: asyncio.Task[None] | None = None  # the loop holds tasks only weakly
+        crawler.signals.connect(self._fail_with, signals.spider_error)
+        crawler.signals.connect(self._fail_with, signals.item_error)
 
     @staticmethod
     def of(crawler: Crawler) -> "CrawlContext":
@@ -102,6 +96,61 @@ class CrawlContext:
     def scope(self) -> Scope:
         return self.session.scope
 
-    async def ask(self, method: Callable[..., T], *arguments: object) -> T:
-        """Run one of the frontier session's methods, on its thread."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, method, *arguments)
+    def ask(self, method: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+        """Run one of the frontier session's methods on its thread, after all that was asked."""
+        return asyncio.get_running_loop().run_in_executor(self._thread, method, *arguments)
+
+    async def open(self) -> None:
+        collect_garbage_rarely(_ALLOCATIONS_PER_COLLECTION)
+        self._opening = self.ask(self._open)
+        await self._opening
+
+    def note_done(self, result: FetchResult) -> None:
+        """Free a job's place in the window, and ask for more if its host is running short."""
+        if result.host_is_down:
+            self.throttle.release(result.job.host)
+        if self.window.remove(result.job) or self.throttle.is_burdened:
+            self.wants_work.set()
+
+    def stop(self, reason: str) -> None:
+        self.throttle.close()
+        if self._stopping is None:
+            self._stopping = asyncio.create_task(
+                self._crawler.engine.close_spider_async(reason=reason)
+            )
+
+    def fail(self, error: BaseException) -> None:
+        """Stop, and have the crawl end with this error."""
+        cause = str(error) if isinstance(error, ZhusouError | OSError) else failure_cause(error)
+        if cause is None and not self.failure:
+            logger.error("The crawl failed", exc_info=error)
+        self.failure = self.failure or cause or repr(error)
+        self.stop("failed")
+
+    async def finish(self) -> None:
+        """Wait until all that was stored is searchable, unless the crawl has failed."""
+        self.throttle.close()
+        try:
+            if self._opening:
+                await self._opening
+                if not self.failure and not self.plan.forever:
+                    await self.ask(self.session.finish)
+        except Exception as error:
+            self.fail(error)
+
+    def _open(self) -> None:
+        plan, session = self.plan, self.session
+        if not self._crawler.settings["REDIS_URL"]:
+            session.open(plan.seeds, plan.recrawl, plan.forever)
+            return
+        from crawler.distributed.politeness import RedisPace
+        from crawler.distributed.queue import SharedPrefetcher
+        from crawler.distributed.redis import connect_redis
+
+        redis = connect_redis(self._crawler.settings)
+        session.open(plan.seeds, plan.recrawl, plan.forever, partial(SharedPrefetcher, redis))
+        self.throttle.shared = pace = RedisPace(redis)
+        session.cleanup.callback(pace.close)
+
+    def _fail_with(self, failure: Failure) -> None:
+        self.fail(ZhusouError("a component failed: %(error)s", error=repr(failure.value)))

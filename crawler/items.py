@@ -6,12 +6,22 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from scrapy import Field, Item
+
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.document import RawPage
 from indexer.extract.model.packed import LinkRow, PackedDocument
 from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal, Site
 from indexer.store.raw_pages import Origin
+
+
+class PageItem(Item):
+    """A new or changed page, as pipelines and feeds see it."""
+
+    url = Field()
+    title = Field()
+    text = Field()
 
 
 class CrawlTask(NamedTuple):
@@ -39,6 +49,7 @@ class CrawlTask(NamedTuple):
     origin: str | None  # of its stored page
     robots: str | None  # that page's X-Robots-Tag
     is_suspect: bool
+    gained_at: datetime | None
 
     @property
     def is_first_start(self) -> bool:
@@ -102,6 +113,7 @@ class FetchResult:
     parsed: PackedDocument | None = None
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
+    has_gained: bool = False  # a link to a new page
     is_held: bool = False  # the page is a suspect: what is stored stays for now
     links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`
     found: list[Outlink] = field(default_factory=list)

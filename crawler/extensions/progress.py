@@ -11,9 +11,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 
-from crawler.context import CrawlContext
+from crawler.context import CrawlContext, went_idle
 from crawler.extensions.summary import CrawlSummary, sum_up
-from crawler.scheduler import went_idle
 from indexer.admin.advice import rendering
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import readable
@@ -28,6 +27,8 @@ class QuietLogFormatter(LogFormatter):
 
     def scraped(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
         return None
+
+    dropped = scraped  # type: ignore[assignment]
 
 
 class Progress:
@@ -75,7 +76,9 @@ class Progress:
                 _say(f"Fetched {done:,}; {self._crawl.waiting:,} queued.")
 
     async def _idle(self) -> None:
-        if not self._has_reported and self._crawl.results:
+        if self._crawl.session.is_stopped:
+            _say("Crawling was stopped in the console, and waits until it is started there.")
+        elif not self._has_reported and self._crawl.results:
             self._has_reported = True
             self._tell(await self._sum_up(), "finished")
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from indexer.admin.advice import GIVE_A_PAGE, may_lack_index
 from indexer.admin.status import Status, load_status
@@ -34,11 +34,11 @@ def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> CrawlSumm
     """A crawl fails if it reaches none of its seeds; with none given, if nothing answers it."""
     with conn.begin():
         if not starts:
-            statement = text("""
+            statement = """
                 SELECT DISTINCT u.url FROM fetches f JOIN urls u ON u.id = f.url_id
-                WHERE f.at >= :began AND u.depth = 0
-                  AND NOT EXISTS (SELECT FROM fetches WHERE at >= :began AND NOT failed)""")
-            starts = list(conn.scalars(statement, {"began": began_at}))
+                WHERE f.at >= %(began)s AND u.depth = 0
+                  AND NOT EXISTS (SELECT FROM fetches WHERE at >= %(began)s AND NOT failed)"""
+            starts = [row.url for row in run(conn, statement, began=began_at)]
         causes = {url: _why_unreached(conn, url) for url in starts}
         unreached = [f"cannot crawl {readable(url)}: {why}" for url, why in causes.items() if why]
         kept = [each for each in list_kept(conn) if each.seen_at >= began_at]
@@ -59,14 +59,14 @@ def sum_up(conn: Connection, starts: list[str], began_at: datetime) -> CrawlSumm
 
 
 def _why_unreached(conn: Connection, start: str) -> str | None:
-    statement = text("""
+    statement = """
         SELECT state, reason, detail, redirect_to, failures, http_status,
                (SELECT result FROM fetches WHERE url_id = u.id ORDER BY at DESC LIMIT 1) AS result,
                (SELECT min(reason) FROM troubles WHERE host = split_part(url, '/', 3)) AS trouble
-        FROM urls u WHERE url = :url""")
+        FROM urls u WHERE url = %(url)s"""
     url = start
     for _ in range(_MAX_STEPS):
-        row = conn.execute(statement, {"url": url}).first()
+        row = next(iter(run(conn, statement, url=url)), None)
         if row is None:
             cause = Reason.OUT_OF_SCOPE.value
         elif may_lack_index(url, row.http_status) and row.state in (State.SKIPPED, State.GONE):

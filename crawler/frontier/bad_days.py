@@ -123,10 +123,10 @@ class BadDays:
         """Revisit the start pages, and all that a lock may have closed to the public."""
         make_due(
             self._conn,
-            f"""u.state IN {STORED} AND u.fetched_at < :since
+            f"""u.state IN {STORED} AND u.fetched_at < %(since)s
                 AND NOT EXISTS (SELECT FROM suspects WHERE url_id = u.id)
-                AND (u.depth = 0 AND u.site_id = :site
-                     OR substr(u.url, strpos(u.url, '://') + 3) ^@ ANY(CAST(:locked AS text[])))""",
+                AND (u.depth = 0 AND u.site_id = %(site)s
+                     OR substr(u.url, strpos(u.url, '://') + 3) ^@ ANY(%(locked)s::text[]))""",
             site=site_id,
             since=since,
             locked=list(locked),

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from crawler.items import CrawlTask
 from indexer.admin.rescope import count_stored, over_budget
 from indexer.base.reasons import State
 from indexer.ledger.control import WORKER_LOCK
 from indexer.ledger.scope import Scope, Site
-from indexer.store.copy import as_json
+from indexer.store.copy import as_json, numbers, run
 
 # The lock of a worker can be had only if that worker is gone.
-_FREE = f"""(f.worker IS NULL OR f.worker <> :me
+_FREE = f"""(f.worker IS NULL OR f.worker <> %(me)s
              AND pg_try_advisory_xact_lock_shared({WORKER_LOCK}, f.worker))"""
 
-_HOSTS = text(f"""
+_HOSTS = f"""
     WITH RECURSIVE hosts AS (
         SELECT min(host) AS host FROM frontier
         UNION ALL
@@ -27,24 +27,24 @@ _HOSTS = text(f"""
         SELECT url_id FROM frontier f WHERE f.host = hosts.host AND {_FREE}
         ORDER BY priority DESC, url_id LIMIT 1))
     FROM hosts WHERE host IS NOT NULL
-      AND host NOT IN (SELECT host FROM troubles WHERE resume_at > now())""")
+      AND host NOT IN (SELECT host FROM troubles WHERE resume_at > now())"""
 
 _BEST = f"""
-    SELECT best.url_id FROM json_to_recordset(:wanted) AS w (host text, count int), LATERAL (
+    SELECT best.url_id FROM json_to_recordset(%(wanted)s) AS w (host text, count int),
+    LATERAL (
         SELECT url_id FROM frontier f WHERE f.host = w.host AND {_FREE}
         ORDER BY priority DESC, url_id LIMIT w.count FOR UPDATE SKIP LOCKED) best"""
-_NAMED = (
-    f"SELECT url_id FROM frontier f WHERE url_id = ANY (:ids) AND {_FREE} FOR UPDATE SKIP LOCKED"
-)
+_NAMED = f"""
+    SELECT url_id FROM frontier f WHERE url_id = ANY (%(ids)s) AND {_FREE} FOR UPDATE SKIP LOCKED"""
 
 # Validators are of use only while what they describe is kept.
 _CLAIM = """
     WITH claimed AS (
-        UPDATE frontier SET worker = :me WHERE url_id = ANY (ARRAY({chosen})) RETURNING *)
+        UPDATE frontier SET worker = %(me)s WHERE url_id = ANY (ARRAY({chosen})) RETURNING *)
     SELECT u.site_id, u.id, u.url, c.host, c.priority, u.state, u.kind, coalesce(u.depth, 1),
            u.found_by, u.referrer, u.anchor, u.trail, known.etag, known.last_modified,
            known.body_digest, u.text_digest, u.revisit_seconds, u.failures, u.reason, r.origin,
-           r.robots, coalesce(r.is_suspect, false)
+           r.robots, coalesce(r.is_suspect, false), u.gained_at
     FROM claimed c JOIN urls u ON u.id = c.url_id
     LEFT JOIN LATERAL (
         SELECT origin, robots, EXISTS (SELECT FROM suspects WHERE url_id = u.id) AS is_suspect
@@ -52,8 +52,8 @@ _CLAIM = """
     LEFT JOIN LATERAL (SELECT u.etag, u.last_modified, u.body_digest
                        WHERE NOT r.is_suspect OR u.kind IN ('sitemap', 'feed')) known ON true
     ORDER BY c.priority DESC, u.id"""
-_CLAIM_BEST = text(_CLAIM.format(chosen=_BEST))
-_CLAIM_NAMED = text(_CLAIM.format(chosen=_NAMED))
+_CLAIM_BEST = _CLAIM.format(chosen=_BEST)
+_CLAIM_NAMED = _CLAIM.format(chosen=_NAMED)
 
 
 class Claims:
@@ -67,27 +67,26 @@ class Claims:
 
         The site is None if all of the host's work is claimed.
         """
-        return dict(self._conn.execute(_HOSTS, {"me": self._worker}).all())
+        return dict(run(self._conn, _HOSTS, me=self._worker))
 
     def peek(self, wanted: dict[str, int]) -> list[tuple[int, str, float]]:
         """Return the best free URLs of each host, without claiming them."""
-        statement = text(f"""
+        statement = f"""
             SELECT url_id, url, priority FROM frontier JOIN urls ON id = url_id
-            WHERE url_id = ANY (ARRAY({_BEST}))""")
-        values = {"me": self._worker, "wanted": _as_rows(wanted)}
-        return list(self._conn.execute(statement, values))
+            WHERE url_id = ANY (ARRAY({_BEST}))"""
+        return run(self._conn, statement, me=self._worker, wanted=_as_rows(wanted))
 
     def claim_best(self, wanted: dict[str, int]) -> list[Any]:
-        values = {"me": self._worker, "wanted": _as_rows(wanted)}
-        return list(self._conn.execute(_CLAIM_BEST, values))
+        return run(self._conn, _CLAIM_BEST, me=self._worker, wanted=_as_rows(wanted))
 
     def claim_named(self, ids: list[int]) -> list[Any]:
-        return list(self._conn.execute(_CLAIM_NAMED, {"me": self._worker, "ids": ids}))
+        return run(self._conn, _CLAIM_NAMED, me=self._worker, ids=numbers(ids))
 
     def release(self, ids: list[int]) -> None:
-        statement = "UPDATE frontier SET worker = NULL WHERE url_id = ANY (:ids) AND worker = :me"
+        statement = """UPDATE frontier SET worker = NULL
+                       WHERE url_id = ANY (%(ids)s) AND worker = %(me)s"""
         if ids:
-            self._conn.execute(text(statement), {"me": self._worker, "ids": ids})
+            run(self._conn, statement, me=self._worker, ids=numbers(ids))
 
     def forget(self, ids: Iterable[int]) -> None:
         for url_id in ids:
@@ -122,14 +121,16 @@ class Claims:
 
     def close_budget(self, site: Site) -> None:
         """Skip all that a full site has queued. Needs the writers' lock."""
-        self._conn.execute(
-            text("""
+        run(
+            self._conn,
+            """
                 WITH skipped AS (
-                    UPDATE urls SET state = 'skipped', reason = :reason, detail = :detail,
+                    UPDATE urls SET state = 'skipped', reason = %(reason)s, detail = %(detail)s,
                                     next_fetch_at = NULL
-                    WHERE site_id = :site AND state = 'queued' RETURNING id)
-                DELETE FROM frontier WHERE url_id IN (SELECT id FROM skipped)"""),
-            {"site": site.id, **over_budget(site)._asdict()},
+                    WHERE site_id = %(site)s AND state = 'queued' RETURNING id)
+                DELETE FROM frontier WHERE url_id IN (SELECT id FROM skipped)""",
+            site=site.id,
+            **over_budget(site)._asdict(),
         )
 
 

@@ -1,27 +1,27 @@
 """Flagging the hosts that have stopped answering or refuse everything."""
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from crawler.frontier.recrawl import HOUR
 from crawler.items import Disposition, FetchResult
 from indexer.base.reasons import Reason
-from indexer.store.copy import as_json
+from indexer.store.copy import as_json, run
 
 SHORTEST_REST_SECONDS = 60
 """A host that is down rests for as long as it has been down: from this much to an hour."""
 
-_FLAG = text(f"""
+_FLAG = f"""
     INSERT INTO troubles AS t (site_id, host, reason, resume_at)
-    VALUES (:site, :host, :reason, CASE WHEN :down THEN
-        now() + make_interval(secs => coalesce(:wait, {SHORTEST_REST_SECONDS})) END)
-    ON CONFLICT (site_id, host) DO UPDATE SET reason = :reason, resume_at = CASE
-        WHEN NOT :down THEN t.resume_at
-        WHEN :wait IS NOT NULL THEN excluded.resume_at
-        ELSE greatest(excluded.resume_at, now() + least(now() - t.since, '{HOUR} seconds')) END""")
+    VALUES (%(site)s, %(host)s, %(reason)s, CASE WHEN %(down)s THEN
+        now() + make_interval(secs => coalesce(%(wait)s, {SHORTEST_REST_SECONDS})) END)
+    ON CONFLICT (site_id, host) DO UPDATE SET reason = %(reason)s, resume_at = CASE
+        WHEN NOT %(down)s THEN t.resume_at
+        WHEN %(wait)s IS NOT NULL THEN excluded.resume_at
+        ELSE greatest(excluded.resume_at, now() + least(now() - t.since, '{HOUR} seconds')) END"""
 
-_CLEAR = text("""
-    DELETE FROM troubles t USING json_to_recordset(:rows) AS r (site int, host text)
-    WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)""")
+_CLEAR = """
+    DELETE FROM troubles t USING json_to_recordset(%(rows)s) AS r (site int, host text)
+    WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)"""
 
 
 def note_troubles(conn: Connection, outcomes: list[FetchResult], *, any_flagged: bool) -> None:
@@ -42,7 +42,7 @@ def note_troubles(conn: Connection, outcomes: list[FetchResult], *, any_flagged:
             working.add(key)
     for (site_id, host), outcome in troubled.items():
         reason = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
-        values = {"down": outcome.host_is_down, "wait": outcome.wait_seconds}
-        conn.execute(_FLAG, {"site": site_id, "host": host, "reason": reason, **values})
+        down, wait = outcome.host_is_down, outcome.wait_seconds
+        run(conn, _FLAG, site=site_id, host=host, reason=reason, down=down, wait=wait)
     if working and (any_flagged or troubled):
-        conn.execute(_CLEAR, {"rows": as_json({"site": s, "host": h} for s, h in working)})
+        run(conn, _CLEAR, rows=as_json({"site": s, "host": h} for s, h in working))

@@ -4,19 +4,18 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection
 
 from crawler.frontier.recrawl import HOUR, WEEK
 from indexer.admin.submissions import Seeds, queue_seeds
 from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
-from indexer.ledger.control import crawl_state, end_rests, set_control
+from indexer.ledger.control import crawl_state, end_rests, revisit_now, set_control
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.site_weights import weigh_sites
-from indexer.store.copy import run
+from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog
-from indexer.store.schema.crawl import crawl_control
 
 FETCH_LOG_DAYS = 30
 _TIME_SHARE = 50  # a task takes at most one part in this many of the frontier session's time
@@ -31,31 +30,30 @@ def begin_run(
     seeds = queue_seeds(conn, typed, has_peers=alike > 1)
     lock_writers(conn)
     started = [site.id for url, site in seeds.sites.items() if url in site.starts]
-    retried = "u.site_id = ANY (:sites) AND u.failures > 0 AND u.reason <> :later"
+    retried = "u.site_id = ANY (%(sites)s) AND u.failures > 0 AND u.reason <> %(later)s"
     make_due(conn, retried, sites=started, later=Reason.RETRY_AFTER)
-    former = conn.scalar(select(crawl_control.c.crawl_order))
-    set_control(conn, crawl_order=order, **({"paused": False} if forever else {}))
+    former = scalar(conn, "SELECT crawl_order FROM crawl_control")
+    set_control(conn, crawl_order=order)
     if former != order:
-        conn.execute(
-            text(f"UPDATE frontier SET priority = {PRIORITY} FROM urls u WHERE id = url_id")
-        )
+        run(conn, f"UPDATE frontier SET priority = {PRIORITY} FROM urls u WHERE id = url_id")
     end_rests(conn)
     make_due(conn, "u.id IN (SELECT url_id FROM suspects)")
     faulty = run(conn, "SELECT id FROM urls WHERE reason = %(fault)s", fault=Reason.FAULT)
     add_to_backlog(conn, [row.id for row in faulty])
     if recrawl:
         for site_id in {site.id for site in seeds.sites.values()} or [None]:
-            end_rests(conn, site_id, even_if_asked=True)
-            due = "u.next_fetch_at IS NOT NULL AND u.site_id = coalesce(:site, u.site_id)"
-            make_due(conn, due, site=site_id)
+            revisit_now(conn, site_id)
     return seeds
 
 
 def lift_depth_limit(conn: Connection, limit: int) -> None:
     """Queue what an earlier run's DEPTH_LIMIT barred, and this one's does not."""
-    barred = "u.state = 'skipped' AND u.detail LIKE 'DEPTH_LIMIT %' AND u.reason = :depth"
+    barred = "u.state = 'skipped' AND u.detail ^@ 'DEPTH_LIMIT ' AND u.reason = %(depth)s"
     requeue(
-        conn, f"{barred} AND (:limit = 0 OR u.depth <= :limit)", depth=Reason.DEPTH, limit=limit
+        conn,
+        f"{barred} AND (%(limit)s = 0 OR u.depth <= %(limit)s)",
+        depth=Reason.DEPTH,
+        limit=limit,
     )
 
 
@@ -73,7 +71,7 @@ def refill_budgets(conn: Connection) -> int:
         full=Reason.BUDGET,
     )
     if rows:
-        requeue(conn, "u.id = ANY(:ids)", ids=[row.id for row in rows])
+        requeue(conn, "u.id = ANY(%(ids)s)", ids=[row.id for row in rows])
     return len(rows)
 
 
@@ -122,12 +120,10 @@ class FrontierMaintenance:
         )
 
     def _queue_due(self) -> None:
-        self.waiting += make_due(self._conn, "u.next_fetch_at <= now()").rowcount
+        self.waiting += make_due(self._conn, "u.next_fetch_at <= now()")
 
     def _count(self) -> None:
-        self.waiting = self._conn.execute(text("SELECT count(*) FROM frontier")).scalar_one()
+        self.waiting = scalar(self._conn, "SELECT count(*) FROM frontier")
 
     def _forget_visits(self) -> None:
-        self._conn.execute(
-            text(f"DELETE FROM fetches WHERE at < now() - '{FETCH_LOG_DAYS} days'::interval")
-        )
+        run(self._conn, f"DELETE FROM fetches WHERE at < now() - interval '{FETCH_LOG_DAYS} days'")

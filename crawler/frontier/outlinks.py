@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, text
+from sqlalchemy import Connection
 
 from crawler.items import CrawlTask, FetchResult, Outlink
 from indexer.base.reasons import Reason, State
@@ -14,7 +14,7 @@ from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.frontier import FIRST, Order, UrlKind
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Site
-from indexer.store.copy import as_json, scalar
+from indexer.store.copy import as_json, run, scalar
 
 _AT_ONCE = 5000
 _LATELY = timedelta(minutes=10)
@@ -23,14 +23,14 @@ _KEPT_CHARS = MAX_URL_CHARS + 100  # PostgreSQL cannot index a much longer addre
 _PASSING = (Reason.OUT_OF_SCOPE, Reason.NOFOLLOW, Reason.DEPTH, Reason.NOT_INCLUDED)
 
 _ROWS = """
-    SELECT * FROM json_to_recordset(:rows) AS r (
+    SELECT * FROM json_to_recordset(%(rows)s) AS r (
         url text, site_id int, state text, reason text, detail text, depth int, kind text,
         found_by text, referrer text, anchor text, trail text[], priority float8,
         rereads bool)"""
-_KNOWN = text("""
+_KNOWN = """
     SELECT u.url, u.state, u.reason, u.depth, u.fetched_at, u.kind
-    FROM json_array_elements_text(:urls) AS r (url) JOIN urls u USING (url)""")
-_INSERT = text(f"""
+    FROM json_array_elements_text(%(urls)s) AS r (url) JOIN urls u USING (url)"""
+_INSERT = f"""
     WITH r AS MATERIALIZED (
         SELECT nextval('urls_id_seq') AS id, * FROM ({_ROWS}) r
     ), entered AS (
@@ -39,8 +39,8 @@ _INSERT = text(f"""
         SELECT id, url, site_id, state, reason, detail, depth, kind, found_by, referrer, anchor,
                trail FROM r)
     INSERT INTO frontier (url_id, host, priority)
-    SELECT id, split_part(url, '/', 3), priority FROM r WHERE state = 'queued'""")
-_REOPEN = text(f"""
+    SELECT id, split_part(url, '/', 3), priority FROM r WHERE state = 'queued'"""
+_REOPEN = f"""
     WITH r AS ({_ROWS}), entered AS (
         UPDATE urls u SET site_id = r.site_id, kind = r.kind, depth = least(u.depth, r.depth),
             state = coalesce(r.state, u.state), reason = coalesce(r.reason, u.reason),
@@ -52,19 +52,19 @@ _REOPEN = text(f"""
             body_digest = CASE WHEN r.rereads THEN NULL ELSE u.body_digest END
         FROM r WHERE u.url = r.url RETURNING u.id, u.url, r.priority)
     INSERT INTO frontier (url_id, host, priority)
-    SELECT id, split_part(url, '/', 3), priority FROM entered ON CONFLICT DO NOTHING""")
-_LOWER = text("""
-    UPDATE urls u SET depth = r.depth FROM json_to_recordset(:rows) AS r (url text, depth int)
-    WHERE u.url = r.url""")
+    SELECT id, split_part(url, '/', 3), priority FROM entered ON CONFLICT DO NOTHING"""
+_LOWER = """
+    UPDATE urls u SET depth = r.depth FROM json_to_recordset(%(rows)s) AS r (url text, depth int)
+    WHERE u.url = r.url"""
 # Not a join: the planner takes the unclaimed rows to be few, and would pair each with every row.
-_RAISE = text("""
+_RAISE = """
     WITH raised AS MATERIALIZED (
         SELECT array_agg(id) AS ids, jsonb_object_agg(id, priority) AS priorities
-        FROM json_to_recordset(:rows) AS r (url text, priority float8) JOIN urls USING (url))
+        FROM json_to_recordset(%(rows)s) AS r (url text, priority float8) JOIN urls USING (url))
     UPDATE frontier f SET priority = (
-        SELECT CASE WHEN :adds THEN f.priority + given ELSE greatest(f.priority, given) END
+        SELECT CASE WHEN %(adds)s THEN f.priority + given ELSE greatest(f.priority, given) END
         FROM raised, CAST(priorities -> f.url_id::text AS float8) AS given)
-    WHERE url_id = ANY (CAST((SELECT ids FROM raised) AS int[])) AND worker IS NULL""")
+    WHERE url_id = ANY (CAST((SELECT ids FROM raised) AS int[])) AND worker IS NULL"""
 
 
 class _Lead(NamedTuple):
@@ -96,7 +96,7 @@ class OutlinkWriter:
                 self._raise(url, priority)
         if self._raised:
             rows = as_json({"url": url, "priority": p} for url, p in self._raised.items())
-            conn.execute(_RAISE, {"rows": rows, "adds": self._order is Order.BEST})
+            run(conn, _RAISE, rows=rows, adds=self._order is Order.BEST)
         return queued
 
     def _leads(self, outcomes: list[FetchResult], depths: dict[int, int]) -> Iterator[_Lead]:
@@ -131,7 +131,7 @@ class OutlinkWriter:
             if (bool(lead.refusal), lead.depth) < (bool(first.refusal), first.depth):
                 best[url] = lead
         reopened, lowered = [], []
-        for row in conn.execute(_KNOWN, {"urls": as_json(best)}):
+        for row in run(conn, _KNOWN, urls=as_json(best)):
             lead = best.pop(row.url)
             if reopening := self._reopening(conn, row, lead):
                 reopened.append(reopening)
@@ -141,20 +141,21 @@ class OutlinkWriter:
             if row.state == State.QUEUED and not lead.refusal:
                 self._raise(row.url, lead.found.priority)
         if best:
-            conn.execute(_INSERT, {"rows": as_json(_row(*pair) for pair in best.items())})
+            run(conn, _INSERT, rows=as_json(_row(*pair) for pair in best.items()))
         if reopened:
-            conn.execute(_REOPEN, {"rows": as_json(reopened)})
+            run(conn, _REOPEN, rows=as_json(reopened))
         if lowered:
-            conn.execute(_LOWER, {"rows": as_json(lowered)})
+            run(conn, _LOWER, rows=as_json(lowered))
         return sum(not lead.refusal for lead in best.values()) + len(reopened)
 
-    def _reopening(self, conn: Connection, row: Row[Any], lead: _Lead) -> dict[str, Any] | None:
+    def _reopening(self, conn: Connection, row: Any, lead: _Lead) -> dict[str, Any] | None:
         """Return the new row of a known address, if this lead makes it due."""
         if lead.refusal or lead.site is None or row.reason == Reason.TAKEN_DOWN:
             return None
         # A page that was asked for by name gives a second chance to what was taken for a trap.
         is_trusted = row.reason == Reason.TRAP and lead.source.priority >= FIRST
-        is_passing = row.reason in _PASSING or is_trusted
+        is_picture = row.reason == Reason.UNSUPPORTED and lead.found.found_by == "picture"
+        is_passing = row.reason in _PASSING or is_trusted or is_picture
         if row.state == State.SKIPPED and is_passing and row.fetched_at is None:
             return _row(row.url, lead)
         again = _row(row.url, lead) | {"state": None, "reason": None, "kind": row.kind}
@@ -171,7 +172,7 @@ class OutlinkWriter:
             return again | dict.fromkeys(["referrer", "anchor", "found_by"])
         return None
 
-    def _is_linked_anew(self, conn: Connection, row: Row[Any], lead: _Lead) -> bool:
+    def _is_linked_anew(self, conn: Connection, row: Any, lead: _Lead) -> bool:
         """Tell whether a page that was gone has a link that it had not."""
         if row.state != State.GONE or lead.found.found_by != "link" or row.fetched_at is None:
             return False

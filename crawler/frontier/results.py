@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, delete, text
+from sqlalchemy import Connection
 
 from crawler.frontier.recrawl import next_interval, seconds_to_next_visit
 from crawler.items import Disposition, FetchResult
@@ -11,31 +11,30 @@ from indexer.admin.rescope import count_stored, erase_pages, over_budget
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.packed import PackedDocument
 from indexer.ledger.scope import Scope
-from indexer.store.copy import as_json
+from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Fetched, Origin, store_pages
-from indexer.store.schema.crawl import urls
 
 Offer = tuple[int, int, PackedDocument]
 """A URL's id, its raw page's id and the reading, for the indexer."""
 
-_LEAVE_FRONTIER = text("""
+_LEAVE_FRONTIER = """
     WITH done AS (
-        DELETE FROM frontier WHERE url_id = ANY (CAST(:done AS int[])) AND worker = :me
+        DELETE FROM frontier WHERE url_id = ANY (CAST(%(done)s AS int[])) AND worker = %(me)s
         RETURNING url_id
     ), staying AS (
         UPDATE frontier SET worker = NULL
-        WHERE url_id = ANY (CAST(:staying AS int[])) AND worker = :me RETURNING url_id)
+        WHERE url_id = ANY (CAST(%(staying)s AS int[])) AND worker = %(me)s RETURNING url_id)
     SELECT id, depth FROM urls
-    WHERE id = ANY (ARRAY(SELECT url_id FROM done UNION ALL SELECT url_id FROM staying))""")
+    WHERE id = ANY (ARRAY(SELECT url_id FROM done UNION ALL SELECT url_id FROM staying))"""
 
 # A null leaves the column as it is. `detail` and `redirect_to` go with `state`.
-_UPDATE = text("""
+_UPDATE = """
     WITH r AS (
-        SELECT * FROM json_to_recordset(:rows) AS r (
+        SELECT * FROM json_to_recordset(%(rows)s) AS r (
             id int, state text, reason text, detail text, redirect_to text, kind text,
             http_status int, at timestamptz, next_fetch_at timestamptz, revisit_seconds int,
             failures int, answered bool, etag text, last_modified text, body_digest bigint,
-            text_digest bigint, result text, size int, took_ms int)
+            text_digest bigint, result text, size int, took_ms int, has_gained bool)
     ), logged AS (
         INSERT INTO fetches (url_id, at, http_status, result, failed, size, took_ms)
         SELECT id, at, http_status, result, failures > 0, size, took_ms FROM r WHERE at IS NOT NULL)
@@ -50,8 +49,9 @@ _UPDATE = text("""
         etag = CASE WHEN r.answered THEN r.etag ELSE u.etag END,
         last_modified = CASE WHEN r.answered THEN r.last_modified ELSE u.last_modified END,
         body_digest = CASE WHEN r.answered THEN r.body_digest ELSE u.body_digest END,
-        text_digest = coalesce(r.text_digest, u.text_digest)
-    FROM r WHERE u.id = r.id""")
+        text_digest = coalesce(r.text_digest, u.text_digest),
+        gained_at = CASE WHEN r.has_gained THEN r.at ELSE u.gained_at END
+    FROM r WHERE u.id = r.id"""
 
 
 def leave_frontier(conn: Connection, worker: int, outcomes: list[FetchResult]) -> dict[int, int]:
@@ -63,8 +63,7 @@ def leave_frontier(conn: Connection, worker: int, outcomes: list[FetchResult]) -
     for outcome in outcomes:
         stays = outcome.ending == Disposition.RELEASED or outcome.host_is_down
         (staying if stays else done).append(outcome.job.id)
-    values = {"me": worker, "done": _array(done), "staying": _array(staying)}
-    return dict(conn.execute(_LEAVE_FRONTIER, values).all())
+    return dict(run(conn, _LEAVE_FRONTIER, me=worker, done=numbers(done), staying=numbers(staying)))
 
 
 def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[Offer]:
@@ -76,9 +75,9 @@ def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[
     if gone := [job.id for job in ended if job.is_stored]:
         erase_pages(conn, gone)
     if wrong := [o.job.id for o in outcomes if o.ending == Disposition.ERASED]:
-        conn.execute(delete(urls).where(urls.c.id.in_(wrong)))
+        run(conn, "DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=numbers(wrong))
     rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Disposition.ERASED]
-    conn.execute(_UPDATE, {"rows": as_json(rows)})
+    run(conn, _UPDATE, rows=as_json(rows))
     return [
         (o.job.id, raw_ids[o.job.id], o.parsed)
         for o in outcomes
@@ -129,11 +128,8 @@ def _row(outcome: FetchResult, is_new_version: bool) -> dict[str, Any]:
         "last_modified": outcome.last_modified,
         "body_digest": outcome.body_digest,
         "text_digest": outcome.text_digest,
+        "has_gained": outcome.has_gained,
         "result": result,
         "size": outcome.size,
         "took_ms": outcome.took_ms,
     }
-
-
-def _array(ids: list[int]) -> str:
-    return "{" + ",".join(map(str, ids)) + "}"

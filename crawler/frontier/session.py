@@ -1,15 +1,16 @@
-"""One connection that records outcomes and claims new jobs, a group at a time."""
+"""One connection that commits results and claims new jobs, a group at a time."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from scrapy.settings import Settings
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection
 
 from crawler.frontier.bad_days import BadDays
 from crawler.frontier.claims import Claims
+from crawler.frontier.growing_lists import mark_gains
 from crawler.frontier.host_health import note_troubles
 from crawler.frontier.maintenance import (
     FrontierMaintenance,
@@ -34,13 +35,9 @@ from indexer.ledger.frontier import Order
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope
 from indexer.ledger.site_weights import weigh_sites
+from indexer.store.copy import run, scalar
 from indexer.store.database import open_database
 from indexer.store.locks import lock_writers
-from indexer.store.schema.crawl import crawl_control
-
-if TYPE_CHECKING:
-    from crawler.distributed.politeness import RedisPace
-    from crawler.distributed.queue import SharedPrefetcher
 
 # The tables grow from nothing faster than their statistics, and every join here is by key.
 # A commit lost in a crash takes its links with it, so the pages are only fetched again.
@@ -53,6 +50,12 @@ _TURNED_OFF = (
 )
 
 
+class SharedWindow(Protocol):
+    """Says which URLs this worker takes next, when several share a crawl."""
+
+    def claim_best(self, wanted: dict[str, int]) -> list[Any]: ...
+
+
 class Claimed(NamedTuple):
     jobs: list[CrawlTask]
     has_work: bool  # the frontier has something for some worker
@@ -62,7 +65,7 @@ class Claimed(NamedTuple):
 
 
 class FrontierSession:
-    """Other threads may read `policy`, `scope` and `templates`, and nothing else."""
+    """Other threads may read `policy`, `scope`, `templates` and `is_stopped`, and nothing else."""
 
     conn: Connection
 
@@ -70,15 +73,15 @@ class FrontierSession:
         self.policy = Policy(Scope([]))
         self.templates: dict[str, Template] = {}  # of the sites being crawled, where known
         self.seeds = Seeds({}, [])
-        self.shared_pace: RedisPace | None = None
-        self._shared_window: SharedPrefetcher | None = None
+        self._shared_window: SharedWindow | None = None
         self._order = order
         self._indexer = indexer
         self._settings = settings
         self._worker = secrets.randbits(31)
-        self._cleanup = ExitStack()
+        self.cleanup = ExitStack()
         self._revision = ""
         self._has_turn = self._any_flagged = self._any_doubted = False
+        self._is_fresh = self.is_stopped = False
         self._may_have_room = True
         self._served: dict[str, float] = {}
 
@@ -86,72 +89,65 @@ class FrontierSession:
     def scope(self) -> Scope:
         return self.policy.scope
 
-    def open(self, seeds: Sequence[str], recrawl: bool, forever: bool) -> None:
-        if self._settings["REDIS_URL"]:
-            from crawler.distributed.redis import connect_redis
-
-            redis = connect_redis(self._settings)
-        database = self._cleanup.enter_context(open_database())
+    def open(
+        self,
+        seeds: Sequence[str],
+        recrawl: bool,
+        forever: bool,
+        share: Callable[[str, Claims], SharedWindow] | None = None,
+    ) -> None:
+        database = self.cleanup.enter_context(open_database())
         self._indexer.connect(database.url, is_crawling=True)
-        self._cleanup.callback(self._indexer.abort)
-        conn = self.conn = self._cleanup.enter_context(database.engine.connect())
+        self.cleanup.callback(self._indexer.abort)
+        conn = self.conn = self.cleanup.enter_context(database.engine.connect())
         self._forever = forever
         self._claims = Claims(conn, self._worker)
         self._maintenance = FrontierMaintenance(conn)
         self._bad_days = BadDays(conn)
         with conn.begin():
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
-                conn.execute(text(f"SELECT pg_advisory_lock({lock}, {self._worker})"))
+                run(conn, f"SELECT pg_advisory_lock({lock}, {self._worker})")
             self.seeds = begin_run(conn, seeds, self._order, recrawl=recrawl, forever=forever)
             lift_depth_limit(conn, self._settings.getint("DEPTH_LIMIT"))
-            control = conn.execute(select(crawl_control, text("now()"))).one()
+            [control] = run(conn, "SELECT *, now() FROM crawl_control")
         with conn.begin():
-            conn.exec_driver_sql("; ".join(f"SET {name} = off" for name in _TURNED_OFF))
-        self._stops, self.began_at = control.stops, control[-1]
-        if self._settings["REDIS_URL"]:
-            from crawler.distributed.politeness import RedisPace
-            from crawler.distributed.queue import SharedPrefetcher
+            run(conn, "; ".join(f"SET {name} = off" for name in _TURNED_OFF))
+        self._stops, self.began_at = control.stops, control.now
+        self._shared_window = share(control.token, self._claims) if share else None
 
-            self._shared_window = SharedPrefetcher(redis, control.token, self._claims)
-            self.shared_pace = RedisPace(redis)
-            self._cleanup.callback(self.shared_pace.close)
+    def commit(self, results: list[FetchResult]) -> None:
+        """Store a group's pages, states and new links, and hand its pages to the indexer."""
+        with self._writing():
+            offers = self._record(results)
+        self._is_fresh = True
+        self._indexer.offer(offers)
 
-    def exchange(self, outcomes: list[FetchResult], demand: Demand | None) -> Claimed:
-        """Record what was done, then claim what is wanted."""
-        # One transaction does both, unless Redis would then name rows that others cannot yet see.
-        if outcomes and (demand is None or self._shared_window):
-            with self._writing():
-                offers = self._record(outcomes)
-            self._indexer.offer(offers)
-            outcomes = []
-        if demand is None:
-            return Claimed([], True, self._maintenance.waiting)
+    def claim(self, demand: Demand) -> Claimed:
         self._maintenance.do_due()
-        with self.conn.begin():
-            if is_writing := bool(outcomes or self._any_doubted):
-                lock_writers(self.conn)
-            is_stopped = self._refresh()
-            offers = self._record(outcomes) if outcomes else []
-            if is_writing and self._any_doubted:
+        if was_doubted := self._any_doubted:
+            with self._writing():
                 self._bad_days.review()
+        with self.conn.begin():
+            if not self._is_fresh:
+                self._refresh()
+            self._is_fresh, is_stopped = False, self.is_stopped
             hosts = {} if is_stopped else self._claims.hosts()
             is_busy = any(load.held for load in demand.hosts.values())
             jobs, barred = (
-                self._claim(demand, hosts) if self._take_turn(hosts, is_busy) else ([], {})
+                self._claim(demand, hosts, is_busy) if self._take_turn(hosts, is_busy) else ([], {})
             )
             jobs, full = self._claims.within_budget(self.scope, jobs)
             if jobs:
                 self.templates |= load_templates(
                     self.conn, {template_key(j.site.id, j.url) for j in jobs}
                 )
-        self._indexer.offer(offers)
         if barred or full:
             with self._writing():
                 skip(self.conn, barred)
                 for site in full:
                     self._claims.close_budget(self.scope.sites.get(site.id, site))
         is_stale = self._follow_up(is_idle=not hosts and not is_stopped) or bool(barred or full)
-        is_stale |= self._any_doubted and not is_writing
+        is_stale |= self._any_doubted and not was_doubted
         return Claimed(
             jobs, bool(hosts) or is_stale, self._maintenance.waiting, is_stopped, is_stale
         )
@@ -181,13 +177,13 @@ class FrontierSession:
     def finish(self) -> None:
         with self.conn.begin():
             self._take_turn({}, is_busy=False)
-            self.conn.exec_driver_sql("; ".join(f"RESET {name}" for name in _TURNED_OFF))
+            run(self.conn, "; ".join(f"RESET {name}" for name in _TURNED_OFF))
         self._indexer.finish()
         with self._writing():
             weigh_sites(self.conn)
 
     def close(self) -> None:
-        self._cleanup.close()
+        self.cleanup.close()
 
     def _follow_up(self, *, is_idle: bool) -> bool:
         """Do what waits for a host, or all, to have been crawled. Return if there may be work."""
@@ -215,18 +211,20 @@ class FrontierSession:
             self._refresh()
             yield
 
-    def _refresh(self) -> bool:
-        """Follow what the operator has changed. Return whether this crawl is to stop."""
-        revision, stops, paused, self._any_flagged, self._any_doubted = self.conn.exec_driver_sql(
-            """SELECT (revision, (SELECT revision FROM revisions))::text,
-                      stops, paused, EXISTS (SELECT FROM troubles),
-                      EXISTS (SELECT FROM suspects WHERE doubted_at IS NOT NULL)
-               FROM crawl_control"""
-        ).one()
-        if revision != self._revision:
-            self._revision = revision
+    def _refresh(self) -> None:
+        """Follow what the operator has changed."""
+        [now] = run(
+            self.conn,
+            """SELECT (revision, (SELECT revision FROM revisions))::text AS revision,
+                      stops, paused, EXISTS (SELECT FROM troubles) AS any_flagged,
+                      EXISTS (SELECT FROM suspects WHERE doubted_at IS NOT NULL) AS any_doubted
+               FROM crawl_control""",
+        )
+        self._any_flagged, self._any_doubted = now.any_flagged, now.any_doubted
+        if now.revision != self._revision:
+            self._revision = now.revision
             self.policy = Policy.load(self.conn)
-        return bool(paused if self._forever else stops != self._stops)
+        self.is_stopped = now.paused if self._forever else now.stops != self._stops
 
     def _record(self, outcomes: list[FetchResult]) -> list[Offer]:
         """Needs the writers' lock. Return what the indexer is to have after the commit."""
@@ -238,6 +236,7 @@ class FrontierSession:
                 outcome.end(State.SKIPPED, *refusal)
         self._any_doubted |= hold_suspects(self.conn, self.policy, self.templates, valid)
         self._may_have_room = True
+        mark_gains(self.conn, self.scope, self.templates, valid)
         offers = record(self.conn, self.scope, valid)
         max_depth = self._settings.getint("DEPTH_LIMIT")
         discoveries = OutlinkWriter(self.policy, self._order, max_depth, self.began_at)
@@ -254,12 +253,12 @@ class FrontierSession:
         if is_wanted != self._has_turn:
             action = "try_advisory_lock" if is_wanted else "advisory_unlock"
             mode = "_shared" if self._shared_window else ""
-            is_done = self.conn.scalar(text(f"SELECT pg_{action}{mode}({TURN_LOCK}, 0)"))
+            is_done = scalar(self.conn, f"SELECT pg_{action}{mode}({TURN_LOCK}, 0)")
             self._has_turn = is_wanted and bool(is_done)
         return self._has_turn
 
     def _claim(
-        self, demand: Demand, hosts: dict[str, int | None]
+        self, demand: Demand, hosts: dict[str, int | None], is_busy: bool
     ) -> tuple[list[CrawlTask], dict[int, Refusal]]:
         known = self.scope.sites
         weights = {
@@ -274,8 +273,8 @@ class FrontierSession:
         if not wanted:
             return [], {}
         rows = (self._shared_window or self._claims).claim_best(wanted)
-        if any(row.site_id not in known for row in rows):
-            self._refresh()  # its site was added a moment ago
+        if rows and (not is_busy or any(row.site_id not in known for row in rows)):
+            self._refresh()  # whoever queued these a moment ago may have changed the sites too
         jobs, barred = [], {}
         for site_id, url_id, url, *rest in rows:
             if refusal := self.policy.barred(url):

@@ -19,7 +19,7 @@ from indexer.ledger.restrictions import restrict
 from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Origin
 
-_OUR_DECISIONS = (Reason.TAKEN_DOWN, Reason.EXCLUDED)
+_OUR_DECISIONS = (Reason.TAKEN_DOWN, Reason.EXCLUDED, Reason.DROPPED)
 _ENDS_AN_IMPORT = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.NOINDEX, Reason.ROBOTS)
 
 _FORMER = """

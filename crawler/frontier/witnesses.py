@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from crawler.frontier.recrawl import BEFORE_DUE
 from indexer.ledger.frontier import FIRST, STORED
 from indexer.store.copy import numbers, run, scalar
 from indexer.store.raw_pages import Origin
@@ -47,8 +48,9 @@ def call_first(conn: Connection, url_ids: list[int]) -> None:
         run(
             conn,
             """INSERT INTO frontier (url_id, host, priority)
-               SELECT id, split_part(url, '/', 3), %(first)s FROM urls WHERE id = ANY(%(ids)s)
-               ON CONFLICT (url_id) DO UPDATE SET priority = excluded.priority""",
+               SELECT id, split_part(url, '/', 3), %(early)s FROM urls WHERE id = ANY(%(ids)s)
+               ON CONFLICT (url_id) DO UPDATE SET priority = %(first)s""",
+            early=BEFORE_DUE,
             ids=numbers(url_ids),
             first=FIRST,
         )

@@ -8,11 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from crawler.context import CrawlContext
 from crawler.items import FetchResult, Outlink
 from crawler.responses.text_digest import whole_text, without_numbers
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, folder_of
-from indexer.ledger.scope import Refusal
+from indexer.ledger.scope import Refusal, matches_any
 
 MAX_SEGMENTS = 24
 MAX_REPEATS = 3  # folder names in a path, or parameters in a query, that it already has
@@ -53,6 +54,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._crawl = CrawlContext.of(crawler)
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT") or float("inf")
         self._hosts: defaultdict[int | None, set[str]] = defaultdict(set)
         self._texts: set[tuple[str, int | None]] = set()
@@ -62,7 +64,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         outcome: FetchResult = item
-        fresh = [found for found in outcome.found if not found.refusal]
+        fresh = [found for found in outcome.found if not (found.refusal or self._is_exempt(found))]
         for found in fresh:
             found.refusal = self._by_form(found.url) or self._by_host(found)
         if outcome.parsed and fresh:
@@ -72,6 +74,10 @@ class TrapMiddleware(BaseSpiderMiddleware):
             self._by_nesting(outcome, fresh)
             self._by_streak(outcome, fresh)
         return outcome
+
+    def _is_exempt(self, found: Outlink) -> bool:
+        site = self._crawl.scope.sites.get(found.site_id or 0)
+        return site is not None and bool(site.no_trap) and matches_any(site.no_trap, found.url)
 
     def _by_form(self, url: str) -> Refusal | None:
         if len(url) > self._max_length:

@@ -8,8 +8,10 @@ from typing import Any, Self
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from crawler.components import check_settings, install_components
 from crawler.context import CrawlContext, CrawlOptions
 from crawler.errors import BarredError, FetchError, ReleasedError
 from crawler.items import CrawlTask, Disposition, FetchResult
@@ -29,8 +31,14 @@ class SiteSpider(Spider):
     _judge: ResponseClassifier
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        install_components(settings)
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """Take `WorkerProcesses` as the one positional argument, if they were started ahead."""
+        check_settings(crawler.settings)
         spider = super().from_crawler(crawler)
         spider.crawl = CrawlContext(
             crawler, CrawlOptions.parse(**kwargs), args[0] if args else WorkerProcesses()

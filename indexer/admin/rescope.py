@@ -132,7 +132,7 @@ def reopen(conn: Connection, url_ids: Collection[int]) -> None:
     doubted -= {link.target_url for link in links_to(conn, doubted) if link.is_followed}
     nofollow = {row.id: Refusal(Reason.NOFOLLOW) for row in unfetched if row.url in doubted}
     skip(conn, nofollow)
-    requeue(conn, "u.id = ANY (:ids)", ids=list(set(url_ids) - nofollow.keys()))
+    requeue(conn, "u.id = ANY(%(ids)s)", ids=list(set(url_ids) - nofollow.keys()))
 
 
 def erase_pages(conn: Connection, url_ids: list[int]) -> None:
@@ -248,7 +248,7 @@ def _move(conn: Connection, moved: list[dict[str, Any]]) -> None:
 
 def _apply_budget(conn: Connection, site: Site) -> None:
     if site.max_pages is None or count_stored(conn, site.id) < site.max_pages:
-        condition = "u.site_id = :site AND u.state = 'skipped' AND u.reason = :budget"
+        condition = "u.site_id = %(site)s AND u.state = 'skipped' AND u.reason = %(budget)s"
         requeue(conn, condition, site=site.id, budget=Reason.BUDGET)
         return
     farthest = run(

@@ -14,12 +14,12 @@ from indexer.base.messages import Message
 from indexer.base.networks import is_private, look_up
 from indexer.base.urls import host_of, readable
 from indexer.ledger.control import end_rests, note_site_change
-from indexer.ledger.frontier import queue_first
+from indexer.ledger.frontier import queue_first, reopen_traps, shorten_waits
 from indexer.ledger.policy import Policy
 from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.scope import SITE_COLUMNS, Scope, Site, default_scope, start_scope
 from indexer.ledger.site_lists import TypedSite, parse_site
-from indexer.ledger.site_rules import Rules, checked_rules
+from indexer.ledger.site_rules import PATTERN_RULES, Rules, checked_rules
 from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog
@@ -82,7 +82,7 @@ def add_sites(
             site = _insert(conn, one, private, before.scope)
         given = {name: getattr(Rules, name) for name in reset} | rules
         given |= {"fixed_name": one.name} if one.name and "fixed_name" not in rules else {}
-        for kind in {"include", "exclude"} & rules.keys() - set(reset):
+        for kind in PATTERN_RULES & rules.keys() - set(reset):
             given[kind] = [*getattr(site, kind), *rules[kind]]
         if "headers" in rules and "headers" not in reset:
             given["headers"] = [*(f"{name}:" for name in site.header_names), *rules["headers"]]
@@ -243,6 +243,10 @@ def _edit(conn: Connection, site: Site, rules: dict[str, Any]) -> Site:
                WHERE site_id = %(site)s AND next_fetch_at IS NOT NULL""",
             site=site.id,
         )
+    if edited.revisit_hours and edited.revisit_hours != site.revisit_hours:
+        shorten_waits(conn, edited)
+    if new_rules := [*{*edited.include, *edited.no_trap} - {*site.include, *site.no_trap}]:
+        reopen_traps(conn, edited, new_rules)
     if site.fixed_name and not edited.fixed_name:  # its home page names it again
         query = "SELECT ARRAY(SELECT id FROM urls WHERE site_id = %(site)s AND depth = 0)"
         add_to_backlog(conn, scalar(conn, query, site=site.id))

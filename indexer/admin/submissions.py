@@ -11,6 +11,7 @@ from indexer.admin.sites import START_RESTS_SECONDS, Added, add_sites
 from indexer.base.errors import ZhusouError
 from indexer.base.messages import Message, duration
 from indexer.base.urls import readable
+from indexer.ledger.control import end_rests
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Site
@@ -65,6 +66,17 @@ def queue_seeds(conn: Connection, typed: Sequence[str], *, has_peers: bool = Fal
     wanted = {start for one in others for start in one.starts}
     starts = {url: one.site for one in added for url in one.site.starts if url in wanted}
     return Seeds(starts | pages, [notice for one in added for notice in one.notices])
+
+
+def fetch_now(conn: Connection, url: str) -> Receipt:
+    """Queue a URL for the operator, also if its host is resting after a failure."""
+    policy = Policy.load(conn)
+    if (site := policy.scope.site_of(url)) is None:
+        raise ZhusouError("No site covers %(url)s.", url=readable(url))
+    _check(policy, url, site)
+    receipt = queue_page(conn, url, site)
+    end_rests(conn, site.id)
+    return receipt
 
 
 def submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:

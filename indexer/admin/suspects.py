@@ -99,7 +99,7 @@ def let_go(conn: Connection, url_ids: list[int]) -> list[int]:
         stored += store_pages(conn, pages, Origin.CRAWL)
         make_due(  # a suspect's temporary redirect was not followed
             conn,
-            "u.id = ANY(:ids) AND u.http_status NOT IN (301, 308)",
+            "u.id = ANY(%(ids)s) AND u.http_status NOT IN (301, 308)",
             ids=numbers(a.url_id for a in answers if a.redirect_to),
         )
     if url_ids:

@@ -64,6 +64,7 @@ class Reason(StrEnum):
     # From the server's answer.
     REDIRECT = "redirects"
     SITEMAP = "sitemap or feed, read for its links"
+    DROPPED = "dropped by a pipeline"
     NOT_FOUND = "not found"
     SOFT_404 = "soft 404: an error page sent as a success"
     TOO_LARGE = "over the size limit"

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, text
 from sqlalchemy.dialects.postgresql import insert
 
 from indexer.base.reasons import Reason
+from indexer.ledger.frontier import make_due
 from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
-from indexer.store.locks import has_worker
+from indexer.store.locks import has_worker, lock_writers
 from indexer.store.schema.crawl import crawl_control
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
@@ -31,7 +32,9 @@ def crawl_state(conn: Connection) -> CrawlState:
     crawlers, endless, has_work = conn.execute(
         text("""
             SELECT count(*) FILTER (WHERE classid = :worker),
-                   count(*) FILTER (WHERE classid = :forever), EXISTS (SELECT FROM frontier)
+                   count(*) FILTER (WHERE classid = :forever),
+                   EXISTS (SELECT FROM frontier WHERE host NOT IN (
+                       SELECT host FROM troubles WHERE resume_at > now()))
             FROM pg_locks
             WHERE locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""),
@@ -66,6 +69,15 @@ def end_rests(conn: Connection, site_id: int | None = None, *, even_if_asked: bo
                 AND (:all OR NOT starts_with(reason, :asked))"""),
         {"site": site_id, "all": even_if_asked, "asked": Reason.RETRY_AFTER},
     )
+
+
+def revisit_now(conn: Connection, site_id: int | None = None) -> None:
+    """Make the pages of one site, or of all, due, and start afresh with their hosts."""
+    lock_writers(conn)
+    end_rests(conn, site_id, even_if_asked=True)
+    due = "u.next_fetch_at IS NOT NULL AND u.site_id = coalesce(%(site)s, u.site_id)"
+    make_due(conn, due, site=site_id)
+    renew_sites(conn, site_id)
 
 
 def renew_sites(conn: Connection, site_id: int | None = None) -> None:

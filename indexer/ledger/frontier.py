@@ -1,13 +1,14 @@
 """Putting addresses on the frontier, the table of what is to be fetched now."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, CursorResult, text
+from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
-from indexer.ledger.scope import Site
-from indexer.store.copy import run
+from indexer.ledger.scope import Site, matches_any
+from indexer.store.copy import run, scalar
 
 FIRST = 1e17
 """A priority above all others, in any order."""
@@ -41,23 +42,47 @@ PRIORITY = f"""CASE
     END"""
 
 
-def make_due(conn: Connection, condition: str, **values: Any) -> CursorResult[Any]:
-    """Put the sites' addresses that meet an SQL condition on `u` on the frontier."""
+def make_due(conn: Connection, condition: str, **values: Any) -> int:
+    """Put the sites' URLs that meet an SQL condition on `u` on the frontier. Count them."""
     statement = f"""
-        INSERT INTO frontier (url_id, host, priority)
-        SELECT u.id, split_part(u.url, '/', 3), {PRIORITY} FROM urls u
-        WHERE ({condition}) AND u.site_id IS NOT NULL AND u.depth IS NOT NULL
-          AND NOT EXISTS (SELECT FROM frontier WHERE url_id = u.id)
-        ON CONFLICT DO NOTHING"""
-    return conn.execute(text(statement), values)
+        WITH due AS (
+            INSERT INTO frontier (url_id, host, priority)
+            SELECT u.id, split_part(u.url, '/', 3), {PRIORITY} FROM urls u
+            WHERE ({condition}) AND u.site_id IS NOT NULL AND u.depth IS NOT NULL
+              AND NOT EXISTS (SELECT FROM frontier WHERE url_id = u.id)
+            ON CONFLICT DO NOTHING RETURNING 1)
+        SELECT count(*) FROM due"""
+    return int(scalar(conn, statement, **values))
 
 
 def requeue(conn: Connection, condition: str, **values: Any) -> None:
     """Queue the skipped addresses that meet an SQL condition on `u`, as if they were new."""
     make_due(conn, condition, **values)
-    statement = f"""UPDATE urls u SET state = 'queued', reason = :waiting, detail = NULL
+    statement = f"""UPDATE urls u SET state = 'queued', reason = %(waiting)s, detail = NULL
                     WHERE ({condition}) AND u.site_id IS NOT NULL"""
-    conn.execute(text(statement), {**values, "waiting": Reason.WAITING})
+    run(conn, statement, waiting=Reason.WAITING, **values)
+
+
+def reopen_traps(conn: Connection, site: Site, rules: Sequence[str]) -> None:
+    """Queue the URLs that were taken for a trap, and that the operator has now named by a rule."""
+    query = "SELECT id, url FROM urls WHERE site_id = %(site)s AND reason = %(trap)s"
+    rows = run(conn, query, site=site.id, trap=Reason.TRAP)
+    requeue(
+        conn, "u.id = ANY(%(ids)s)", ids=[row.id for row in rows if matches_any(rules, row.url)]
+    )
+
+
+def shorten_waits(conn: Connection, site: Site) -> None:
+    """Bring forward the visits that lie beyond a site's longest gap, unless a server asked."""
+    run(
+        conn,
+        """UPDATE urls SET next_fetch_at = fetched_at + %(hours)s * interval '1 hour'
+           WHERE site_id = %(site)s AND reason <> %(later)s
+             AND next_fetch_at > fetched_at + %(hours)s * interval '1 hour'""",
+        site=site.id,
+        hours=site.revisit_hours,
+        later=Reason.RETRY_AFTER,
+    )
 
 
 def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: int) -> None:

@@ -49,6 +49,8 @@ class Site:
     proxy: str | None = None
     old_tls: bool = False
     renewed_at: datetime | None = None
+    revisit_hours: float | None = None
+    no_trap: Sequence[str] = ()
 
     @property
     def has_credentials(self) -> bool:

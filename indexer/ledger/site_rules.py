@@ -9,6 +9,7 @@ from indexer.base.errors import ZhusouError
 MAX_SITE_NAME = 40
 MAX_RULES = 1000
 MAX_WEIGHT = 100
+MAX_REVISIT_HOURS = 8760
 _MAX_INTEGER = 2**31 - 1
 
 
@@ -19,6 +20,8 @@ class Rules:
     fixed_name: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    no_trap: tuple[str, ...] = ()
+    revisit_hours: float | None = None
     max_depth: int | None = None
     max_pages: int | None = None
     fixed_weight: float | None = None
@@ -34,6 +37,7 @@ class Rules:
     proxy: str | None = field(default=None, repr=False)
 
 
+PATTERN_RULES = frozenset({"include", "exclude", "no_trap"})
 ACCESS_RULES = ("login", "user", "password", "headers", "proxy")
 """The rules that hold secrets, which `indexer.admin.site_access` checks and stores."""
 
@@ -52,7 +56,7 @@ def checked_rules(rules: dict[str, Any]) -> dict[str, Any]:
                     name=name[:80],
                 )
             values["name"] = name
-    for kind in {"include", "exclude"} & values.keys():
+    for kind in PATTERN_RULES & values.keys():
         values[kind] = list(dict.fromkeys(filter(None, map(str.strip, values[kind]))))
         if len(values[kind]) > MAX_RULES or not all(map(str.isprintable, values[kind])):
             raise ZhusouError(
@@ -64,6 +68,11 @@ def checked_rules(rules: dict[str, Any]) -> dict[str, Any]:
         raise ZhusouError("The depth must be from 0 to %(limit)s.", limit=_MAX_INTEGER)
     if given.max_pages is not None and not 1 <= given.max_pages <= _MAX_INTEGER:
         raise ZhusouError("The page budget must be from 1 to %(limit)s.", limit=_MAX_INTEGER)
+    if given.revisit_hours is not None and not 0 < given.revisit_hours <= MAX_REVISIT_HOURS:
+        raise ZhusouError(
+            "The gap between visits must be above 0 and at most %(limit)s hours.",
+            limit=MAX_REVISIT_HOURS,
+        )
     if given.fixed_weight is not None:
         if not 0 < given.fixed_weight <= MAX_WEIGHT:
             raise ZhusouError("The weight must be above 0 and at most %(limit)s.", limit=MAX_WEIGHT)

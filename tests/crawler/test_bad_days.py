@@ -6,8 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.admin.sites import find_site
-from indexer.admin.suspects import confirm_losses
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from tests.crawler.sites import Answer, page, prose, redirect
@@ -135,8 +133,7 @@ def days(shared_world, zhusou):
            WHERE id IN (SELECT url_id FROM suspects) OR state = 'gone' AND found_by = 'link'"""
     )
 
-    with world.database.engine.begin() as conn:
-        days.confirmed = confirm_losses(conn, find_site(conn, sites["closed"].url).id)
+    days.confirmed = zhusou("site", "confirm", sites["closed"].url, "--yes", env=world.env)
     world.sql(
         "UPDATE suspects SET since = since - interval '8 days' WHERE host = :host",
         host=sites["lasting"].host,
@@ -197,6 +194,6 @@ def test_a_redesign_is_followed_in_one_crawl(days, name):
 
 
 def test_pages_are_let_go_after_a_week_or_when_the_operator_confirms(days):
-    assert days.confirmed == 30
+    assert "30 pages" in days.confirmed.stdout
     for name in ("lasting", "closed"):
         assert (len(days.during[name].texts), days.after[name].texts) == (30, {})

@@ -12,8 +12,9 @@ BEHIND = {
     "/signed": redirect("/sso/login"),
     "/form": "<title>登录</title><form><input type=password></form>",
 }
-TRAP = "/a/a/a/a/a/"
-LINKS = "/tagged", "/ahead", "/back", "/lost", "/news", TRAP, *BEHIND
+TRAP, RULED_TRAP = "/a/a/a/a/a/", "/b/b/b/b/b/"
+NOTICES = [(f"/n{number}", f"关于第{number}次会议的通知") for number in range(9)]
+LINKS = "/tagged", "/ahead", "/back", "/lost", "/news", "/list", TRAP, RULED_TRAP, *BEHIND
 
 
 def tagged(headers):
@@ -30,6 +31,10 @@ def site(shared_world):
     world = shared_world
     routes = {"/": page("首页", *LINKS), "/tagged": tagged({}), **BEHIND}
     routes |= {"/ahead": page("旧闻"), "/news": page("新闻", "/lost"), TRAP: page("深处")}
+    routes |= {RULED_TRAP: page("档案", "b/"), f"{RULED_TRAP}b/": page("卷宗")}
+    routes |= {"/list": page("列表", *NOTICES[:6], text="")} | {
+        path: page(it) for path, it in NOTICES
+    }
     site = world.serve(routes)
     world.add(site.url)
     world.crawl()
@@ -40,7 +45,9 @@ def site(shared_world):
     )
     with world.database.engine.begin() as conn:
         submit(conn, site.url + TRAP)
+    world.add(site.url, no_trap=["/b/b/"], revisit_hours=30)
     routes |= {
+        "/list": page("列表", *NOTICES[:7], text=""),
         "/tagged": tagged({"X-Robots-Tag": "noindex"}),
         "/ahead": page("旧闻", text=page("旧闻") + "续报"),
         "/news": page("新闻", "/lost", "/back"),
@@ -48,7 +55,7 @@ def site(shared_world):
     }
     set_due = "UPDATE urls SET next_fetch_at = now() + CAST(:wait AS interval) WHERE url = :url"
     world.sql(set_due, url=site.url + "/ahead", wait="1 year")
-    for path in ("/tagged", "/news", *BEHIND):
+    for path in ("/tagged", "/news", "/list", "/n0", *BEHIND):
         world.sql(set_due, url=site.url + path, wait="0")
     site.visits.clear()
     world.crawl()
@@ -74,5 +81,23 @@ def test_a_new_link_makes_a_lost_page_due_and_an_old_one_does_not(shared_world, 
     assert "/lost" not in site.pages
 
 
-def test_a_submission_reopens_a_trap(shared_world, site):
-    assert TRAP in shared_world.pages(site)
+def test_a_submission_or_a_rule_reopens_a_trap(shared_world, site):
+    assert {TRAP, RULED_TRAP, f"{RULED_TRAP}b/"} <= shared_world.pages(site)
+
+
+def minutes(world, url):
+    row = world.row(url)
+    return (row.next_fetch_at - row.fetched_at).total_seconds() / 60
+
+
+def test_a_site_has_a_longest_gap_between_visits(shared_world, site):
+    assert minutes(shared_world, site.url + "/n0") == 30 * 60
+
+
+def test_a_list_that_gains_links_is_revisited_within_the_hour_and_then_sooner(shared_world, site):
+    url = site.url + "/list"
+    assert minutes(shared_world, url) == 60
+    site.routes["/list"] = page("列表", *NOTICES[:8], text="")
+    shared_world.sql("UPDATE urls SET revisit_seconds = 900 WHERE url = :url", url=url)
+    shared_world.crawl(url, program="zhusou")
+    assert minutes(shared_world, url) == 10

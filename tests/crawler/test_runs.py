@@ -92,6 +92,11 @@ def test_an_endless_crawl_takes_up_new_work_and_can_be_paused(world):
     ask(stop_crawls)
     ask(submit, site.url + "/later")
     assert ask(crawl_state) == (False, 1, True, True)
+    crawl.terminate()
+    world.finish(crawl)
+    crawl = world.start("--forever", program="zhusou")
+    assert "Crawling was stopped" in crawl.stderr.readline()
+    assert "/later" not in site.paths
     ask(resume_crawls)
     world.wait_until(lambda: "/later" in world.pages(site))
     crawl.terminate()

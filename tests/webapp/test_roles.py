@@ -29,6 +29,7 @@ ACTIONS = {
     Role.EDITOR: {
         "/admin/ranking preview", "/admin/ranking pin", "/admin/ranking unpin",
         "/admin/words save", "/admin/words propose", "/admin/words accept",
+        "/admin/sites/1 revisit", "/admin/sites/1 fetch", "/admin/inspect fetch",
     },
 }  # fmt: skip
 

@@ -10,7 +10,8 @@ from indexer.admin.inspection import inspect_url
 from indexer.base.errors import ZhusouError
 from indexer.indexing.boilerplate.labelling import labelled_blocks
 from webapp.auth.accounts import Role
-from webapp.console.forms import page
+from webapp.console import crawls
+from webapp.console.forms import METHODS, act, page
 from webapp.console.staff.roles import open_to, require_own_url, visibility_test
 from webapp.core.services import services, transaction
 from webapp.ui.i18n import translated
@@ -43,9 +44,10 @@ _LISTS = {
 pages = Blueprint("inspect", __name__)
 
 
-@pages.get("/inspect")
-@open_to(Role.VIEWER)
+@pages.route("/inspect", methods=METHODS)
+@open_to(Role.VIEWER, fetch=Role.EDITOR)
 def show() -> ResponseReturnValue:
+    act(fetch=crawls.fetch)
     typed, query = (request.args.get(name, "").strip() for name in ("url", "q"))
     report, contents, diagnosis = None, {}, None
     with transaction() as conn:

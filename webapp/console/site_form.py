@@ -26,6 +26,8 @@ RULE_FIELDS: dict[str, Callable[[str], Any]] = {
     "fixed_name": str,
     "include": str.splitlines,
     "exclude": str.splitlines,
+    "no_trap": str.splitlines,
+    "revisit_hours": _number(float, Message("Revisit within")),
     "max_depth": _number(int, Message("Depth")),
     "max_pages": _number(int, Message("Page budget")),
     "fixed_weight": _number(float, Message("Weight")),

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from indexer.admin import sites, submissions
 from indexer.admin.status import load_status
+from indexer.admin.suspects import confirm_losses
 from indexer.base.audit import is_secret
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import readable
@@ -41,10 +42,16 @@ def show() -> ResponseReturnValue:
 
 
 @pages.route("/sites/<id:site_id>", methods=METHODS)
-@open_to(Role.VIEWER)
+@open_to(Role.VIEWER, revisit=Role.EDITOR, fetch=Role.EDITOR)
 def edit(site_id: int) -> ResponseReturnValue:
     require_site(site_id)
-    act(save=lambda: _save(site_id), remove=lambda: _remove(site_id))
+    act(
+        save=lambda: _save(site_id),
+        remove=lambda: _remove(site_id),
+        confirm=lambda: _confirm(site_id),
+        revisit=lambda: crawls.revisit_site(site_id),
+        fetch=crawls.fetch,
+    )
     with transaction() as conn:
         counts = next((site for site in load_status(conn).sites if site.id == site_id), None)
         if counts is None:
@@ -111,6 +118,17 @@ def _remove(site_id: int) -> None:
         request_job(conn, Job.CATCH_UP)
     warn(notices)
     abort(done(gettext("The site and its pages are removed."), url_for(".show")))
+
+
+def _confirm(site_id: int) -> str:
+    with transaction() as conn:
+        pages = confirm_losses(conn, site_id)
+        if not pages:
+            raise ZhusouError("No pages of this site are being kept.")
+        if pages > request.form.get("confirmed", 0, type=int):
+            raise AskFirst("This erases the stored versions of %(count)s pages.", count=pages)
+        request_job(conn, Job.CATCH_UP)
+    return str(gettext("The kept pages are let go."))
 
 
 def _accept() -> str:

@@ -25,6 +25,14 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 )
 @click.option("--forever", is_flag=True, help="Keep revisiting, and take up new sites.")
 @click.option(
+    "-o",
+    "--output",
+    "feeds",
+    multiple=True,
+    metavar="FILE",
+    help="Append the pages to a feed, such as pages.jsonl.",
+)
+@click.option(
     "-s",
     "--set",
     "overrides",
@@ -34,7 +42,12 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
     help="Override a Scrapy setting.",
 )
 def command(
-    urls: tuple[str, ...], order: str, recrawl: bool, forever: bool, overrides: dict[str, str]
+    urls: tuple[str, ...],
+    order: str,
+    recrawl: bool,
+    forever: bool,
+    feeds: tuple[str, ...],
+    overrides: dict[str, str],
 ) -> None:
     """Fetch these URLs, and whatever else is queued or due.
 
@@ -46,16 +59,25 @@ def command(
 
     helpers = WorkerProcesses()  # they start up while Scrapy is imported
     from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.exceptions import UsageError
     from scrapy.settings import Settings
+    from scrapy.utils.conf import feed_process_params_from_cli
 
-    from crawler.context import check_numbers
+    from crawler.components import check_settings
 
     settings = Settings()
     settings.setmodule("crawler.settings", priority="project")
-    settings.setdict(overrides, priority="cmdline")
+    for name, value in overrides.items():
+        try:
+            settings.set(name, value, priority="cmdline")
+        except (AttributeError, ValueError):
+            raise click.UsageError(f"{name} must be a JSON object") from None
     try:
-        check_numbers(settings)
-    except ZhusouError as error:
+        if feeds:
+            chosen = feed_process_params_from_cli(settings, list(feeds))
+            settings.set("FEEDS", chosen, priority="cmdline")
+        check_settings(settings)
+    except (UsageError, ZhusouError) as error:
         raise click.UsageError(str(error)) from error
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler("site")

@@ -23,6 +23,8 @@ _RESET = {
     "name": "fixed_name",
     "include": "include",
     "exclude": "exclude",
+    "no-trap": "no_trap",
+    "revisit": "revisit_hours",
     "depth": "max_depth",
     "max-pages": "max_pages",
     "weight": "fixed_weight",
@@ -35,6 +37,14 @@ _RULE_OPTIONS = [
     click.option("--name", "fixed_name", help="What visitors call it; else its home page says."),
     click.option("--include", multiple=True, metavar="RULE", help=f"Crawl only these. {_RULE}"),
     click.option("--exclude", multiple=True, metavar="RULE", help=f"Never crawl these. {_RULE}"),
+    click.option("--no-trap", multiple=True, metavar="RULE", help=f"These are no trap. {_RULE}"),
+    click.option(
+        "--revisit",
+        "revisit_hours",
+        type=float,
+        metavar="HOURS",
+        help="The longest gap between visits.",
+    ),
     click.option("--depth", "--max-depth", "max_depth", type=int, help="Links from the start."),
     click.option("--max-pages", "--budget", "max_pages", type=int, help="The page budget."),
     click.option("--weight", "fixed_weight", type=float, help="Its share of the crawl; usually 1."),
@@ -144,6 +154,31 @@ def remove(name: str, yes: bool) -> None:
         click.echo(notice)
 
 
+@command.command()
+@click.argument("name", metavar="SITE")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def confirm(name: str, yes: bool) -> None:
+    """Let go the pages that a site in trouble has kept: they are as they now answer."""
+    from indexer.admin.sites import find_site
+    from indexer.admin.suspects import confirm_losses, list_kept
+    from indexer.indexing.run import catch_up
+    from indexer.store.database import open_database
+
+    with open_database() as database:
+        with database.engine.begin() as conn:
+            site = find_site(conn, name)
+            pages = sum(kept.pages for kept in list_kept(conn) if kept.site_id == site.id)
+        if not pages:
+            raise ZhusouError(f"{site.url} has no pages that are being kept.")
+        if not yes:
+            question = f"Erase the stored versions of {pages:,} pages of {site.url}?"
+            click.confirm(question, abort=True, err=True)
+        with database.engine.begin() as conn:
+            pages = confirm_losses(conn, site.id)
+        catch_up(database)
+    click.echo(f"Let go {pages:,} pages of {site.url}.")
+
+
 def _certificates_in(path: Path) -> str:
     from indexer.base.certificates import as_pem, read_certificates
 
@@ -196,7 +231,9 @@ def _describe(site: "Site") -> str:
         rules += [f"start {readable(start)}" for start in site.starts[1:]]
     rules += [f"include {rule}" for rule in site.include]
     rules += [f"exclude {rule}" for rule in site.exclude]
+    rules += [f"no-trap {rule}" for rule in site.no_trap]
     flags = {
+        f"revisit {site.revisit_hours or 0:g} h": site.revisit_hours,
         f"depth {site.max_depth}": site.max_depth is not None,
         f"max-pages {site.max_pages}": site.max_pages,
         "render": site.render,

@@ -68,6 +68,8 @@ sites = Table(
         "When this changes, crawlers reread robots.txt and sign in.",
         null=True,
     ),
+    column("revisit_hours", Double, "The longest gap between visits; null for a week.", null=True),
+    _list("no_trap", "Patterns of URLs that are never taken for a trap."),
     comment="The sites to crawl, and their rules.",
 )
 
@@ -118,6 +120,7 @@ urls = Table(
     column("text_digest", BigInteger, "Hash of its text: a change in it counts.", null=True),
     column("revisit_seconds", Integer, "Its present interval between visits.", null=True),
     column("failures", SmallInteger, "Visits in a row that failed.", default="0"),
+    column("gained_at", Moment, "When it last gained a link to a new page.", null=True),
     Index("urls_site_state", "site_id", "state"),
     Index("urls_due", "next_fetch_at", postgresql_where=text("next_fetch_at IS NOT NULL")),
     comment="The ledger: every known address, with its state and the reason.",

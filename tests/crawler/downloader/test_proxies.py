@@ -35,10 +35,7 @@ class Mine:
         if request.url.endswith("/apart"):
             request.meta["cookiejar"] = "other"
 """
-MIDDLEWARES = (
-    '{"__main__.Mine": 200, "crawler.middlewares.robots.RobotsMiddleware": 100,'
-    ' "crawler.middlewares.retry.RetryMiddleware": 550}'
-)
+MIDDLEWARES = '{"__main__.Mine": 200}'
 
 
 @pytest.fixture(scope="module")
