@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from indexer.base.audit import announce_command
+from indexer.base.audit import announce_command, pending_changes
 from indexer.base.errors import ZhusouError
 from zhusou import commands
 from zhusou.terminal import one_line
@@ -39,6 +39,7 @@ class Commands(click.Group):
         name, command, arguments = super().resolve_command(ctx, args)
         if name and name not in _SERVICES:
             announce_command(name, arguments)
+            ctx.call_on_close(pending_changes().clear)
         return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
