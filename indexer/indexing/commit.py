@@ -21,6 +21,7 @@ from indexer.index.segments import (
 from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.pictures import record_pictures
 from indexer.indexing.boilerplate.owners import release
+from indexer.indexing.columns import write_columns
 from indexer.indexing.dedup.exact import Address, address_of, choose_keepers
 from indexer.indexing.deletes import (
     drop_pages,
@@ -72,6 +73,7 @@ def publish(
             for n, entry in zip(rows, built.entries["entry"][rows].tolist(), strict=True)
         )
         _write_pages(conn, admitted, built, rows, list(pages))
+        write_columns(conn, [admitted[n] for n in rows], generation)
         kill_entries(conn, built.entries["entry"][~is_kept])
         entries = np.concatenate([built.entries, _write_copies(conn, others)])
         writer.finish(entries, [d.url for d in admitted] + [other.url for other in others])

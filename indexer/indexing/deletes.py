@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from indexer.index.segments import kill_entries, next_generation
 from indexer.indexing.boilerplate.owners import release
+from indexer.indexing.columns import forget_columns
 from indexer.store.copy import delete_rows, numbers, run
 from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
@@ -63,6 +64,7 @@ def forget_pages(
     release(conn, url_ids, scopes)
     retire_anchors(conn, url_ids)
     delete_rows(conn, page_ranks, url_ids)
+    forget_columns(conn, url_ids, generation)
     # Searchers learn of changed rows, not of deleted ones, and the address may return.
     run(
         conn,

@@ -9,7 +9,8 @@ from indexer.index.reader import NO_SLOT
 from indexer.search import formula
 from indexer.search.kernels.records import OPTIONAL
 from indexer.search.match.conjunction import NO_SLOTS, Matches, match, match_query
-from indexer.search.match.filters import allowed, facets, filter_groups, mask_of
+from indexer.search.match.facets import facets
+from indexer.search.match.filters import allowed, filter_groups, mask_of
 from indexer.search.match.plan import Clause, Plan, clauses_of, distinct_words
 from indexer.search.query.ast import Term
 from indexer.search.rank.partial import rank_partial
@@ -17,6 +18,7 @@ from indexer.search.rank.scorer import Ranking, Scorer
 from indexer.search.reader.view import View
 from indexer.search.results.collapse import Collapser, Group, as_ranked, count_groups, gather
 from indexer.search.results.hits import make_hits, page_links
+from indexer.search.results.places import move_to_sites, place_hits
 from indexer.search.types import MAX_RANKED, Diagnosis, Hit, SearchRequest, SearchResponse
 from indexer.store.copy import run
 
@@ -103,7 +105,7 @@ class Execution:
         groups = self._groups(first, first + request.size)
         answer = SearchResponse(request.query, words, len(slots), self._hits(groups, self._scorer))
         if request.facets:
-            answer.facets = facets(view, slots)
+            answer.facets = facets(view, slots, request.insider)
         is_last = len(groups) < request.size
         if is_last and (groups or not first):
             answer.listed = first + len(groups)
@@ -153,6 +155,9 @@ class Execution:
             return []
         slots, scores, editions, copies = zip(*groups, strict=True)
         hits = make_hits(scorer.plan, slots, scores, scorer.passages_of(slots)["best"].copy())
+        place_hits(self._view, hits, slots, self._request.insider)
+        if self.query.filters:
+            move_to_sites(self._view, hits, slots, self.query.filters, self._request.insider)
         if any(editions) or any(copies):
             folded = [slot for group in groups for slot in (*group.editions, *group.copies)]
             links = iter(page_links(self._view, folded))

@@ -1,7 +1,7 @@
 """The one way in to search, for the page, the API and the terminal."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from copy import copy
 from urllib.parse import quote_plus
 
@@ -11,11 +11,14 @@ from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.index.reader import NO_SLOT
 from indexer.search.execution import Execution
+from indexer.search.match.conjunction import find_matches
+from indexer.search.match.facets import facets
 from indexer.search.query.ast import query_key
 from indexer.search.rank.clicks import Clicks, user_weights
 from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
 from indexer.search.results.highlighter import Span, find_spans, mark
+from indexer.search.results.places import ColumnSize, largest_columns
 from indexer.search.suggest import autocomplete, related
 from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists
 from indexer.search.suggest.spelling import correct
@@ -25,6 +28,7 @@ from indexer.search.types import (
     SORTS,
     BadQuery,
     Diagnosis,
+    Facets,
     PageLink,
     SearchRequest,
     SearchResponse,
@@ -105,8 +109,15 @@ class Searcher:
     def search(self, request: SearchRequest) -> SearchResponse:
         started = time.perf_counter()
         _check(request)
-        answer = self._views.read(lambda view: self._answer(view, request))
+        answer = self._views.read(lambda view: self._with_cards(view, request))
         answer.took_ms = round(1000 * (time.perf_counter() - started), 3)
+        return answer
+
+    def _with_cards(self, view: View, request: SearchRequest) -> SearchResponse:
+        """Cards go by the date, so they are no part of a cached answer."""
+        answer = self._answer(view, request)
+        if request.page == 1:
+            answer.cards = view.cards.matching(request.query, request.insider)
         return answer
 
     def _answer(self, view: View, request: SearchRequest) -> SearchResponse:
@@ -126,6 +137,29 @@ class Searcher:
     def _execute(self, view: View, request: SearchRequest) -> Execution:
         key = query_key(request.query)
         return _execute(view, request, key, self._clicks.version(view, key, self._views.last_click))
+
+    def facets(self, query: str, insider: bool) -> Facets:
+        """Count a query's matches without ranking them. An empty query counts every page."""
+        _check(SearchRequest(query))
+
+        def count(view: View) -> Facets:
+            if query.strip():
+                return facets(view, find_matches(view, query, insider).slots, insider)
+            return facets(view, view.visible_slots(insider), insider)
+
+        return self._views.read(
+            lambda view: view.derived.fetch(("facets", query, insider), lambda: count(view))
+        )
+
+    def site_names(self, operands: Iterable[str], insider: bool) -> dict[str, str]:
+        """Name each of these values of `site:`."""
+        wanted = [*operands]
+        return self._views.read(
+            lambda view: {one: view.site_names(insider).of_operand(one) for one in wanted}
+        )
+
+    def largest_columns(self) -> list[ColumnSize]:
+        return self._views.read(largest_columns)
 
     def page_count(self, insider: bool) -> int:
         def count(view: View) -> int:

@@ -12,6 +12,12 @@ MAX_SIZE = 100
 MAX_RANKED = 1000
 SORTS = ("relevance", "date")
 
+Facets = dict[str, dict[str, int]]
+"""For "site", "filetype" and "kind", the matches that each value would leave, the most first.
+
+"site" has hosts. "folder" has the values of `site:` for sites that share a host.
+"""
+
 
 class BadQuery(ZhusouError):
     """The request is outside the stated limits."""
@@ -34,7 +40,7 @@ class SearchRequest(NamedTuple):
     sort: str = "relevance"
     explain: bool = False
     insider: bool = False  # may see internal pages
-    facets: bool = False  # count the matches by site and file type
+    facets: bool = False  # count the matches by site, file type and kind
     weights: Weights | None = None  # in place of the rank.* settings
 
 
@@ -49,6 +55,12 @@ class PageLink(NamedTuple):
         fields = {"id": self.id, "url": self.url, "title": self.title}
         published = self.published.isoformat() if self.published else None
         return fields | {"published": published, "edition": self.is_edition}
+
+
+class ServiceCard(NamedTuple):
+    title: str
+    url: str
+    description: str
 
 
 class Section(NamedTuple):
@@ -72,6 +84,9 @@ class Hit:
     file_type: str
     has_snapshot: bool
     sections: Sequence[Section] = ()  # others of a long page that answer nearly as well
+    site: str = ""  # its name
+    column: str = ""
+    kind: str = "other"
     pinned: bool = False
     similar: list[PageLink] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # the terms that a partial match lacks
@@ -94,6 +109,9 @@ class Hit:
             "snippet": self.snippet,
             "link": self.link,
             "section": self.section,
+            "site": self.site,
+            "category": self.column or ("" if self.kind == "other" else self.kind),
+            "kind": self.kind,
             "similar": [page.as_json() for page in self.similar] if self.similar else [],
         }
         if not (self.pinned or self.missing or self.explain or self.sections or self.synonyms):
@@ -118,7 +136,8 @@ class SearchResponse:
     leading: list[Hit] = field(default_factory=list)  # partial matches that beat every full one
     partial: list[Hit] = field(default_factory=list)
     correction: str | None = None
-    facets: dict[str, dict[str, int]] | None = None  # "site" and "filetype", largest first
+    facets: Facets | None = None
+    cards: Sequence[ServiceCard] = ()
     took_ms: float = 0.0
 
     def as_json(self) -> dict[str, Any]:
@@ -127,6 +146,7 @@ class SearchResponse:
             "terms": self.terms,
             "total": self.total,
             "took_ms": self.took_ms,
+            "cards": [card._asdict() for card in self.cards],
             "leading": [result.as_json() for result in self.leading],
             "results": [result.as_json() for result in self.results],
             "partial": [result.as_json() for result in self.partial],

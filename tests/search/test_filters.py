@@ -55,8 +55,10 @@ def test_sort_by_date_puts_undated_pages_last(sites):
 
 def test_counts_by_site_and_file_type(sites):
     assert sites.search("通知", facets=True).facets == {
-        "site": {"www.a.example": 2, "lib.a.example:8443": 1, "ba.example": 1},
+        "site": {"www.a.example": 2, "lib.a.example:8443": 1, "ba.example": 1, "mirror.example": 1},
+        "folder": {},
         "filetype": {"html": 4},
+        "kind": {"notice": 4},
     }
 
 

@@ -73,7 +73,11 @@ def console(make_web):
 
 @pytest.fixture(scope="module")
 def browser():
+    """Chromium, which can look up no name but loopback's."""
     expect.set_options(timeout=60_000)
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path or shutil.which("google-chrome"))
+        yield playwright.chromium.launch(
+            executable_path=path or shutil.which("google-chrome"),
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+        )

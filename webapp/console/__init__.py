@@ -4,6 +4,8 @@ from flask import Blueprint, Flask
 from flask_wtf import CSRFProtect
 
 from webapp.console import (
+    cards,
+    columns,
     edits,
     inspect,
     ledger,
@@ -27,6 +29,8 @@ _SECTIONS = (
     ledger,
     inspect,
     ranking,
+    cards,
+    columns,
     words,
     privacy,
     queries,

@@ -14,12 +14,25 @@ SIGNALS = {
     "characters": lazy_gettext("Matching characters"),
     "nearness": lazy_gettext("Words close together"),
     "title": lazy_gettext("Title match"),
-    "thin": lazy_gettext("Little content"),
+    "passages": lazy_gettext("Further passages"),
+    "home": lazy_gettext("A site's home page"),
+    "freshness": lazy_gettext("Freshness"),
+    "edition": lazy_gettext("Current edition"),
     "pagerank": lazy_gettext("PageRank"),
     "distance": lazy_gettext("Near the home page"),
     "anchor": lazy_gettext("Text of incoming links"),
     "originality": lazy_gettext("Originality"),
     "clicks": lazy_gettext("Visitors' clicks"),
+}
+
+KINDS = {
+    "notice": lazy_gettext("Notices"),
+    "news": lazy_gettext("News"),
+    "service": lazy_gettext("Services"),
+    "policy": lazy_gettext("Policies"),
+    "person": lazy_gettext("People"),
+    "file": lazy_gettext("Files"),
+    "other": lazy_gettext("Other"),
 }
 
 PERIODS = {

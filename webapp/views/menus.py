@@ -1,12 +1,14 @@
-"""The menus above the results. Each is counted without its own filter, so one step switches it."""
+"""The tabs and the menus above the results."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from flask_babel import gettext
 
-from webapp.ui.labels import PERIODS
-from webapp.views.search_form import SearchForm
+from indexer.search.types import Facets
+from webapp.core.services import services
+from webapp.ui.labels import KINDS, PERIODS
+from webapp.views.search_form import WORD_FILTERS, SearchForm
 
 Counts = Mapping[str, int]
 
@@ -18,12 +20,37 @@ class Option(NamedTuple):
     matches: int = 0
 
 
-def menus(form: SearchForm, counts: Mapping[str, Counts]) -> list[list[Option]]:
-    """Each menu's options, the default first, given the matches for each value of each filter."""
+def count_choices(form: SearchForm, facets: Facets, insider: bool) -> dict[str, Counts]:
+    """Count each filter's values as if it were not set, so that one step switches it."""
+    counts: dict[str, Counts] = {}
+    for name, operator in WORD_FILTERS.items():
+        wider = form.has(name) and services().searcher.facets(form.query(without=name), insider)
+        counts[name] = values_of(operator, wider or facets)
+    return counts
+
+
+def values_of(operator: str, facets: Facets) -> Counts:
+    return facets[operator] | facets["folder"] if operator == "site" else facets[operator]
+
+
+def tabs(form: SearchForm, counts: Counts) -> list[Option]:
+    """All results, and then each kind that there is. One kind alone needs no tabs."""
+    if len(counts) < 2 and not form.has("kind"):
+        return []
+    ordered = {kind: counts[kind] for kind in KINDS if kind in counts}
+    everything, *kinds = _menu(form, "kind", gettext("All"), ordered, lambda kind: str(KINDS[kind]))
+    return [everything._replace(matches=sum(counts.values())), *kinds]
+
+
+def menus(form: SearchForm, counts: Mapping[str, Counts], insider: bool) -> list[list[Option]]:
+    """Each menu's options, the default first."""
+    sites = services().searcher.site_names(
+        [*counts["site"], *form.typed("site"), form.choices.get("site", "")], insider
+    )
     periods = {name: str(label) for name, (_, label) in PERIODS.items()}
     is_by_date = form.choices.get("sort") == "date"
     found = [
-        _menu(form, "site", gettext("All sites"), counts["site"], str),
+        _menu(form, "site", gettext("All sites"), counts["site"], sites.__getitem__),
         _menu(form, "type", gettext("All types"), counts["type"], type_name),
         _menu(form, "time", gettext("Any time"), dict.fromkeys(periods, 0), periods.__getitem__),
         [

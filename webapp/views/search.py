@@ -14,12 +14,11 @@ from webapp.core.parameters import Parameters
 from webapp.core.services import current_visitor, services, transaction
 from webapp.core.visitors import Visitor
 from webapp.ui.look import current_look
-from webapp.views.menus import menus, type_name
+from webapp.views.menus import count_choices, menus, tabs, type_name, values_of
 from webapp.views.search_form import SearchForm
 
 PAGE_SIZE = 10
 PAGER_WIDTH = 7
-_FACETS = {"site": "site", "type": "filetype"}  # by filter
 
 pages = Blueprint("search", __name__)
 
@@ -56,16 +55,13 @@ def find(form: SearchForm, visitor: Visitor) -> dict[str, Any]:
         facets=True,
     )
     answer = services().search(asked, form.words, visitor)
-    counts = {}
-    for name, facet in _FACETS.items():
-        wider = asked._replace(query=form.query(without=name), page=1, size=1, explain=False)
-        counted = searcher.search(wider) if form.has(name) else answer
-        counts[name] = (counted.facets or {}).get(facet, {})
+    counts = count_choices(form, answer.facets or {}, visitor.insider)
     last_page = math.ceil(answer.listed / PAGE_SIZE)
     first_shown = max(1, min(form.page - PAGER_WIDTH // 2, last_page - PAGER_WIDTH + 1))
     return {
         "form": form,
-        "menus": menus(form, counts),
+        "tabs": tabs(form, counts["kind"]),
+        "menus": menus(form, counts, visitor.insider),
         "answer": answer,
         "correction": (answer.correction or "").removeprefix(form.operators()),
         "last_page": last_page,
@@ -79,19 +75,16 @@ def find(form: SearchForm, visitor: Visitor) -> dict[str, Any]:
 
 @pages.get("/advanced")
 def advanced() -> str:
-    form = current_form()
-    everything = SearchRequest(
-        "-filetype:none", size=1, insider=current_visitor().insider, facets=True
-    )
-    facets = services().searcher.search(everything).facets or {}
+    form, searcher, insider = current_form(), services().searcher, current_visitor().insider
+    facets = searcher.facets("", insider)
     sites, types = (
-        dict.fromkeys(filter(None, [*facets.get(_FACETS[name], ()), form.choices.get(name)]))
-        for name in ("site", "type")
+        dict.fromkeys(filter(None, [*values_of(operator, facets), form.choices.get(name)]))
+        for name, operator in (("site", "site"), ("type", "filetype"))
     )
     return render_template(
         "advanced.html",
         form=form,
-        sites=[(site, site) for site in sites],
+        sites=[*searcher.site_names(sites, insider).items()],
         types=[(each, type_name(each)) for each in types],
     )
 

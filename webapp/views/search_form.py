@@ -8,14 +8,15 @@ from urllib.parse import quote_plus, urlencode
 from indexer.search.query.syntax import ALL_IN_TITLE, typed_filters, without_filters
 from indexer.search.types import MAX_QUERY_BYTES, BadQuery
 from webapp.core.parameters import Parameters
-from webapp.ui.labels import PERIODS
+from webapp.ui.labels import KINDS, PERIODS
 
 PASTED_LENGTH = 100
 
-PARAMETERS = {"site": ["site"], "type": ["type"], "time": ["time", "from", "to"], "in": ["in"]}
-"""Each filter's parameters."""
-OPERATORS = {"site": ["site"], "type": ["filetype"], "time": ["after", "before"], "in": []}
-"""The operators that say the same in the box."""
+WORD_FILTERS = {"site": "site", "type": "filetype", "kind": "kind"}
+OPERATORS = {name: [operator] for name, operator in WORD_FILTERS.items()}
+OPERATORS |= {"time": ["after", "before"], "in": []}
+"""For each filter, the operators that give it in the box."""
+PARAMETERS = {name: [name] for name in OPERATORS} | {"time": ["time", "from", "to"]}
 
 _OPERAND = re.compile(r"[^\s\"“”]{1,300}")
 _QUOTES = re.compile('["“”]')
@@ -86,11 +87,12 @@ class SearchForm:
         return self.link(q=words, **{each: "" for some in PARAMETERS.values() for each in some})
 
     def _filters(self) -> Iterator[tuple[str, str]]:
-        for name in ("site", "type"):
+        self._one_of("kind", *KINDS)
+        for name, operator in WORD_FILTERS.items():
             if operand := self.choices.get(name):
                 if not _OPERAND.fullmatch(operand):
                     raise BadQuery("%(name)s must be one word.", name=name)
-                yield name, f"{OPERATORS[name][0]}:{operand}"
+                yield name, f"{operator}:{operand}"
         if period := self._one_of("time", *PERIODS):
             start = datetime.now(UTC).astimezone() - timedelta(days=PERIODS[period][0])
             yield "time", f"after:{start:%Y-%m-%d}"

@@ -40,6 +40,10 @@ def command(
     click.echo(one_line(f"{answer.total:,} {pages} {' + '.join(answer.terms) or 'that'}"))
     if answer.correction:
         click.echo(one_line(f"Did you mean: {answer.correction}"))
+    for card in answer.cards:
+        click.secho("\n" + one_line(f"* {card.title}  {card.url}  {card.description}"), bold=True)
+    for result in answer.leading:
+        _show("~", result)
     for number, result in enumerate(answer.results, (page - 1) * size + 1):
         _show(f"{number}.", result)
     if answer.partial:
@@ -59,6 +63,7 @@ def _marked(snippet: str) -> str:
 def _show(bullet: str, result: "Hit") -> None:
     click.echo(f"\n{bullet} {_marked(result.marked_title)}")
     notes = [
+        " › ".join(filter(None, [result.site, result.column])),
         str(result.published or ""),
         f"{len(result.similar)} similar" if result.similar else "",
     ]

@@ -25,7 +25,7 @@ def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
     with ExitStack() as stack:
         supervisor = Supervisor()
         if demo:
-            urls = (stack.enter_context(_demo()),)
+            stack.enter_context(_demo())
         engine = stack.enter_context(open_database()).engine
         with engine.begin() as connection:
             for notice in queue_seeds(connection, urls).notices:
@@ -38,10 +38,12 @@ def command(urls: tuple[str, ...], demo: bool, host: str, port: int) -> None:
 
 
 @contextmanager
-def _demo() -> Iterator[str]:
+def _demo() -> Iterator[None]:
     """Serve the example site, and point this process and its children away from real data."""
     from tempfile import TemporaryDirectory
 
+    from indexer.store.database import open_database
+    from zhusou.demo.setup import set_up_demo
     from zhusou.demo.site import serve_demo
 
     with (
@@ -52,7 +54,11 @@ def _demo() -> Iterator[str]:
         os.environ.pop("ZHUSOU_REDIS_URL", None)
         os.environ.update(ZHUSOU_DATA=data, no_proxy="127.0.0.1")
         click.echo(
-            f"Example site: {url} (search it for 图书馆 开放时间, 奖学金 or 国际论坛)", err=True
+            f"Example site: {url} (search it for 寒假, 图书馆 开放时间 or 国际论坛)", err=True
         )
         click.echo(f"Other commands reach its index with ZHUSOU_DATA={data}", err=True)
-        yield url
+        with open_database() as database:
+            with database.engine.begin() as connection:
+                set_up_demo(connection, url)
+            database.engine.dispose()
+            yield

@@ -8,6 +8,7 @@ from turbohtml import Document
 
 from indexer.base.urls import normalise, resolve
 from indexer.extract.html import directives
+from indexer.extract.html.breadcrumb import breadcrumb
 from indexer.extract.html.gates import page_problem
 from indexer.extract.html.hidden import strip_stuffing
 from indexer.extract.html.links import LinkFinder
@@ -50,6 +51,7 @@ def read_page(url: str, html: str, encoding: str) -> ParsedDocument:
         parsed.fragments, parsed.unquotable = walk.fragments(), walk.unquotable
         parsed.row_continuations = walk.row_continuations
         finder.add_anchors(walk.anchors, len(walk.blocks))
+    parsed.breadcrumb = breadcrumb(document, parsed.blocks, meta)
     for name, style in (("description", Style.DESCRIPTION), ("keywords", Style.KEYWORDS)):
         if text := one_line(meta.get(name, ""), _META_CHARS):
             parsed.blocks.append(TextBlock(text, style))

@@ -122,3 +122,4 @@ class ParsedDocument:
     recognized_blocks: int = 0  # so many of the last blocks are what OCR has read in them
     is_untitled: bool = False  # neither it nor its site names it, so `title` is a guess
     site_name: str = ""  # as its meta tags give it
+    breadcrumb: list[str] = field(default_factory=list)  # its steps below the home page

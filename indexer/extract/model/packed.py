@@ -55,6 +55,7 @@ class PackedDocument(NamedTuple):
     picture_digests: list[tuple[bytes, int]]  # each with its page
     picture_urls: list[str]
     site_name: str
+    breadcrumb: list[str]
     has_layout: bool  # it is a web page, in which some text may be other than content
     characters: int
     texts: bytes  # the blocks' texts in UTF-8, parted by NULs

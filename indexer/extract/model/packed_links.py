@@ -40,6 +40,14 @@ def pack_links(
     return hash_bytes(packed), packed, _lines(urls), _lines(anchors), _lines(contexts)
 
 
+def content_anchors(links: PackedLinks) -> list[str]:
+    """Return the texts of the links that are not in the site's template."""
+    _, packed, _, anchors, _ = links
+    flags = packed[LINK_RECORD.size - 1 :: LINK_RECORD.size]
+    pairs = zip(anchors.split("\n"), flags, strict=False)
+    return [anchor for anchor, flag in pairs if anchor and not flag & IN_TEMPLATE]
+
+
 def packed_target(url: str) -> bytes:
     """Return the bytes with which each link to an address begins."""
     return pack_hashes([hash_text(url)])

@@ -7,6 +7,7 @@ from indexer.analysis.token_table import TokenTable
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array, locate
 from indexer.index.segments import next_generation
+from indexer.indexing.columns import update_carriers
 from indexer.indexing.links.anchor_text import choose_names, update_anchors
 from indexer.indexing.links.pagerank import Ranks, load_graph, rank_pages
 from indexer.ledger.policy import Policy
@@ -34,6 +35,7 @@ def update_link_weights(engine: Engine, conn: Connection) -> None:
         pages, links = load_graph(conn, Policy.load(conn))
         ranks = rank_pages(pages, links)
         _save_ranks(engine, conn, pages.ids, ranks)
+        update_carriers(engine, conn, pages, links)
         names = choose_names(pages, links, ranks.page_ranks)
         update_anchors(engine, conn, pages.ids, names, TokenTable(segmenter_for(settings)))
     with engine.begin() as writing:

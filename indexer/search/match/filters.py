@@ -1,4 +1,4 @@
-"""Which pages a visitor and a query's filters allow, and counts by site and file type."""
+"""Which pages a visitor and a query's filters allow."""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -8,21 +8,27 @@ import numpy as np
 
 from indexer.base.arrays import Array
 from indexer.base.urls import normalise
+from indexer.extract.metadata.kinds import KINDS_BY_NAME
 from indexer.search.query.ast import Filter
+from indexer.search.query.syntax import ALTERNATIVE_FILTERS
 from indexer.search.reader.view import View
 
-MAX_FACETS = 20
 _SAME_TYPES = {"htm": "html", "shtml": "html"}
 
 
-def _on_site(view: View, typed: str) -> Array:
-    address = typed if "://" in typed else f"http://{typed.lstrip('*.')}"
-    _, _, host, path = (normalise(address) or "http://-/").lower().split("/", 3)
-    mask = view.addresses.on_host(host.removesuffix(":443"))
-    return mask & view.addresses.with_path(path) if path else mask
+def on_site(view: View, typed: str) -> Array:
+    """Return, for each entry, whether its URL is one that `site:` takes."""
+
+    def make() -> Array:
+        url = typed if "://" in typed else f"http://{typed.lstrip('*.')}"
+        _, _, host, path = (normalise(url) or "http://-/").lower().split("/", 3)
+        mask = view.addresses.on_host(host.removesuffix(":443"))
+        return mask & view.addresses.with_path(path) if path else mask
+
+    return view.derived.fetch(("on site", typed), make)
 
 
-def _file_types(view: View) -> Array:
+def file_types(view: View) -> Array:
     return view.derived.fetch("file types", lambda: view.snapshot.by_slot("file_type"))
 
 
@@ -30,13 +36,15 @@ def _passes(view: View, operator: str, value: str, insider: bool) -> Array:
     """Return, by slot, whether a page passes one filter."""
     if operator == "filetype":
         name = value.lstrip(".")
-        mask: Array = _file_types(view) == _SAME_TYPES.get(name, name).encode()
+        mask: Array = file_types(view) == _SAME_TYPES.get(name, name).encode()
+    elif operator == "kind":
+        mask = view.columns.kinds == KINDS_BY_NAME[value]
     elif operator == "after":
         mask = view.snapshot.published >= int(value)
     elif operator == "before":
         mask = (view.snapshot.published < int(value)) & (view.snapshot.published > 0)
     elif operator == "site":
-        mask = view.addresses.pages(_on_site(view, value), insider=insider)
+        mask = view.addresses.pages(on_site(view, value), insider=insider)
     else:
         needle = quote(value, safe="!#$%&'()*+,/:;=?@[]").lower()
         mask = view.addresses.pages(view.addresses.containing(needle), insider=insider)
@@ -52,10 +60,10 @@ def mask_of(view: View, one: Filter, insider: bool) -> Array:
 
 
 def filter_groups(filters: Iterable[Filter]) -> list[list[Filter]]:
-    """A page must pass one filter of each group: several sites, or file types, are alternatives."""
+    """A page must pass one filter of each group: several sites, types or kinds are alternatives."""
     groups: dict[object, list[Filter]] = {}
     for one in filters:
-        is_alternative = one.operator in ("site", "filetype") and not one.negated
+        is_alternative = one.operator in ALTERNATIVE_FILTERS and not one.negated
         groups.setdefault(one.operator if is_alternative else one, []).append(one)
     return list(groups.values())
 
@@ -69,22 +77,3 @@ def allowed(view: View, filters: Iterable[Filter], insider: bool) -> Array | Non
     if (visible := view.visible(insider)) is not None:
         masks.append(visible)
     return reduce(np.logical_and, masks) if masks else None
-
-
-def _largest(names: list[str], numbers: Array) -> dict[str, int]:
-    counts = np.bincount(numbers, minlength=len(names))
-    order = (-counts).argsort(kind="stable")[:MAX_FACETS].tolist()
-    return {names[n]: int(counts[n]) for n in order if counts[n]}
-
-
-def facets(view: View, slots: Array) -> dict[str, dict[str, int]]:
-    def numbered_types() -> tuple[list[str], Array]:
-        codes, numbers = np.unique(_file_types(view).view(np.uint32), return_inverse=True)
-        return [name.decode() for name in codes.view("S4")], numbers.astype(np.uint8)
-
-    hosts, host_numbers = view.addresses.hosts
-    types, type_numbers = view.derived.fetch("numbered file types", numbered_types)
-    return {
-        "site": _largest(hosts, host_numbers[view.snapshot.page_rows[slots]]),
-        "filetype": _largest(types, type_numbers[slots]),
-    }

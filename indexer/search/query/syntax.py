@@ -9,16 +9,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from indexer.analysis.folding import fold
+from indexer.extract.metadata.kinds import KINDS_BY_NAME
 from indexer.search.query.ast import Filter
 from indexer.search.types import BadQuery
 
 MAX_OPERANDS = 32
-ALTERNATIVE_FILTERS = ("site", "filetype")
+ALTERNATIVE_FILTERS = ("site", "filetype", "kind")
 """Several of one of these kinds are alternatives."""
 ALL_IN_TITLE = "allintitle:"
 """Anywhere in a query, it makes all of its words count only in titles."""
 
-_OPERATORS = "site|intitle|inurl|filetype|after|before"
+_OPERATORS = "site|intitle|inurl|filetype|kind|after|before"
 # A minus before one Latin letter is a command's option, as in `dpkg -i`.
 _CLAUSE = re.compile(
     rf"""(?P<minus>(?<!\S)[-−](?![-−\s]|[a-z](?!\S)))?
@@ -62,7 +63,11 @@ def _read(match: re.Match[str], typed: str) -> Clause | Filter:
         # An address keeps its traditional characters and its accents.
         value = unicodedata.normalize("NFKC", typed[span].encode(errors="replace").decode())
         value = value.lower().strip().rstrip(",;")
-        if value := _first_day(value) if operator in ("after", "before") else value:
+        if operator in ("after", "before"):
+            value = _first_day(value)
+        elif operator == "kind" and (value not in KINDS_BY_NAME or " " in match[0]):
+            value = ""  # such as "kind: Service", from a manifest
+        if value:
             return Filter(operator, value, negated, match[0])
         span = slice(*match.span("body"))
     return Clause(match.string[span], typed[span], negated, quoted, operator == "intitle")

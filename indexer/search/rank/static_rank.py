@@ -24,7 +24,7 @@ def _freshness(view: View, slots: Array | slice, year: int | None) -> tuple[Arra
     """Age counts against notices and news alone. If a year is asked for, only that year counts."""
     days = view.snapshot.by_slot("edition_day", slots)
     ages = (datetime.now(UTC).toordinal() - days).clip(0) * (days != 0)
-    kinds = view.snapshot.by_slot("page_kind", slots)
+    kinds = view.columns.kinds[slots]
     is_aging = (kinds == PageKind.NOTICE) | (kinds == PageKind.NEWS) | (kinds == PageKind.FILE)
     freshness = formula.FRESH_DAYS / (formula.FRESH_DAYS + ages * is_aging).astype(np.float32)
     if year:

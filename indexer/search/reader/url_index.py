@@ -37,16 +37,31 @@ class Addresses:
             parts.append(np.array(own, np.int32)[segment.entries["host"]])
         return list(numbers), np.concatenate(parts)
 
+    @cached_property
+    def _hosts_by_operand(self) -> dict[str, list[int]]:
+        """A name covers its subdomains, on any port unless it has one."""
+        found: dict[str, list[int]] = {}
+        for number, host in enumerate(self.hosts[0]):
+            for name in {host, host.rpartition(":")[0] or host}:
+                labels = name.split(".")
+                for first in range(len(labels)):
+                    found.setdefault(".".join(labels[first:]), []).append(number)
+        return found
+
+    def hosts_under(self, wanted: str) -> list[int]:
+        """Return the numbers of the hosts that a name covers."""
+        return self._hosts_by_operand.get(wanted, [])
+
     def on_host(self, wanted: str) -> Array:
-        """Match a host and its subdomains, on any port unless one is named."""
         names, numbers = self.hosts
-        endings = (f".{wanted}",)
-        matches = [
-            f".{name}".endswith(endings) or f".{name.rpartition(':')[0]}".endswith(endings)
-            for name in names
-        ]
-        mask: Array = np.array(matches, bool)[numbers]
+        is_covered = np.zeros(len(names), bool)
+        is_covered[self.hosts_under(wanted)] = True
+        mask: Array = is_covered[numbers]
         return mask
+
+    def starting(self, prefix: str) -> Array:
+        """Match the start of a URL, given in lower case and without its scheme."""
+        return self._matching(f"\n[a-z]+://{re.escape(prefix)}")
 
     def containing(self, needle: str) -> Array:
         """Match lower-case text anywhere in a URL."""
@@ -87,6 +102,15 @@ class Addresses:
         slots = slots[held[slots].argsort()]
         at, is_found = locate(held[slots], wanted)
         return np.where(is_found, slots[at] if len(slots) else at, NO_SLOT)
+
+    def copies_of(self, slots: Array, *, insider: bool) -> tuple[Array, Array]:
+        """Return the rows of these pages' copies that the visitor may see, and the page of each."""
+        rows = self._snapshot.copy_rows
+        if not len(rows):
+            return rows, rows
+        is_wanted = np.isin(self._slots_of_copies, slots, kind="table")
+        is_wanted &= self._visibility.admits(rows, insider)
+        return rows[is_wanted], self._slots_of_copies[is_wanted]
 
     def pages(self, mask: Array, *, insider: bool) -> Array:
         """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""

@@ -6,17 +6,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection
 
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.index.reader import IndexReader
+from indexer.ledger.cards import load_cards
+from indexer.ledger.column_rules import ColumnRule, load_column_rules
 from indexer.ledger.policy import Policy
 from indexer.search.query.parser import Parser
 from indexer.search.reader.cache import Cache, Memory
+from indexer.search.reader.cards import CardIndex
 from indexer.search.reader.clusters import Clusters
+from indexer.search.reader.columns import Columns, StoredColumns
 from indexer.search.reader.doc_values import DocValues
 from indexer.search.reader.mapped_index import MappedIndex
+from indexer.search.reader.site_names import SiteNames
 from indexer.search.reader.url_index import Addresses
 from indexer.search.reader.visibility import Visibility
 from indexer.search.types import Weights
@@ -63,12 +69,16 @@ class View:
             self.parser: Parser = earlier.parser
             self.policy: Policy = earlier.policy
             self.pins: dict[str, list[str]] = earlier.pins
+            self.cards: CardIndex = earlier.cards
+            self.column_rules: list[ColumnRule] = earlier.column_rules
         else:
             self.settings = load_settings(reading)
             self.parser = Parser(segmenter_for(self.settings), self.settings["words.synonyms"])
             self.policy = Policy.load(reading)
             query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
             self.pins = dict(run(reading, query))
+            self.cards = CardIndex(load_cards(reading), self.policy)
+            self.column_rules = load_column_rules(reading)
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
         self.is_cosine: bool = self.settings["rank.model"] == "cosine"
         self.mapped: MappedIndex = MappedIndex(
@@ -77,6 +87,11 @@ class View:
         known = earlier.doc_values if earlier else DocValues()
         last_id = self.snapshot.page_ids.max(initial=0)
         self.doc_values: DocValues = known.advanced(reading, self.snapshot.generation, last_id)
+        stored = earlier.stored_columns if earlier else StoredColumns()
+        self.stored_columns: StoredColumns = stored.advanced(
+            reading, self.snapshot.generation, last_id
+        )
+        self._site_names: dict[bool, SiteNames] = {}
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
         """Holds what is true of a segment for as long as it lives."""
@@ -106,6 +121,29 @@ class View:
             self._visible[insider] = None if mask.all() else mask
         return self._visible[insider]
 
+    def visible_slots(self, insider: bool) -> Array:
+        visible = self.visible(insider)
+        return np.arange(self.snapshot.size) if visible is None else visible.nonzero()[0]
+
     @cached_property
     def clusters(self) -> Clusters:
         return Clusters(self.snapshot, self.doc_values.originals(self.snapshot.page_ids))
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(
+            self.snapshot, self.stored_columns, self.column_rules, self.addresses, self.visibility
+        )
+
+    def site_names(self, insider: bool) -> SiteNames:
+        if insider not in self._site_names:
+            hosts, _ = self.addresses.hosts
+            self._site_names[insider] = SiteNames(
+                self.snapshot,
+                self.stored_columns,
+                self.columns,
+                self.policy.scope,
+                hosts,
+                self.visible_slots(insider),
+            )
+        return self._site_names[insider]

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Date,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -42,6 +43,37 @@ pins = Table(
     column("url", Text, "The page to put first.", primary_key=True),
     column("added_at", Moment, "Earlier pins come first.", default="clock_timestamp()"),
     comment="Pages that the operator put first for a query.",
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    column("id", Integer, "The card's number.", primary_key=True),
+    column("title", Text, "Its heading."),
+    column("url", Text, "Where it leads."),
+    column("description", Text, "A line of text."),
+    column("triggers", ARRAY(Text), "The words that bring it."),
+    column("first_day", Date, "When it starts to be shown.", null=True),
+    column("last_day", Date, "When it is last shown.", null=True),
+    column(
+        "site_id",
+        Integer,
+        "The site whose editors tend it.",
+        ForeignKey("sites.id", ondelete="CASCADE"),
+        null=True,
+    ),
+    comment="Service cards, which stand above the results.",
+)
+
+column_rules = Table(
+    "column_rules",
+    metadata,
+    column(
+        "prefix", Text, "The start of URLs, in lower case and with no scheme.", primary_key=True
+    ),
+    column("name", Text, "Their column, or empty to leave it to the guess."),
+    column("kind", Text, "Their kind, or empty likewise."),
+    comment="The operator's say in pages' columns and kinds.",
 )
 
 takedowns = Table(
@@ -211,6 +243,18 @@ page_origins = Table(
     column("originality", REAL, "Share of its paragraphs that no earlier page has."),
     column("sources", ARRAY(Integer), "The pages that it seems to have copied from."),
     comment="Pages that repeat others. A page with no row is original.",
+)
+
+page_columns = Table(
+    "page_columns",
+    metadata,
+    _url_id(),
+    column("generation", BigInteger, "When it was published.", index=True),
+    column("name", Text, "The column that the page says it is in.", default="''"),
+    column("listed_name", Text, "The column that it is the list of.", default="''"),
+    column("site_name", Text, "What it calls its site.", default="''"),
+    column("carrier_id", Integer, "The page whose column it takes; 0 for none.", default="0"),
+    comment="Where pages stand in their sites, as far as that is known.",
 )
 
 segments = Table(

@@ -1,12 +1,10 @@
 """A small college on loopback, and a server for a browser to visit."""
 
-import shutil
 import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 from indexer.admin.sites import add_site
@@ -89,17 +87,3 @@ def visit(browser, college):
         context.close()
     assert errors == []
     assert all(url.startswith((college.url, college.site, "data:")) for url in requested)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Chromium, which can look up no name but loopback's."""
-    expect.set_options(timeout=60_000)
-    path = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    rules = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=[f"--host-resolver-rules={rules}"]
-        )
