@@ -10,6 +10,7 @@ from crawler.items import CrawlTask
 from indexer.admin.rescope import count_stored, over_budget
 from indexer.base.reasons import State
 from indexer.ledger.control import WORKER_LOCK
+from indexer.ledger.details import keep_messages
 from indexer.ledger.scope import Scope, Site
 from indexer.store.copy import as_json, numbers, run
 
@@ -121,6 +122,8 @@ class Claims:
 
     def close_budget(self, site: Site) -> None:
         """Skip all that a full site has queued. Needs the writers' lock."""
+        refusal = over_budget(site)
+        keep_messages(self._conn, [refusal.detail])
         run(
             self._conn,
             """
@@ -130,7 +133,7 @@ class Claims:
                     WHERE site_id = %(site)s AND state = 'queued' RETURNING id)
                 DELETE FROM frontier WHERE url_id IN (SELECT id FROM skipped)""",
             site=site.id,
-            **over_budget(site)._asdict(),
+            **refusal._asdict(),
         )
 
 

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from crawler.items import CrawlTask, FetchResult, Outlink
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import MAX_URL_CHARS
 from indexer.extract.model.packed_links import packed_target
+from indexer.ledger.details import keep_messages
 from indexer.ledger.frontier import FIRST, Order, UrlKind
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Site
@@ -116,7 +118,7 @@ class OutlinkWriter:
         if self._policy.takedowns.covers(found.url):
             return Refusal(Reason.TAKEN_DOWN)
         if len(found.url) > MAX_URL_CHARS:
-            return Refusal(Reason.URL_LENGTH, f"{MAX_URL_CHARS} characters")
+            return Refusal(Reason.URL_LENGTH, Message("%(count)s characters", count=MAX_URL_CHARS))
         if 0 < self._max_depth < depth and not found.refusal:
             return Refusal(Reason.DEPTH, f"DEPTH_LIMIT {self._max_depth}")
         if found.refusal or site is None:
@@ -141,6 +143,7 @@ class OutlinkWriter:
             if row.state == State.QUEUED and not lead.refusal:
                 self._raise(row.url, lead.found.priority)
         if best:
+            keep_messages(conn, (lead.refusal.detail for lead in best.values() if lead.refusal))
             run(conn, _INSERT, rows=as_json(_row(*pair) for pair in best.items()))
         if reopened:
             run(conn, _REOPEN, rows=as_json(reopened))

@@ -10,6 +10,7 @@ from crawler.items import Disposition, FetchResult
 from indexer.admin.rescope import count_stored, erase_pages, over_budget
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.packed import PackedDocument
+from indexer.ledger.details import keep_messages
 from indexer.ledger.scope import Scope
 from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Fetched, Origin, store_pages
@@ -77,6 +78,7 @@ def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[
     if wrong := [o.job.id for o in outcomes if o.ending == Disposition.ERASED]:
         run(conn, "DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=numbers(wrong))
     rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Disposition.ERASED]
+    keep_messages(conn, (outcome.detail for outcome in outcomes))
     run(conn, _UPDATE, rows=as_json(rows))
     return [
         (o.job.id, raw_ids[o.job.id], o.parsed)

@@ -26,6 +26,7 @@ from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.admin import sites
 from indexer.admin.rescope import skip
 from indexer.admin.submissions import Seeds
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.document import Template
 from indexer.indexing.batch.template_store import load_templates, template_key
@@ -283,5 +284,5 @@ class FrontierSession:
                 jobs.append(job := CrawlTask(site, url_id, url, *rest))
                 self._served[job.host] += 1 / weights[job.host]
             else:
-                barred[url_id] = Refusal(Reason.OUT_OF_SCOPE, "no site covers it")
+                barred[url_id] = Refusal(Reason.OUT_OF_SCOPE, Message("no site covers it"))
         return jobs, barred

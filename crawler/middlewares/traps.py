@@ -11,6 +11,7 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from crawler.context import CrawlContext
 from crawler.items import FetchResult, Outlink
 from crawler.responses.text_digest import whole_text, without_numbers
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, folder_of
 from indexer.ledger.scope import Refusal, matches_any
@@ -81,23 +82,34 @@ class TrapMiddleware(BaseSpiderMiddleware):
 
     def _by_form(self, url: str) -> Refusal | None:
         if len(url) > self._max_length:
-            return Refusal(Reason.URL_LENGTH, f"{self._max_length} characters")
+            return Refusal(
+                Reason.URL_LENGTH, Message("%(count)s characters", count=self._max_length)
+            )
         path, _, query = url.partition("?")
         segments = path.split("/")[3:]
         if len(segments) > MAX_SEGMENTS:
-            return Refusal(Reason.TRAP, f"a path of over {MAX_SEGMENTS} segments")
+            return Refusal(
+                Reason.TRAP, Message("a path of over %(count)s segments", count=MAX_SEGMENTS)
+            )
         for parts in (segments, query.split("&")):
             if len(parts) > MAX_REPEATS:
                 names = [part for part in parts if not part.isdigit()]
                 if len(names) - len(set(names)) > MAX_REPEATS:
-                    return Refusal(Reason.TRAP, f"over {MAX_REPEATS} of its parts are repeats")
+                    return Refusal(
+                        Reason.TRAP,
+                        Message("over %(count)s of its parts are repeats", count=MAX_REPEATS),
+                    )
         return None
 
     def _by_host(self, found: Outlink) -> Refusal | None:
         hosts, host = self._hosts[found.site_id], authority_of(found.url)
         if len(hosts) < MAX_HOSTS:
             hosts.add(host)
-        return None if host in hosts else Refusal(Reason.TRAP, f"over {MAX_HOSTS} hosts")
+        return (
+            None
+            if host in hosts
+            else Refusal(Reason.TRAP, Message("over %(count)s hosts", count=MAX_HOSTS))
+        )
 
     def _by_nesting(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
         """The same bytes, a third time down one path, have relative links that make it grow."""
@@ -110,7 +122,9 @@ class TrapMiddleware(BaseSpiderMiddleware):
         elif folder.count("/") > second_level:
             for found in fresh:
                 if found.url.startswith(folder):
-                    found.refusal = Refusal(Reason.TRAP, "a relative link makes the path grow")
+                    found.refusal = Refusal(
+                        Reason.TRAP, Message("a relative link makes the path grow")
+                    )
 
     def _by_streak(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
         job, reading = outcome.job, outcome.parsed
@@ -154,11 +168,15 @@ def _is_next_period(found: Outlink, shape: str) -> bool:
 def _cause(streak: _Streak, depth: int, *, is_calendar: bool, is_record: bool) -> str | None:
     is_barren = streak.alike >= MAX_EMPTY_MONTHS or streak.idle >= MAX_IDLE_MONTHS
     if is_calendar and (is_barren or depth >= MAX_CALENDAR_DEPTH):
-        return "an endless calendar"
+        return Message("an endless calendar")
     if streak.equal >= MAX_EQUAL_PAGES:
-        return f"{MAX_EQUAL_PAGES} equal pages in a row"
+        return Message("%(count)s equal pages in a row", count=MAX_EQUAL_PAGES)
     if not is_record and min(streak.alike, depth) >= MAX_CHAINED_PAGES:
-        return f"a chain of {MAX_CHAINED_PAGES} pages that differ only in numbers"
+        return Message(
+            "a chain of %(count)s pages that differ only in numbers", count=MAX_CHAINED_PAGES
+        )
     if streak.alike >= MAX_NUMBERED_PAGES:
-        return f"{MAX_NUMBERED_PAGES} pages that differ only in numbers"
-    return f"over {MAX_DEPTH} links from the start" if depth >= MAX_DEPTH else None
+        return Message("%(count)s pages that differ only in numbers", count=MAX_NUMBERED_PAGES)
+    if depth >= MAX_DEPTH:
+        return Message("over %(count)s links from the start", count=MAX_DEPTH)
+    return None

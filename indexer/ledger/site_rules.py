@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
 
 MAX_SITE_NAME = 40
 MAX_RULES = 1000
@@ -62,7 +63,7 @@ def checked_rules(rules: dict[str, Any]) -> dict[str, Any]:
             raise ZhusouError(
                 "Give up to %(limit)s %(kind)s rules, each one printable line.",
                 limit=MAX_RULES,
-                kind=kind,
+                kind=Message("include") if kind == "include" else Message("exclude"),
             )
     if given.max_depth is not None and not 0 <= given.max_depth <= _MAX_INTEGER:
         raise ZhusouError("The depth must be from 0 to %(limit)s.", limit=_MAX_INTEGER)

@@ -11,6 +11,8 @@ from webapp.ui.i18n import language, translated
 
 
 def detail(stored: str) -> str:
+    if isinstance(stored, Message):  # worked out just now
+        return mask(translated(stored))
     known: dict[str, str] = g.setdefault("details", {})
     if stored and stored not in known and language() != "en":
         with transaction() as conn:
