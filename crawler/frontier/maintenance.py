@@ -10,7 +10,7 @@ from crawler.frontier.recrawl import HOUR, WEEK
 from indexer.admin.submissions import Seeds, queue_seeds
 from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
-from indexer.ledger.control import crawl_state, end_rests, revisit_now, set_control
+from indexer.ledger.control import crawl_state, end_rests, revisit_now, set_crawl_order
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.site_weights import weigh_sites
 from indexer.store.copy import run, scalar
@@ -33,7 +33,7 @@ def begin_run(
     retried = "u.site_id = ANY (%(sites)s) AND u.failures > 0 AND u.reason <> %(later)s"
     make_due(conn, retried, sites=started, later=Reason.RETRY_AFTER)
     former = scalar(conn, "SELECT crawl_order FROM crawl_control")
-    set_control(conn, crawl_order=order)
+    set_crawl_order(conn, order)
     if former != order:
         run(conn, f"UPDATE frontier SET priority = {PRIORITY} FROM urls u WHERE id = url_id")
     end_rests(conn)

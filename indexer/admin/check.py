@@ -16,7 +16,7 @@ from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import TABLE_OF_KIND, Outdated, read_range
 from indexer.indexing.batch.pending import PendingPage, read_all
 from indexer.indexing.run import Progress
-from indexer.store.copy import consistent_read, numbers, read_columns, run
+from indexer.store.copy import consistent_read, numbers, read_columns, run, scalar
 from indexer.store.database import Database
 from indexer.store.raw_pages import digest_of, load_pages
 
@@ -85,15 +85,16 @@ def _check_pages(
         for start in range(0, len(page_ids), _PAGES_AT_ONCE):
             rows = run(
                 conn,
-                """SELECT url_id, p.url, p.digest, r.digest, words FROM page_entries p
+                """SELECT url_id, p.url, p.digest, r.digest AS raw_digest, words
+                   FROM page_entries p
                    JOIN raw_pages r USING (url_id) LEFT JOIN page_words USING (url_id)
                    WHERE url_id = ANY(%(ids)s) AND url_id NOT IN (SELECT url_id FROM backlog)""",
                 ids=numbers(page_ids[start : start + _PAGES_AT_ONCE].tolist()),
             )
             try:
-                stored = load_pages(conn, [row[0] for row in rows])
+                stored = load_pages(conn, [row.url_id for row in rows])
             except zstandard.ZstdError:
-                yield f"a stored page at or soon after {rows[0][1]} cannot be decompressed"
+                yield f"a stored page at or soon after {rows[0].url} cannot be decompressed"
                 continue
             raw_digests = {page.url_id: digest_of(page.body) for page in stored}
             readings = read_all(stored, readers)
@@ -129,5 +130,5 @@ def check_index(database: Database, progress: Progress = lambda pages: None) -> 
             *_add_up(conn, snapshot, totals),
             *_check_pages(conn, snapshot, totals, progress),
         ]
-        [(waiting,)] = run(conn, "SELECT count(*) FROM backlog")
+        waiting = scalar(conn, "SELECT count(*) FROM backlog")
     return CheckReport(snapshot.size, waiting, faults)

@@ -145,6 +145,6 @@ def stored_pages(database: Database) -> Iterator[Page]:
     with consistent_read(database.engine) as conn:
         last = 0
         query = "SELECT url_id FROM raw_pages WHERE url_id > %(last)s ORDER BY 1 LIMIT %(limit)s"
-        while ids := [id_ for (id_,) in run(conn, query, last=last, limit=_PAGES_READ_AT_ONCE)]:
+        while ids := [row.url_id for row in run(conn, query, last=last, limit=_PAGES_READ_AT_ONCE)]:
             yield from (Page(body, at) for _, body, at in load_pages(conn, ids))
             last = ids[-1]

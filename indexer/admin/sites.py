@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from indexer.admin.advice import site_notices
 from indexer.admin.rescope import apply_rules, clear_site
 from indexer.admin.site_access import change_access
 from indexer.base.errors import ZhusouError
@@ -107,39 +108,6 @@ def add_sites(
     return added
 
 
-def site_notices(policy: Policy, site: Site, is_unasked: bool = False) -> list[Message]:
-    """Say why a site is internal or will not be crawled, unless the operator asked for that."""
-    notices, url = [], readable(site.url)
-    if site.internal and is_unasked:
-        if site.has_credentials:
-            cause = Message("it is crawled with a login or headers")
-        elif site.private:
-            cause = Message("it is at a private address")
-        else:
-            cause = Message("its folder is internal")
-        notices.append(
-            Message(
-                "%(url)s starts internal, as %(cause)s: only insiders see its pages. To publish"
-                " it, change its rules in the console or run `zhusou site add %(url)s --public`.",
-                url=url,
-                cause=cause,
-            )
-        )
-    elif not site.internal and not policy.is_public(site):
-        notices.append(
-            Message(
-                "%(url)s stays internal, as it lies inside an internal site, folder or path.",
-                url=url,
-            )
-        )
-    if refusal := policy.barred(site.starts[0]):
-        cause = Message(
-            "%(url)s will not be crawled: %(rule)s.", url=url, rule=refusal.detail or refusal.reason
-        )
-        notices.append(cause)
-    return notices
-
-
 def edit_site(conn: Connection, site_id: int, **rules: Any) -> Site:
     """Change the given fields of `Rules`. What they now bar leaves the index at once."""
     lock_writers(conn)
@@ -215,7 +183,7 @@ class _Directory:
 
 
 def _insert(conn: Connection, typed: TypedSite, private: bool | None, others: Scope) -> Site:
-    outer = others.site_of(typed.starts[0])
+    outer = others.site_around(typed.scope)
     statement = "DELETE FROM internal_folders WHERE scope = %(scope)s RETURNING true"
     was_internal = scalar(conn, statement, scope=typed.scope)
     [row] = run(
@@ -229,7 +197,7 @@ def _insert(conn: Connection, typed: TypedSite, private: bool | None, others: Sc
         private=private,
         internal=bool(private or was_internal or (outer and outer.internal)),
     )
-    return Site(*row)
+    return Site(**row._asdict())
 
 
 def _edit(conn: Connection, site: Site, rules: dict[str, Any]) -> Site:
@@ -274,9 +242,9 @@ def _keep_internal(conn: Connection, site: Site, others: Scope) -> list[str]:
     """
     alone = Scope([site])
     for inner in others.sites.values():
-        if alone.site_of(inner.starts[0]):
+        if alone.site_around(inner.scopes[0]):
             _update(conn, inner, internal=True)
-    is_alone = site.private and not any(map(others.site_of, site.starts))
+    is_alone = site.private and not any(map(others.site_around, site.scopes))
     kept = [scope for scope in site.scopes if scope.partition("/")[2] or not is_alone]
     statement = (
         "INSERT INTO internal_folders SELECT unnest(%(kept)s::text[]) ON CONFLICT DO NOTHING"

@@ -5,15 +5,13 @@ A crawler holds an advisory lock for as long as its connection lives, so none is
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, text
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
-from indexer.ledger.frontier import make_due
+from indexer.ledger.frontier import Order, make_due
 from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker, lock_writers
-from indexer.store.schema.crawl import crawl_control
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
 WORKER_LOCK = 0x7A730101
@@ -29,21 +27,23 @@ class CrawlState(NamedTuple):
 
 
 def crawl_state(conn: Connection) -> CrawlState:
-    crawlers, endless, has_work = conn.execute(
-        text("""
-            SELECT count(*) FILTER (WHERE classid = :worker),
-                   count(*) FILTER (WHERE classid = :forever),
-                   EXISTS (SELECT FROM frontier WHERE host NOT IN (
-                       SELECT host FROM troubles WHERE resume_at > now()))
-            FROM pg_locks
-            WHERE locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted
-              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""),
-        {"worker": WORKER_LOCK, "forever": FOREVER_LOCK},
-    ).one()
+    [now] = run(
+        conn,
+        """SELECT count(*) FILTER (WHERE classid = %(worker)s) AS crawlers,
+                  count(*) FILTER (WHERE classid = %(forever)s) AS endless,
+                  EXISTS (SELECT FROM frontier WHERE host NOT IN (
+                      SELECT host FROM troubles WHERE resume_at > now())) AS has_work
+           FROM pg_locks
+           WHERE locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted
+             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())""",
+        worker=WORKER_LOCK,
+        forever=FOREVER_LOCK,
+    )
+    forever = now.endless > 0
     is_stopped = is_crawling_stopped(conn)
-    is_starting = not endless and Job.CRAWL in waiting_jobs(conn) and has_worker(conn)
-    running = crawlers > endless or (not is_stopped and (is_starting or bool(endless and has_work)))
-    return CrawlState(running, crawlers, endless > 0, endless > 0 and is_stopped)
+    is_due = now.has_work if forever else Job.CRAWL in waiting_jobs(conn) and has_worker(conn)
+    running = now.crawlers > now.endless or (is_due and not is_stopped)
+    return CrawlState(running, now.crawlers, forever, forever and is_stopped)
 
 
 def is_crawling_stopped(conn: Connection) -> bool:
@@ -53,21 +53,24 @@ def is_crawling_stopped(conn: Connection) -> bool:
 
 def stop_crawls(conn: Connection) -> None:
     """Within a second, crawls end cleanly; those that never end wait for `resume_crawls`."""
-    set_control(conn, stops=crawl_control.c.stops + 1, paused=True)
+    _set_control(conn, "stops = stops + 1, paused = true")
 
 
 def resume_crawls(conn: Connection) -> None:
     """Let paused crawlers go on, and have the resident worker start one if there is none."""
-    set_control(conn, paused=False)
+    _set_control(conn, "paused = false")
     request_job(conn, Job.CRAWL)
 
 
 def end_rests(conn: Connection, site_id: int | None = None, *, even_if_asked: bool = False) -> None:
     """Have the hosts that were down tried again at once: those of one site, or all."""
-    conn.execute(
-        text("""UPDATE troubles SET resume_at = NULL WHERE site_id = coalesce(:site, site_id)
-                AND (:all OR NOT starts_with(reason, :asked))"""),
-        {"site": site_id, "all": even_if_asked, "asked": Reason.RETRY_AFTER},
+    run(
+        conn,
+        """UPDATE troubles SET resume_at = NULL WHERE site_id = coalesce(%(site)s, site_id)
+           AND (%(all)s OR NOT starts_with(reason, %(asked)s))""",
+        site=site_id,
+        all=even_if_asked,
+        asked=Reason.RETRY_AFTER,
     )
 
 
@@ -88,9 +91,17 @@ def renew_sites(conn: Connection, site_id: int | None = None) -> None:
 
 def note_site_change(conn: Connection) -> None:
     """Make running crawlers load the sites again."""
-    set_control(conn, revision=crawl_control.c.revision + 1)
+    _set_control(conn, "revision = revision + 1")
 
 
-def set_control(conn: Connection, **values: Any) -> None:
-    conn.execute(insert(crawl_control).values(id=1).on_conflict_do_nothing())
-    conn.execute(crawl_control.update().values(**values))
+def set_crawl_order(conn: Connection, order: Order) -> None:
+    _set_control(conn, "crawl_order = %(order)s", order=order)
+
+
+def _set_control(conn: Connection, assignments: str, **values: Any) -> None:
+    run(
+        conn,
+        f"""INSERT INTO crawl_control (id) VALUES (1) ON CONFLICT DO NOTHING;
+            UPDATE crawl_control SET {assignments}""",
+        **values,
+    )

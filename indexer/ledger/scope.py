@@ -94,7 +94,10 @@ class Scope:
 
     @classmethod
     def load(cls, conn: Connection) -> Self:
-        return cls(Site(*row) for row in run(conn, f"SELECT {SITE_COLUMNS} FROM sites ORDER BY id"))
+        return cls(
+            Site(**row._asdict())
+            for row in run(conn, f"SELECT {SITE_COLUMNS} FROM sites ORDER BY id")
+        )
 
     def covering(self, url: str) -> Iterator[Site]:
         """Yield the sites that cover a normalised URL, the narrowest first."""
@@ -111,6 +114,10 @@ class Scope:
         for site in self.covering(url):
             return None if _climbs(url) else site
         return None
+
+    def site_around(self, scope: str) -> Site | None:
+        """Return the narrowest site that covers the whole of a scope."""
+        return next(self.covering(f"http://{scope}"), None)
 
     def has_host(self, host: str) -> bool:
         """Tell whether some site lives on a host, given with its port."""

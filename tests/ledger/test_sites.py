@@ -134,6 +134,13 @@ def test_a_site_inside_a_removed_internal_one_stays_internal(do):
     assert [site.internal for site in do(list_sites)] == [True]
 
 
+def test_a_domain_is_not_inside_the_site_of_its_start_page(do):
+    portal = do(add_site, "www.a.test", internal=True)
+    assert not do(add_site, "*.a.test").internal
+    do(remove_site, portal.id)
+    assert [site.internal for site in do(list_sites)] == [False]
+
+
 def test_adding_a_site_says_what_the_operator_may_not_expect(do):
     def add(typed, **rules):
         [added] = do(add_sites, [parse_site(typed)], **rules)

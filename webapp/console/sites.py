@@ -9,6 +9,7 @@ from flask_babel import gettext
 from sqlalchemy import Connection
 
 from indexer.admin import sites, submissions
+from indexer.admin.advice import site_notices
 from indexer.admin.status import load_status
 from indexer.admin.suspects import confirm_losses
 from indexer.base.audit import is_secret
@@ -93,7 +94,7 @@ def _save(site_id: int) -> str:
         request_job(conn, Job.CATCH_UP)
         request_job(conn, Job.CRAWL)  # for what the rules now allow
         has_turned = not former.internal and "internal" not in edits
-        warn(sites.site_notices(Policy.load(conn), site, has_turned))
+        warn(site_notices(Policy.load(conn), site, has_turned))
     return str(gettext("The site's rules are saved."))
 
 

@@ -121,13 +121,18 @@ def add(sites: tuple[str, ...], reset: tuple[str, ...], yes: bool, **options: An
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 def list_(wants_json: bool) -> None:
     """List the sites and their rules."""
-    from indexer.admin.sites import list_sites
+    from indexer.admin.advice import site_notices
+    from indexer.ledger.policy import Policy
     from indexer.store.database import open_database
 
     with open_database() as database, database.engine.begin() as conn:
-        sites = list_sites(conn)
+        policy = Policy.load(conn)
+    sites = list(policy.scope.sites.values())
     for line in [as_json(sites)] if wants_json else map(_describe, sites):
         click.echo(line)
+    for site in sites:
+        for notice in site_notices(policy, site):
+            click.echo(one_line(notice), err=True)
 
 
 @command.command()
