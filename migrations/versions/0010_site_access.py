@@ -21,6 +21,9 @@ CREATE TABLE site_credentials (
 COMMENT ON TABLE site_credentials IS 'Passwords and header values, which only crawlers read.';
 COMMENT ON COLUMN site_credentials.site_id IS 'The site.';
 COMMENT ON COLUMN site_credentials.sealed IS 'Encrypted with credentials_key in secrets.';
+
+COMMENT ON TABLE secrets IS 'The keys that sign cookies and clicks, and that encrypt credentials.';
+COMMENT ON COLUMN secrets.name IS 'signing_key or credentials_key.';
 """
 
 

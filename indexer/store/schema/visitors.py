@@ -54,9 +54,9 @@ throttles = Table(
 secrets = Table(
     "secrets",
     metadata,
-    column("name", Text, "signing_key.", primary_key=True),
+    column("name", Text, "signing_key or credentials_key.", primary_key=True),
     column("value", Text, "The secret."),
-    comment="The key that signs cookies and clicks.",
+    comment="The keys that sign cookies and clicks, and that encrypt credentials.",
 )
 
 logo = Table(

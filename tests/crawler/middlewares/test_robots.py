@@ -1,8 +1,7 @@
 """Where robots.txt is read from, and when it is read again."""
 
 from indexer.base.reasons import Reason
-from indexer.ledger.control import renew_sites
-from indexer.ledger.frontier import make_due
+from indexer.ledger.control import revisit_now
 from tests.crawler.sites import page, redirect
 
 
@@ -16,7 +15,6 @@ def test_robots_txt_is_followed_to_another_host_and_read_again_for_a_revisit(wor
 
     keeper.routes["/rules.txt"] = "User-agent: *\nDisallow: /b"
     with world.database.engine.begin() as conn:
-        make_due(conn, "u.next_fetch_at IS NOT NULL")
-        renew_sites(conn)
+        revisit_now(conn)
     world.wait_until(lambda: world.pages(site) == {"/", "/a"})
     assert site.paths.count("/b") == 1
