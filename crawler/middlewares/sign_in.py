@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -114,7 +115,8 @@ class SignIn:
         first = await self._fetch(self._site.login or "", session)
         page = await self._follow(first, session, meets_cas=True)
         form = find_login_form(_raw(page))
-        if session.was_challenged and (page.status in _LOCKED or not form):
+        is_form_page = form and page.status == 200 and await self.is_turned_away(page)
+        if session.was_challenged and not is_form_page:
             return refused if page.status == 401 else None
         if form is None:
             raise _unsent(page)
@@ -138,7 +140,9 @@ class SignIn:
             if error.http_status is None:
                 raise
             return error.detail
-        landed = await self._follow(posted, session)
+        landed = posted
+        with suppress(FetchError):  # a broken welcome page is no reason to send the password again
+            landed = await self._follow(posted, session)
         if posted.status >= 400 or landed.status == 401:
             return refused
         is_back = landed is posted or _path(landed.url) == self._form_page
