@@ -9,6 +9,7 @@ from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
 from indexer.ledger.control import note_site_change
+from indexer.ledger.details import keep_messages
 from indexer.ledger.frontier import STORED, UrlKind, requeue
 from indexer.ledger.links import links_to
 from indexer.ledger.policy import Policy
@@ -101,6 +102,7 @@ def skip(conn: Connection, refusals: dict[int, Refusal]) -> None:
     hiding = (Reason.EXCLUDED, Reason.TAKEN_DOWN)
     _withdraw_links(conn, [url_id for url_id, why in refusals.items() if why.reason in hiding])
     erase_pages(conn, list(refusals))
+    keep_messages(conn, (why.detail for why in refusals.values()))
     run(
         conn,
         """UPDATE urls u SET state = 'skipped', reason = r.reason, detail = r.detail,

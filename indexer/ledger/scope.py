@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from sqlalchemy import Connection
 
+from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import folder_of, host_of, readable, registrable_domain
 from indexer.store.copy import run
@@ -61,7 +62,7 @@ class Site:
             spellings = _spellings(url)
             for rule in self.exclude:
                 if _matches(rule, spellings):
-                    return Refusal(Reason.EXCLUDED, f"exclude {rule}")
+                    return Refusal(Reason.EXCLUDED, Message("exclude %(rule)s", rule=rule))
         return None
 
     def beyond_reach(self, url: str, depth: int | None, *, is_page: bool) -> Refusal | None:
@@ -69,9 +70,11 @@ class Site:
         if url in self.starts:
             return None
         if self.include and is_page and depth != 0 and not matches_any(self.include, url):
-            return Refusal(Reason.NOT_INCLUDED, f"include {' '.join(self.include)}")
+            return Refusal(
+                Reason.NOT_INCLUDED, Message("include %(rules)s", rules=" ".join(self.include))
+            )
         if self.max_depth is not None and (depth or 0) > self.max_depth:
-            return Refusal(Reason.DEPTH, f"depth {self.max_depth}")
+            return Refusal(Reason.DEPTH, Message("depth %(depth)s", depth=self.max_depth))
         return None
 
 
