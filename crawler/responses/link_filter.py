@@ -7,18 +7,13 @@ from crawler.items import CrawlTask, Outlink
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of
+from indexer.extract.metadata.attachments import is_attachment
 from indexer.extract.model.document import LinkKind
 from indexer.extract.model.packed import LinkRow
 from indexer.ledger.frontier import UrlKind
 from indexer.ledger.scope import Refusal
 
 _MAX_LEFT_OUT = 1000
-_DOCUMENT = r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?|txt|rtf|mht|zip|rar|7z)"
-_ATTACHMENT_URL = re.compile(
-    rf"{_DOCUMENT}(?:$|[?&])|(?:down(?:load)?|attach|upload|file|fujian)[^/?]*(?:\?|/[\w-]+$)",
-    re.IGNORECASE,
-)
-_ATTACHMENT_ANCHOR = re.compile(rf"{_DOCUMENT}\b|^\W*附件", re.IGNORECASE)
 _NOT_TEXT = re.compile(
     r"[^?]*/[^?/]*\.(jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34g]|m4[av]|avi|mov|wm[av]|flv|mkv|wav"
     r"|rmvb|webm|swf|tar|tgz|bz2|xz|iso|exe|msi|apk|dmg|deb|rpm|css|woff2?|ttf)(?:$|\?)",
@@ -82,8 +77,3 @@ def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None
     if found.found_by != "picture" and (extension := _NOT_TEXT.match(url, len("https://"))):
         found.refusal = Refusal(Reason.UNSUPPORTED, extension[1].lower())
     return found
-
-
-def is_attachment(url: str, anchor: str) -> bool:
-    path = url.partition(authority_of(url))[2]
-    return bool(_ATTACHMENT_URL.search(path) or _ATTACHMENT_ANCHOR.search(anchor))

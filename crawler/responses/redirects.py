@@ -11,10 +11,11 @@ from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import location_of
 from crawler.errors import BarredError
 from crawler.items import CrawlTask, FetchResult, Outlink
-from crawler.responses.link_filter import admit, is_attachment
+from crawler.responses.link_filter import admit
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of, host_of, normalise, registrable_domain
+from indexer.extract.metadata.attachments import is_attachment
 from indexer.ledger.frontier import UrlKind
 
 _MAX_DETOUR = 5

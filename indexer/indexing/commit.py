@@ -18,6 +18,7 @@ from indexer.index.segments import (
     new_entry_ids,
     next_generation,
 )
+from indexer.indexing.batch.attachments import record_attachments
 from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.pictures import record_pictures
 from indexer.indexing.boilerplate.owners import release
@@ -93,7 +94,9 @@ def publish(
     verdicts |= {other.url_id: (State.DUPLICATE, Reason.EQUAL) for other in others}
     _write_verdicts(conn, verdicts)
     _point_copies_at(conn, keepers.keys())
-    record_pictures(conn, [page for page in pending_pages if page.url_id in due], policy)
+    published = [page for page in pending_pages if page.url_id in due]
+    record_pictures(conn, published, policy)
+    record_attachments(conn, published, policy, generation)
     drop_pages(conn, due & {d.url_id for d in pending_pages if d.barred is Reason.TAKEN_DOWN})
 
 

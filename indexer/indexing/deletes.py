@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from indexer.index.segments import kill_entries, next_generation
 from indexer.indexing.boilerplate.owners import release
 from indexer.indexing.columns import forget_columns
+from indexer.store.attachments import reindex_attachments
 from indexer.store.copy import delete_rows, numbers, run
 from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
@@ -109,6 +110,7 @@ def drop_pages(conn: Connection, url_ids: Collection[int]) -> None:
     for table in (raw_pages, backlog, page_links):
         delete_rows(conn, table, stored)
     reindex_pages_that_show(conn, stored)
+    reindex_attachments(conn, stored)
     digests = retire_versions(conn, stored)
     forget_pages(conn, stored, next_generation(conn))
     promote_copies(conn, digests.values())

@@ -15,6 +15,7 @@ from indexer.base.reasons import Reason
 from indexer.extract.model.packed import PackedDocument
 from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
+from indexer.indexing.batch.attachments import find_carried_files, inherit_from_notices
 from indexer.indexing.batch.faults import MAX_IN_A_ROW, Faults, is_broken_file
 from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
 from indexer.indexing.batch.pictures import add_recognized_text
@@ -65,6 +66,7 @@ class IndexWriter:
         pending_pages = [page for page in self._pending_page(offers) if self._is_read(page)]
         with self._engine.connect() as conn:
             add_recognized_text(conn, pending_pages, self._policy)
+            inherit_from_notices(conn, pending_pages, self._policy)
         for pages in _batches(pending_pages):
             self._index_or_halve(pages)
 
@@ -145,6 +147,7 @@ class IndexWriter:
             self._vocabulary = vocabulary = TokenTable(segmenter)
             self._lexicon_epoch = -1
         label_pending_pages(self._engine, pages)
+        find_carried_files(pages)
         built = build(admitted, entry_ids, vocabulary) if admitted else None
         try:
             with self._engine.begin() as conn:

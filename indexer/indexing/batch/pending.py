@@ -1,11 +1,12 @@
 """A page on its way from the backlog into the index, and whether it belongs there."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from indexer.base.hashing import hash_bytes, hash_text
 from indexer.base.reasons import Reason, State
 from indexer.extract.content.labelled import Labelled
+from indexer.extract.metadata.attachments import Bond
 from indexer.extract.model.document import RECORD_TYPE
 from indexer.extract.model.packed import PackedDocument
 from indexer.extract.parse import parse
@@ -38,6 +39,9 @@ class PendingPage:
     digest: int = 0
     labelled: Labelled = Labelled()  # noqa: RUF009
     recognized: Sequence[tuple[int, str]] = ()  # the texts from OCR that `parsed` holds
+    carried: Mapping[str, Bond] = field(default_factory=dict)  # a page's files, by URL
+    notice: tuple[int, int, int] | None = None  # a file's: its id, bond and digest
+    has_notices_title: bool = False
 
     def __post_init__(self) -> None:
         parsed = self.parsed

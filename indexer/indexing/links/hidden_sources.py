@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from indexer.index.segments import next_generation
 from indexer.indexing.deletes import retire_anchors
 from indexer.ledger.policy import Policy
+from indexer.store.attachments import reindex_attachments
 from indexer.store.copy import numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.pictures import reindex_pages_that_show
@@ -24,6 +25,7 @@ def withdraw_links(
     they may have given a title go to the backlog. The caller holds the writers' lock.
     """
     reindex_pages_that_show(conn, source_ids)
+    reindex_attachments(conn, source_ids)
     rows = run(
         conn,
         r"""SELECT id, url, site_id, false AS may_be_titled FROM urls WHERE url IN (
