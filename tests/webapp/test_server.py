@@ -6,6 +6,7 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from indexer.admin.importing import import_records
+from indexer.store.settings import save_setting
 from tests.webapp.support import serving, wait_for
 
 RECORD = {"url": "https://example.org/", "title": "Library", "text": "Opening hours"}
@@ -21,6 +22,8 @@ def test_a_busy_port_is_one_line(zhusou):
 
 def test_long_requests_metrics_and_a_clean_stop(database, tmp_path):
     import_records(database, [RECORD])
+    with database.engine.begin() as conn:
+        save_setting(conn, "privacy.internal_paths", "https://example.org/staff/")
     with serving(database, tmp_path / "log") as server:
         assert server.get("/api/search?q=" + "%E4%B9%A6" * 444)[0] == 200
         for length, expected in [(4001, 400), (20_000, 400), (70_000, 414)]:
@@ -56,6 +59,7 @@ def test_long_requests_metrics_and_a_clean_stop(database, tmp_path):
         kept_alive.close()
     assert server.process.returncode == 0
     assert "Console password: " in server.log.read_text()
+    assert "zhusou config privacy.networks" in server.log.read_text()
     assert "Traceback" not in server.log.read_text()
 
 
