@@ -8,6 +8,7 @@ import orjson
 
 from indexer.analysis.package_data import package_file
 
+_HAN_RUN = re.compile("[一-鿿]+")
 _PHRASE = re.compile(r'"([^"]+)":([^:]+\])')
 
 
@@ -57,3 +58,22 @@ def text_syllables(text: str) -> list[str]:
             if text[at : at + 2] in phrases:
                 sounds[at : at + 2] = word_syllables(text[at : at + 2])
     return sounds
+
+
+def sounds_of(folded: str) -> list[str | None]:
+    """Return each character's part in the pinyin of a text: a letter is its own, and anything
+    else but Han has none."""
+    sounds: list[str | None] = [one if "a" <= one <= "z" else None for one in folded]
+    for run in _HAN_RUN.finditer(folded):
+        if own := text_syllables(run[0]):
+            sounds[run.start() : run.end()] = own
+    return sounds
+
+
+@cache
+def _all_syllables() -> frozenset[str]:
+    return frozenset(_usual_readings().values())
+
+
+def is_syllable(letters: str) -> bool:
+    return len(letters) > 1 and letters in _all_syllables()

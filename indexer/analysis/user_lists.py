@@ -20,6 +20,7 @@ their there these this to was were what when where which who why with
 DEFAULT_STOP_WORDS = (_CHINESE_STOP_WORDS + _ENGLISH_STOP_WORDS).split()
 
 _COMMA = re.compile(r"[,，、;；\t]")
+_ARROW = re.compile("[=＝][>＞》]|→")
 _COMMENT = re.compile(r'(?:^"?|\s)[#＃].*')
 _ENTRY = re.compile(r"(?P<word>\S+)(?P<frequency> \d{1,10})?(?: (?P<tag>[a-z]+))?", re.ASCII)
 _NOUN_OR_VERB = re.compile(r"n|n[grstz]|nrfg|nrt|v|v[dgn]|eng")
@@ -82,12 +83,24 @@ def parse_stop_words(typed: str) -> list[str]:
 
 
 def parse_synonyms(typed: str) -> list[str]:
-    """Read a group to a line, its members parted by commas."""
+    """Read lines of `a, b, c`, `a, b => c, d` or `a =>`."""
     groups = []
     for number, line in _numbered_lines(typed):
-        if not (members := _fields(line)):
+        sides = [[_checked(word, number) for word in _fields(side)] for side in _ARROW.split(line)]
+        if sides == [[]]:
             continue
-        if len(members) < 2 or "=>" in line:
-            raise ValueError(f"line {number}: expected two or more words parted by commas")
-        groups.append(", ".join(_checked(member, number) for member in members))
+        if len(sides) > 2 or len(sides[0]) + len(sides) < 3:
+            raise ValueError(
+                Message(
+                    "line %(line)s: expected two or more words parted by commas, or `a => b`",
+                    line=str(number),
+                )
+            )
+        groups.append(" => ".join(map(", ".join, sides)).strip())
     return list(dict.fromkeys(groups))
+
+
+def parse_queries(typed: str) -> list[str]:
+    """Read a query to a line."""
+    lines = (_checked(" ".join(line.split()), number) for number, line in _numbered_lines(typed))
+    return list(dict.fromkeys(lines))

@@ -19,6 +19,7 @@ from indexer.search.reader.view import View
 from indexer.search.results.collapse import Collapser, Group, as_ranked, count_groups, gather
 from indexer.search.results.hits import make_hits, page_links
 from indexer.search.results.places import move_to_sites, place_hits
+from indexer.search.suggest.evidence import parse_for
 from indexer.search.types import MAX_RANKED, Diagnosis, Hit, SearchRequest, SearchResponse
 from indexer.store.copy import run
 
@@ -31,7 +32,7 @@ class Execution:
         self, view: View, request: SearchRequest, key: str, clicks: tuple[Array, Array] | None
     ) -> None:
         self._view, self._request = view, request
-        self.query = query = view.parser.parse(request.query)
+        self.query = query = parse_for(view, request.query, request.insider)
         self._weights = request.weights or view.weights
         self._words = distinct_words(query)
         self._mask = allowed(view, query.filters, request.insider)
@@ -94,9 +95,6 @@ class Execution:
             scores = dict(zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True))
             groups[:0] = [Group(slot, scores[slot]) for slot in shown]
         return groups
-
-    def shown_slots(self, count: int) -> list[int]:
-        return [group.slot for group in self._groups(0, count)]
 
     def answer(self) -> SearchResponse:
         view, request, slots = self._view, self._request, self._matches.slots

@@ -1,12 +1,15 @@
 """The one way in to search, for the page, the API and the terminal."""
 
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from itertools import islice
 from urllib.parse import quote_plus
 
 import numpy as np
 
+from indexer.analysis.abbreviations import Abbreviation
+from indexer.analysis.folding import fold
 from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import segmenter_for
 from indexer.index.reader import NO_SLOT
@@ -19,8 +22,10 @@ from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
 from indexer.search.results.highlighter import Span, find_spans, mark
 from indexer.search.results.places import ColumnSize, largest_columns
-from indexer.search.suggest import autocomplete, related
-from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists
+from indexer.search.suggest import autocomplete, moderation, related
+from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists, word_list
+from indexer.search.suggest.evidence import Evidence, parse_for
+from indexer.search.suggest.related_pages import related_pages
 from indexer.search.suggest.spelling import correct
 from indexer.search.types import (
     MAX_QUERY_BYTES,
@@ -29,6 +34,7 @@ from indexer.search.types import (
     BadQuery,
     Diagnosis,
     Facets,
+    Hit,
     PageLink,
     SearchRequest,
     SearchResponse,
@@ -37,7 +43,6 @@ from indexer.store.database import Database
 from indexer.store.settings import Settings
 
 _RESULT_BYTES = 2000
-_RELATED_SECONDS = 60  # popular queries are among the related searches, and they change
 
 
 def _check(request: SearchRequest) -> None:
@@ -73,7 +78,8 @@ def _execute(view: View, request: SearchRequest, key: str, version: Hashable) ->
 def _work_out(view: View, request: SearchRequest, key: str, version: Hashable) -> SearchResponse:
     execution = _execute(view, request, key, version)
     answer = execution.answer()
-    answer.correction = correct(view, request.query, execution.query, answer.total, request.insider)
+    if found := correct(view, request.query, execution.query, answer.total, request.insider):
+        answer.correction, answer.is_correction_clear = found
     return answer
 
 
@@ -144,7 +150,8 @@ class Searcher:
 
         def count(view: View) -> Facets:
             if query.strip():
-                return facets(view, find_matches(view, query, insider).slots, insider)
+                found = find_matches(view, parse_for(view, query, insider), insider)
+                return facets(view, found.slots, insider)
             return facets(view, view.visible_slots(insider), insider)
 
         return self._views.read(
@@ -174,26 +181,31 @@ class Searcher:
     def suggest(self, prefix: str, insider: bool) -> list[str]:
         return self._views.read(lambda view: autocomplete.suggest(view, prefix, insider))
 
-    def related_searches(self, query: str, insider: bool) -> list[str]:
-        request = SearchRequest(query, insider=insider)
-        _check(request)
-        if len(query) > autocomplete.MAX_PREFIX_LENGTH:
-            return []
+    def common_searches(self, insider: bool) -> list[str]:
+        return self._views.read(lambda view: autocomplete.common_searches(view, insider))
 
-        def find(view: View) -> list[str]:
-            slots = self._execute(view, request).shown_slots(related.RESULTS_READ)
-            return related.related_searches(view, query, slots, insider)
+    def popular_queries(self, limit: int) -> list[moderation.Verdict]:
+        return self._views.read(lambda view: moderation.verdicts(view, limit))
 
-        def recall(view: View) -> list[str]:
-            name = "related", request, time.time() // _RELATED_SECONDS, are_lists_overdue(view)
-            return view.derived.fetch(name, lambda: find(view))
+    def abbreviations(self, holding: str, insider: bool, limit: int) -> list[Abbreviation]:
+        def find(view: View) -> list[Abbreviation]:
+            says = Evidence(view, insider).says
+            return [*islice(word_list(view).abbreviations.holding(fold(holding), says), limit)]
 
-        return self._views.read(recall)
+        return self._views.read(find)
+
+    def related_searches(
+        self, query: str, insider: bool, hits: Sequence[Hit] | None = None
+    ) -> list[str]:
+        """`hits` are the query's results, if the caller has them."""
+        if hits is None:
+            hits = self.search(SearchRequest(query, insider=insider)).results
+        return self._views.read(lambda view: related.related_searches(view, query, hits, insider))
 
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
         def find(view: View) -> list[PageLink]:
             slot = _visible_slot(view, page_id, insider)
-            return [] if slot is None else related.related_pages(view, slot, insider)
+            return [] if slot is None else related_pages(view, slot, insider)
 
         return self._views.read(find)
 
@@ -211,8 +223,8 @@ class Searcher:
 
     def spans(self, text: str, query: str) -> list[Span]:
         """Return where the query's terms stand in any text."""
-        view = self._views.read(lambda view: view)
-        return find_spans(text, view.parser.parse(query), segmenter_for(view.settings))
+        parsed = self._views.read(lambda view: parse_for(view, query, insider=False))
+        return find_spans(text, parsed, segmenter_for(self.settings))
 
     def mark(self, text: str, query: str) -> str:
         """Return any text as escaped HTML, with ID numbers masked and the terms marked."""

@@ -136,6 +136,7 @@ class SearchResponse:
     leading: list[Hit] = field(default_factory=list)  # partial matches that beat every full one
     partial: list[Hit] = field(default_factory=list)
     correction: str | None = None
+    is_correction_clear: bool = False  # no other is nearly as likely
     facets: Facets | None = None
     cards: Sequence[ServiceCard] = ()
     took_ms: float = 0.0

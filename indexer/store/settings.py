@@ -11,12 +11,14 @@ from indexer.analysis.fields import DEFAULT_FORMAT_WEIGHTS
 from indexer.analysis.user_lists import (
     DEFAULT_STOP_WORDS,
     parse_dictionary,
+    parse_queries,
     parse_stop_words,
     parse_synonyms,
 )
 from indexer.base.errors import ZhusouError
 from indexer.store import setting_parsers as parsers
 from indexer.store.copy import run
+from indexer.store.locks import lock_settings
 
 Settings = dict[str, Any]
 """Every setting's value by name: a number, a string or a list of strings."""
@@ -54,6 +56,14 @@ SETTINGS: dict[str, Setting] = {
         DEFAULT_STOP_WORDS, "Words that a query need not match.", parse_stop_words
     ),
     "words.synonyms": Setting([], "A group to a line, parted by commas.", parse_synonyms),
+    "words.vocabulary": Setting(
+        "on", "Whether everyday words find official ones: on or off.", parsers.choice("on", "off")
+    ),
+    "words.abbreviations": Setting(
+        "on", "Whether abbreviations are learnt from pages: on or off.", parsers.choice("on", "off")
+    ),
+    "suggest.allowed": Setting([], "Queries to suggest though no page says them.", parse_queries),
+    "suggest.blocked": Setting([], "Words that are never suggested.", parse_queries),
     "search.memory_mb": Setting(
         1024,
         "Memory that a server may use, all its workers together.",
@@ -135,6 +145,17 @@ def save_setting(conn: Connection, name: str, typed: str) -> None:
         statement = """INSERT INTO settings VALUES (%(name)s, %(value)s)
                        ON CONFLICT (name) DO UPDATE SET value = excluded.value"""
     run(conn, statement, name=name, value=json.dumps(value))
+
+
+def add_to_list(conn: Connection, name: str, typed: str) -> int:
+    """Add lines to a list, and return how many more entries it has for them."""
+    lock_settings(conn)
+    before = load_settings(conn)[name]
+    parse_setting(name, typed)  # alone first, so that a bad line has its own number
+    after = parse_setting(name, lines := f"{spell_setting(before)}\n{typed}")
+    if after != before:
+        save_setting(conn, name, lines)
+    return len(after) - len(before)
 
 
 def spell_setting(value: Any) -> str:

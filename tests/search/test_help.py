@@ -40,25 +40,6 @@ def test_no_suggestion_leads_nowhere(library):
     assert library.searcher.suggest("食堂 爬", insider=False) == []
 
 
-def test_a_query_is_suggested_only_once_several_visitors_had_results(corpus):
-    corpus.add(a="食堂的早餐")
-
-    def searched_by(query, visitors, total=1):
-        corpus.sql(
-            """INSERT INTO queries (query, visitor, insider, total, took_ms)
-               SELECT %(query)s, unnest(%(visitors)s), false, %(total)s, 1""",
-            query=query,
-            visitors=visitors,
-            total=total,
-        )
-        return query in Corpus(corpus.database).searcher.suggest("食", insider=False)
-
-    assert not searched_by("食堂 早餐", [1] * 20)
-    assert not searched_by("食堂 早", [1, 2, 3], total=0)
-    assert searched_by("食堂 早餐", [2, 3])
-    assert "食堂 早餐" in corpus.searcher.related_searches("早餐", insider=False)
-
-
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [

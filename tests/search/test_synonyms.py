@@ -7,7 +7,7 @@ import pytest
 from indexer.analysis.tokenizer import Segmenter
 from indexer.analysis.user_lists import DEFAULT_STOP_WORDS
 from indexer.search.query.parser import Parser
-from indexer.search.query.synonyms import SUBJECTS, name_of, vocabulary_lines
+from indexer.search.query.synonyms import name_of, shipped_entries
 from tests.corpus import Corpus
 
 PAGES = {
@@ -64,19 +64,48 @@ def test_a_synonym_says_what_it_stands_for(parser):
 
 
 def test_every_entry_of_the_vocabulary_takes_effect(parser):
-    lines = [line for subject in SUBJECTS for line in vocabulary_lines(subject)]
-    assert len(lines) == len(set(lines)) > 1400
-    idle = [
-        line
-        for line in lines
-        if not any(
-            one.term.synonyms or one.term.variants
-            for word in line.partition("=>")[0].split(",")
-            for one in parser.parse(word).wanted
-        )
-    ]
-    assert idle == []
-    assert all(name_of(word) for line in lines for word in line.replace("=>", ",").split(","))
+    entries = shipped_entries()
+    assert len(entries) == len(set(map(repr, entries))) > 1400
+    for typed, found in entries:
+        terms = [one.term for word in typed for one in parser.parse(word).wanted]
+        assert any(term.synonyms or term.variants for term in terms), typed
+        assert all(map(name_of, typed + found))
+
+
+def test_the_operator_overrides_the_vocabulary_or_switches_it_off(corpus):
+    corpus.add(PAGES).set("words.synonyms", "保研 ＝> 不及格\n挂科 =>\n泄露 =>")
+    assert corpus.found("保研") == {"failed"}
+    assert corpus.found("不及格") == {"failed"}
+    assert corpus.found("挂科") == corpus.found("泄露") == set()
+    assert corpus.found("职称") == {"title"}
+    corpus.set("words.vocabulary", "off")
+    assert corpus.found("职称") == corpus.found("账号") == set()
+    assert corpus.found("保研") == {"failed"}
+
+
+def test_abbreviations_are_learnt_from_the_pages_that_the_visitor_may_see(corpus):
+    corpus.set("privacy.internal_paths", "school.example/staff/")
+    corpus.add(
+        {
+            "rule": "由学校实验动物福利委员会（以下简称“实福委”）负责",
+            "full": "实验动物福利委员会开会",
+            "short": "请咨询实福委",
+            "home": {"title": "海洋工程学院", "text": "欢迎"},
+            "news": {"title": "高原建设纪实", "text": "高原建设"},
+            "more": {"title": "高原建设成果", "text": "成果"},
+            "person": "教授高建",
+            "staff/plan": "关于校区搬迁方案（简称校搬案）",
+            "moving": "校区搬迁方案公布",
+        }
+    )
+    assert corpus.found("实福委") == corpus.found("实验动物福利委员会") == {"rule", "full", "short"}
+    assert corpus.found("海工院") == {"home"}
+    assert corpus.found("高建") == {"person"}
+    assert corpus.found("校搬案", insider=True) == {"staff/plan", "moving"}
+    assert corpus.found("校搬案") == set()
+    assert not corpus.searcher.abbreviations("校搬案", insider=False, limit=5)
+    assert corpus.set("words.synonyms", "海工院 =>").found("海工院") == set()
+    assert corpus.set("words.abbreviations", "off").found("实福委") == {"rule", "short"}
 
 
 def test_the_short_way_of_parsing_agrees_with_the_long_one(parser):
@@ -84,4 +113,4 @@ def test_the_short_way_of_parsing_agrees_with_the_long_one(parser):
     pieces = [*"的一么乾保研偷學 ", "图书", "帐号", "软件", "宿舍", "管理员", "第三", "换", "怎"]
     for _ in range(2000):
         typed = "".join(chance.choices(pieces, k=chance.randint(1, 4)))
-        assert parser.parse(typed) == parser._parse_any(typed), typed
+        assert parser.parse(typed) == parser._parse_any(typed, None), typed

@@ -22,13 +22,14 @@ PAGES = {
         "/admin", "/admin/", "/admin/sites", "/admin/sites/1", "/admin/addresses", "/admin/broken",
         "/admin/inspect", "/admin/queries", "/admin/queries/1.csv", "/admin/password",
     },
-    Role.EDITOR: {"/admin/ranking", "/admin/words"},
+    Role.EDITOR: {"/admin/ranking", "/admin/cards", "/admin/words", "/admin/words/vocabulary"},
 }  # fmt: skip
 ACTIONS = {
     Role.VIEWER: {"/admin/password change"},
     Role.EDITOR: {
         "/admin/ranking preview", "/admin/ranking pin", "/admin/ranking unpin",
         "/admin/words save", "/admin/words propose", "/admin/words accept",
+        "/admin/words/vocabulary add", "/admin/words/vocabulary switch", "/admin/cards save",
         "/admin/sites/1 revisit", "/admin/sites/1 fetch", "/admin/inspect fetch",
     },
 }  # fmt: skip

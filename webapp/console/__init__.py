@@ -16,6 +16,8 @@ from webapp.console import (
     ranking,
     settings,
     sites,
+    suggestions,
+    vocabulary,
     words,
 )
 from webapp.console.staff import access, accounts, audit, roles
@@ -31,6 +33,8 @@ _SECTIONS = (
     ranking,
     cards,
     columns,
+    suggestions,
+    vocabulary,
     words,
     privacy,
     queries,

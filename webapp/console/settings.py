@@ -24,7 +24,7 @@ def show() -> ResponseReturnValue:
     groups: dict[str, list[str]] = {}
     for name in SETTINGS:
         groups.setdefault(name.partition(".")[0], []).append(name)
-    del groups["words"], groups["look"]
+    del groups["words"], groups["suggest"], groups["look"]
     with transaction() as conn:
         values = spelt_settings(conn)
     return page("settings", groups=groups, settings=SETTINGS, values=values)

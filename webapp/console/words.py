@@ -6,12 +6,14 @@ from flask_babel import ngettext
 
 from indexer.base.errors import ZhusouError
 from indexer.indexing.dictionary.word_discovery import propose_words
-from indexer.store.settings import load_settings, save_setting, spell_setting
+from indexer.store.settings import add_to_list
 from webapp.auth.accounts import Role
 from webapp.console.forms import METHODS, act, page
 from webapp.console.settings import save_edits, saved_notice, spelt_settings
 from webapp.console.staff.roles import current_account, open_to
 from webapp.core.services import services, transaction
+
+_LISTS = ("words.dictionary", "words.synonyms", "words.stop")
 
 pages = Blueprint("words", __name__)
 
@@ -25,19 +27,16 @@ def show() -> ResponseReturnValue:
     if request.args.get("propose") or request.form.get("action") in ("propose", "accept"):
         proposals = propose_words(services().database, site_ids=current_account().site_ids)
     with transaction() as conn:
-        return page("words", values=spelt_settings(conn, "words."), proposals=proposals)
+        return page("words", values=spelt_settings(conn, _LISTS), proposals=proposals)
 
 
 def _save() -> str:
     chosen = request.form.getlist("word")
     with transaction() as conn:
-        edits = save_edits(conn, "words.")
-        words = load_settings(conn)["words.dictionary"]
-        if chosen:
-            save_setting(conn, "words.dictionary", spell_setting(words + chosen))
-        elif request.form["action"] == "accept" and not edits:
+        edits = save_edits(conn, _LISTS)
+        if request.form["action"] == "accept" and not (chosen or edits):
             raise ZhusouError("No word was chosen.")
-        added = len(load_settings(conn)["words.dictionary"]) - len(words)
+        added = add_to_list(conn, "words.dictionary", "\n".join(chosen))
     if not added:
         return saved_notice(edits)
     return str(

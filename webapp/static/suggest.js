@@ -59,7 +59,10 @@ function addSuggestions(input, address, label) {
   async function ask() {
     pending = new AbortController();
     try {
-      const reply = await fetch(`${address}?q=${encodeURIComponent(typed)}`, { signal: pending.signal });
+      const url = new URL(address, location.href);
+      for (const [name, value] of new FormData(input.form)) url.searchParams.set(name, value); // the filters
+      url.searchParams.set("q", typed);
+      const reply = await fetch(url, { signal: pending.signal });
       show(reply.ok ? (await reply.json()).suggestions : []);
     } catch (error) {
       if (error.name !== "AbortError") show([]);

@@ -10,7 +10,7 @@ function mountWidget(script, texts) {
     element("button", { type: "submit" }, texts.search),
   );
   const scope = site === undefined ? {} : { site: site || location.host };
-  addSuggestions(input, new URL("api/suggest", script.src), texts.suggestions);
+  addSuggestions(input, new URL(`api/suggest?${new URLSearchParams(scope)}`, script.src), texts.suggestions);
 
   const frame = element("div", { class: "zhusou", lang: texts.language }, form);
   if (results === undefined) {

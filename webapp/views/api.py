@@ -21,6 +21,7 @@ from webapp.core.parameters import Parameters
 from webapp.core.services import Services
 from webapp.core.visitors import Visitor
 from webapp.views.cors import Origins
+from webapp.views.search_form import SearchForm
 
 Headers = list[tuple[str, str]]
 
@@ -101,5 +102,7 @@ class SearchApi:
             raise BadQuery(
                 "A query may be %(limit)s bytes once URL-encoded.", limit=MAX_QUERY_BYTES
             )
-        found = self._services.searcher.suggest(prefix, visitor.insider) if prefix.strip() else []
+        filters = SearchForm(given).operators()
+        offers = self._services.searcher.suggest(filters + prefix, visitor.insider)
+        found = [offer.removeprefix(filters) for offer in offers]
         return [prefix, found] if given.flag("opensearch") else {"suggestions": found}

@@ -29,9 +29,13 @@ def current_form() -> SearchForm:
 
 @pages.get("/")
 def home() -> str:
-    page_count = services().searcher.page_count(current_visitor().insider)
+    searcher, insider = services().searcher, current_visitor().insider
     return render_template(
-        "home.html", form=current_form(), page_count=page_count, crawling=_is_crawling()
+        "home.html",
+        form=current_form(),
+        common=searcher.common_searches(insider),
+        page_count=searcher.page_count(insider),
+        crawling=_is_crawling(),
     )
 
 
@@ -55,6 +59,11 @@ def find(form: SearchForm, visitor: Visitor) -> dict[str, Any]:
         facets=True,
     )
     answer = services().search(asked, form.words, visitor)
+    correction, mistyped = (answer.correction or "").removeprefix(form.operators()), ""
+    if answer.is_correction_clear and not (answer.total or answer.results or form.is_literal):
+        mistyped, form.words, correction = form.words, correction, ""
+        answer = searcher.search(asked := asked._replace(query=form.query()))
+    related = searcher.related_searches(asked.query, visitor.insider, answer.results)
     counts = count_choices(form, answer.facets or {}, visitor.insider)
     last_page = math.ceil(answer.listed / PAGE_SIZE)
     first_shown = max(1, min(form.page - PAGER_WIDTH // 2, last_page - PAGER_WIDTH + 1))
@@ -63,11 +72,12 @@ def find(form: SearchForm, visitor: Visitor) -> dict[str, Any]:
         "tabs": tabs(form, counts["kind"]),
         "menus": menus(form, counts, visitor.insider),
         "answer": answer,
-        "correction": (answer.correction or "").removeprefix(form.operators()),
+        "correction": correction,
+        "mistyped": mistyped,
         "last_page": last_page,
         "page_numbers": range(first_shown, last_page + 1)[:PAGER_WIDTH],
         "offset": (form.page - 1) * PAGE_SIZE,
-        "related": searcher.related_searches(form.words, visitor.insider),
+        "related": [query.removeprefix(form.operators()) for query in related],
         "page_count": searcher.page_count(visitor.insider),
         "crawling": len(answer.results) < PAGE_SIZE and _is_crawling(),
     }

@@ -27,6 +27,7 @@ class SearchForm:
 
     def __init__(self, given: Parameters) -> None:
         self.words = " ".join(filter(None, _clauses(given)))
+        self.is_literal = given.flag("literal")  # and not to be corrected
         self.page = given.number("page", 1)
         self.choices = {"sort": given["sort"]} if given.get("sort") else {}
         is_retyped = given.flag("retyped")

@@ -16,14 +16,12 @@ def command() -> None:
 
 def _save(name: str, lines: str, *, append: bool) -> None:
     from indexer.store.database import open_database
-    from indexer.store.settings import load_settings, save_setting, spell_setting
+    from indexer.store.settings import add_to_list, load_settings, save_setting, spell_setting
 
     setting = f"words.{name}"
     with open_database() as database, database.engine.begin() as conn:
         before = spell_setting(load_settings(conn)[setting])
-        save_setting(conn, setting, lines)  # alone first, so that a bad line has its own number
-        if append:
-            save_setting(conn, setting, f"{before}\n{lines}")
+        (add_to_list if append else save_setting)(conn, setting, lines)
         after = load_settings(conn)[setting]
     change = "is unchanged, with" if spell_setting(after) == before else "has"
     click.echo(f"{setting} {change} {len(after):,} entries.")
@@ -49,6 +47,16 @@ def load(name: str, file: IO[bytes]) -> None:
     if not lines.strip():
         raise ZhusouError(f"{file.name} is empty; `zhusou config words.{name} ''` clears the list")
     _save(name, lines, append=False)
+
+
+@command.command()
+@click.argument("word", default="")
+def vocabulary(word: str) -> None:
+    """Print the synonyms that come with Zhusou, or those that hold WORD."""
+    from indexer.search.query.synonyms import shipped_entries
+
+    for typed, found in shipped_entries(word):
+        click.echo(", ".join(typed) + ("" if typed == found else f" => {', '.join(found)}"))
 
 
 @command.command()

@@ -53,14 +53,9 @@ def match_query(
     return match(view, plan, None, weights, slots.astype(np.int32))
 
 
-def find_matches(view: View, typed: str, insider: bool) -> Matches:
-    query = view.parser.parse(typed)
+def find_matches(view: View, query: Query, insider: bool) -> Matches:
     plan = Plan(view, clauses_of(query, distinct_words(query)))
     return match_query(view, query, plan, allowed(view, query.filters, insider), view.weights)
-
-
-def count_matches(view: View, typed: str, insider: bool) -> int:
-    return len(find_matches(view, typed, insider).slots)
 
 
 def count_pages(view: View, terms: Sequence[Term], mask: Array | None) -> int:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 from indexer.analysis.folding import ALIKE, INVISIBLE, fold
 from indexer.analysis.numerals import NUMERALS
 from indexer.analysis.spelling_out import spell_out
-from indexer.analysis.tokenizer import HAN_RUN, Segmenter
+from indexer.analysis.tokenizer import HAN_RUN, Segmenter, segmenter_for
 from indexer.search.query.ast import (
     GUARDS,
     Pattern,
@@ -20,7 +21,7 @@ from indexer.search.query.ast import (
     unit_count,
 )
 from indexer.search.query.numbers import number_stretches
-from indexer.search.query.synonyms import Lookup, Synonyms, pattern_of_synonym
+from indexer.search.query.synonyms import Learnt, Lookup, Synonyms, pattern_of_synonym
 from indexer.search.query.syntax import ALL_IN_TITLE, Clause, Words, split_clauses
 from indexer.search.query.variants import MAX_STRETCHES, Stretch, respelt
 from indexer.search.query.words import Cutter, Word, join_words, overlapping
@@ -41,22 +42,27 @@ class Parser:
         self._cutter = Cutter(segmenter, self._synonyms.unknown_words)
         self._cut, self._stop_words = segmenter.cut, segmenter.stop_words
 
-    def parse(self, typed: str) -> Query:
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> "Parser":
+        with_vocabulary = settings["words.vocabulary"] == "on"
+        return cls(segmenter_for(settings), settings["words.synonyms"], with_vocabulary)
+
+    def parse(self, typed: str, learnt: Learnt | None = None) -> Query:
         """Raise BadQuery if its syntax asks for what cannot be done."""
-        if query := self._parse_ordinary(typed):
+        if query := self._parse_ordinary(typed, learnt):
             return query
         if ALL_IN_TITLE not in typed:
-            return self._parse_any(typed)
-        query = self._parse_any(typed.replace(ALL_IN_TITLE, " "))
+            return self._parse_any(typed, learnt)
+        query = self._parse_any(typed.replace(ALL_IN_TITLE, " "), learnt)
         query.wanted = [_in_title(one) for one in query.wanted]
         return query
 
-    def _parse_ordinary(self, typed: str) -> Query | None:
+    def _parse_ordinary(self, typed: str, learnt: Learnt | None) -> Query | None:
         """Most queries are a few Han words to which no rule applies. This is quick for them."""
         if not _HAN_WORDS.fullmatch(typed):
             return None
         folded = fold(typed)
-        if _RULED.search(folded) or self._synonyms.may_apply(folded.replace(" ", "")):
+        if _RULED.search(folded) or self._synonyms.may_apply(folded.replace(" ", ""), learnt):
             return None
         wanted, offset = [], 0
         for word in self._cut(folded):
@@ -67,17 +73,18 @@ class Parser:
                 offset += len(word)
         return Query(wanted, [], [])
 
-    def _parse_any(self, typed: str) -> Query:
+    def _parse_any(self, typed: str, learnt: Learnt | None) -> Query:
         typed = spell_out(INVISIBLE.sub("", typed))
         parts, filters = split_clauses(typed)
         has_han = not typed.isascii() and HAN_RUN.search(typed) is not None
+        lookup = self._synonyms.with_learnt(learnt) if learnt else self._synonyms.of
         every: list[Wanted] = []  # with the stop words
         wanted, excluded, offset = [], [], 0
         for part in parts:
             if isinstance(part, Words):
                 words = self._cutter.words(part.folded, part.typed, has_han)
                 terms = self._terms(words, part.folded)
-                _add_synonyms(terms, words, part.folded, self._synonyms.of)
+                _add_synonyms(terms, words, part.folded, lookup)
                 for word, term in zip(words, terms, strict=True):
                     every.append(one := Wanted(term, word.text, word.listed, offset, True))
                     if not word.is_stop:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from operator import add
+from typing import NamedTuple
 
 from indexer.analysis.folding import fold
 from indexer.analysis.spelling_out import spell_out
@@ -16,13 +17,13 @@ from indexer.analysis.tokenizer import Segmenter
 from indexer.search.query.ast import Pattern, is_han, pattern_of
 from indexer.search.query.variants import Stretch
 
-SUBJECTS = ("campus", "government", "law", "everyday", "spellings")
 MAX_SYNONYMS = 32
 """Of one word. Later ones in its group are not searched for."""
 
 Lookup = Callable[[str], Sequence[str] | None]
 """Gives the synonyms of the text that has this name."""
 
+_SUBJECTS, _SPELLINGS = ("campus", "government", "law", "everyday"), "spellings"
 _LONGEST_UNCUT = 3
 
 
@@ -36,26 +37,47 @@ def name_of(text: str) -> str:
     return "".join(pattern_of(fold(spell_out(text))))
 
 
-def vocabulary_lines(subject: str) -> list[str]:
+class Learnt(NamedTuple):
+    """Synonyms that come from the site's pages."""
+
+    starts: frozenset[str]  # the first two characters of each name
+    of: Callable[[str], list[str]]
+
+
+class Entry(NamedTuple):
+    typed: list[str]
+    found: list[str]
+
+
+def _entry(line: str) -> Entry:
+    sides = [[*filter(None, map(str.strip, side.split(",")))] for side in line.split("=>")]
+    return Entry(sides[0], sides[-1])
+
+
+def _lines(subject: str) -> list[str]:
     text = (files(__package__) / "vocabulary" / f"{subject}.txt").read_text("utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
+def shipped_entries(holding: str = "") -> list[Entry]:
+    lines = (line for subject in (*_SUBJECTS, _SPELLINGS) for line in _lines(subject))
+    return [_entry(line) for line in lines if fold(holding) in fold(line)]
+
+
 def _table(lines: Iterable[str]) -> dict[str, tuple[str, ...]]:
     table: dict[str, tuple[str, ...]] = {}
-    for line in lines:
-        sides = [[*filter(None, map(str.strip, side.split(",")))] for side in line.split("=>")]
-        found = sides[-1][: MAX_SYNONYMS + 1]
-        for name in filter(None, map(name_of, sides[0])):
-            table[name] = tuple(dict.fromkeys([*table.get(name, ()), *found]))
+    for typed, found in map(_entry, lines):
+        for name in filter(None, map(name_of, typed)):
+            texts = dict.fromkeys([*table.get(name, ()), *found[: MAX_SYNONYMS + 1]])
+            table[name] = tuple(texts)[: MAX_SYNONYMS + 1]  # one of them may be the word itself
     return table
 
 
 @cache
 def _shipped() -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
     """Return the synonyms, and the spellings."""
-    *synonyms, spellings = map(vocabulary_lines, SUBJECTS)
-    return _table(line for lines in synonyms for line in lines), _table(spellings)
+    synonyms = (line for subject in _SUBJECTS for line in _lines(subject))
+    return _table(synonyms), _table(_lines(_SPELLINGS))
 
 
 class Finder:
@@ -83,6 +105,7 @@ class Synonyms:
         own = _table(lines)
         shipped, spellings = _shipped() if with_vocabulary else ({}, {})
         self.of: Lookup = (shipped | own).get
+        self._own = own
         self._spellings = {word: group for word, group in spellings.items() if own.get(word) != ()}
         self._spelt_otherwise = Finder(self._spellings)
 
@@ -95,10 +118,20 @@ class Synonyms:
         """Those that jieba lacks, and so would cut at random: 保研, 挂科."""
         self._starts = frozenset(name[:2] for name in (*shipped, *own, *spellings))
 
-    def may_apply(self, han: str) -> bool:
+    def may_apply(self, han: str, learnt: Learnt | None) -> bool:
         """Whether any part of this unspaced text may have a synonym or another spelling."""
-        starts = self._starts
-        return not (starts.isdisjoint(han) and starts.isdisjoint(map(add, han, han[1:])))
+        starts = [*han, *map(add, han, han[1:])]
+        is_learnt = learnt is not None and not learnt.starts.isdisjoint(starts)
+        return is_learnt or not self._starts.isdisjoint(starts)
+
+    def with_learnt(self, learnt: Learnt) -> Lookup:
+        def lookup(name: str) -> Sequence[str] | None:
+            known = self.of(name)
+            if name[:2] not in learnt.starts or name in self._own:
+                return known
+            return [*(known or ()), *learnt.of(name)] or None
+
+        return lookup
 
     def spelling_stretches(self, folded: str) -> list[Stretch]:
         if not self._spelt_otherwise.may_find(folded):

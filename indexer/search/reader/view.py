@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.index.reader import IndexReader
 from indexer.ledger.cards import load_cards
@@ -73,7 +72,7 @@ class View:
             self.column_rules: list[ColumnRule] = earlier.column_rules
         else:
             self.settings = load_settings(reading)
-            self.parser = Parser(segmenter_for(self.settings), self.settings["words.synonyms"])
+            self.parser = Parser.of(self.settings)
             self.policy = Policy.load(reading)
             query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
             self.pins = dict(run(reading, query))

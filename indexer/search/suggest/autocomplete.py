@@ -1,153 +1,124 @@
-"""Complete what a visitor is typing, from words, titles and what many have searched."""
+"""Complete what a visitor is typing, from what the site says and what many have searched."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+from string import ascii_lowercase
 
-import numpy as np
-
-from indexer.analysis.characters import expression
+from indexer.analysis.characters import HAN, expression
 from indexer.analysis.folding import INVISIBLE, fold
 from indexer.analysis.masking import mask
-from indexer.analysis.pinyin import syllables
-from indexer.analysis.tokenizer import HAN_RUN, segmenter_for
-from indexer.index.reader import NO_SLOT
-from indexer.search.match.conjunction import count_matches
+from indexer.analysis.pinyin import sounds_of
+from indexer.analysis.tokenizer import segmenter_for
 from indexer.search.query.ast import is_han
+from indexer.search.query.syntax import ALL_IN_TITLE, split_clauses
 from indexer.search.reader.view import View
-from indexer.search.suggest.dictionary import lists_of
+from indexer.search.suggest.dictionary import word_list
+from indexer.search.suggest.evidence import Evidence
 from indexer.search.suggest.in_context import companions, han_endings, joined_words
+from indexer.search.suggest.moderation import (
+    MAX_PREFIX_LENGTH,
+    is_blocked,
+    may_be_shown,
+    popular_queries,
+)
 from indexer.search.suggest.traditional import as_typed
 from indexer.search.types import BadQuery
-from indexer.store.copy import run
 
 MAX_SUGGESTIONS = 8
-MAX_PREFIX_LENGTH = 40
-MIN_VISITORS = 3
-"""A query is shown to others only once this many visitors have made it and had results."""
 
-_CANDIDATES = 24
-_POPULAR_QUERIES = 5000
-_FIRST_FEW = 3  # of each kind of suggestion, before the rest of any
-_LAST_RUN = expression(f"(?:{HAN_RUN.pattern}|[a-z0-9]*)$")
+_CANDIDATES = 24  # of each kind
+_FIRST_FEW = 4  # of each kind, before the rest of any
+_LAST_RUN = expression(f"(?:{HAN}+|[a-z0-9]*)$")
 
 
-class Popular(NamedTuple):
-    query: str
-    pinyin: str
-    initials: str
-    is_public: bool  # enough of those visitors came from outside
+def split_filters(typed: str) -> tuple[str, str]:
+    """Return a query's filters, each followed by a space, and the rest of it."""
+    typed = INVISIBLE.sub("", typed).replace("\0", " ")
+    filters = f"{ALL_IN_TITLE} " * (ALL_IN_TITLE in typed)
+    typed = typed.replace(ALL_IN_TITLE, " ")
+    for one in split_clauses(typed)[1]:
+        start = fold(typed).index(one.text)
+        end = start + len(one.text)
+        filters, typed = f"{filters}{typed[start:end]} ", f"{typed[:start]} {typed[end:]}"
+    return filters, " ".join(typed.split())
 
 
-def popular_queries(view: View, insider: bool) -> list[Popular]:
-    due_at, queries = view.held.get("popular", (0.0, []))
-    if (started := time.monotonic()) >= due_at:
-        rows = run(
-            view.conn(),
-            """SELECT query, count(DISTINCT visitor) FILTER (WHERE NOT insider) >= %(least)s
-               FROM queries WHERE total > 0 AND length(query) <= %(length)s GROUP BY query
-               HAVING count(DISTINCT visitor) >= %(least)s
-               ORDER BY count(DISTINCT visitor) DESC, query LIMIT %(limit)s""",
-            least=MIN_VISITORS,
-            length=MAX_PREFIX_LENGTH,
-            limit=_POPULAR_QUERIES,
-        )
-        sounds = [syllables(query.replace(" ", "")) for query, _ in rows]
-        queries = [
-            Popular(query, "".join(sound), "".join(s[0] for s in sound), is_public)
-            for (query, is_public), sound in zip(rows, sounds, strict=True)
-            if mask(query) == query and "*" not in query
-        ]
-        # The log is read again once that would take only a small share of the time.
-        view.held["popular"] = started + 200 * (time.monotonic() - started), queries
-    return [popular for popular in queries if insider or popular.is_public]
+def offered(view: View, filters: str, typed: str, texts: Iterable[str]) -> list[str]:
+    """Return the first few that may be shown, in the visitor's script and under their filters."""
+    offers: dict[str, str] = {}
+    for text in texts:
+        is_new = (folded := fold(text)) not in offers
+        if is_new and mask(text) == text and not is_blocked(view.settings, text):
+            offers[folded] = filters + as_typed(view, typed, text)
+            if len(offers) == MAX_SUGGESTIONS:
+                break
+    return list(offers.values())
 
 
-Candidate = tuple[str, Sequence[str]]
-"""A suggestion, and the queries that must each find a page before it is made."""
+def _listed(evidence: Evidence, start: str) -> Iterator[str]:
+    return filter(evidence.says, word_list(evidence.view).completions(start, _CANDIDATES))
 
 
-def with_results(
-    view: View, typed: str, candidates: Iterable[Candidate], insider: bool
-) -> list[str]:
-    """Return the first few suggestions whose checks pass for this visitor, in their script."""
-    passed: dict[str, str] = {}
-    with suppress(BadQuery):  # what was typed leads to no query that can be asked
-        for text, checks in islice(candidates, 2 * _CANDIDATES):
-            is_new = (folded := fold(text)) not in passed and mask(text) == text
-            if is_new and all(count_matches(view, check, insider) for check in checks):
-                passed[folded] = as_typed(view, typed, text)
-                if len(passed) == MAX_SUGGESTIONS:
-                    break
-    return list(passed.values())
-
-
-def _titles(view: View, prefix: str, insider: bool) -> Iterator[Candidate]:
-    """Yield the titles that start so, of pages that are still there for this visitor."""
-    titles, visible = lists_of(view).titles, view.visible(insider)
-    for number in titles.completions(prefix, 4 * _CANDIDATES):
-        slots = view.snapshot.slots_of_entries(np.array(titles.terms[number].split(), np.int64))
-        slots = slots[slots != NO_SLOT]
-        if len(slots) and (visible is None or visible[slots].any()):
-            yield titles.spellings[number], ()
-
-
-def _words(view: View, before: str, start: str, insider: bool) -> Iterator[Candidate]:
-    lists = lists_of(view)
-    is_current = lists.id == view.word_list_id and not view.words_changed
-    words, is_sure = lists.words, is_current and view.visible(insider) is None
-    for number in words.completions(start, _CANDIDATES):
+def _sounding_alike(evidence: Evidence, key: str) -> Iterator[str]:
+    """Complete Han text that ends in pinyin, as 防火q does, or has a wrong character."""
+    words, sounds = word_list(evidence.view), sounds_of(key)
+    han = key.rstrip(ascii_lowercase)
+    if not han or len(key) < 2 or not is_han(key) or None in sounds or evidence.says(key):
+        return
+    for number in words.sounding("".join(filter(None, sounds)), _CANDIDATES):
         word = words.spellings[number]
-        # The word is checked by itself, as what was typed could turn it into an operand.
-        yield before + word, [f'"{word}"'] * (not is_sure) + [before + word] * bool(before)
+        wrong = sum(map(str.__ne__, han, word))
+        if len(word) >= len(han) and wrong <= (len(han) > 1) and evidence.says(word):
+            yield word
 
 
-def _in_context(view: View, typed: str, insider: bool) -> Iterator[Candidate]:
+def _in_context(evidence: Evidence, typed: str) -> Iterator[str]:
     """Yield the query with its last word finished, as pages have it beside the other words."""
-    head, space, _ = typed.rpartition(" ")
+    view, (head, space, _) = evidence.view, typed.rpartition(" ")
     last = fold(typed)[len(head + space) :]
     run = next(_LAST_RUN.finditer(last))[0]
     before, stem = typed[: len(typed) - len(run)], last[: len(last) - len(run)]
-    offers: list[str] = []
     if is_han(run):
-        offers = [typed + rest for rest in han_endings(view, head, run, insider)]
-        if not offers:  # Chinese has no spaces, so the last word is found by cutting
-            run = segmenter_for(view.settings).cut(run)[-1]
-            before = typed[: -len(run)]
+        yield from (typed + rest for rest in han_endings(evidence, head, run))
+        run = segmenter_for(view.settings).cut(run)[-1]  # Chinese has no spaces to find it by
+        before = typed[: -len(run)]
     elif stem and not is_han(stem[-1]):
-        offers = [before + word for word in joined_words(view, head, stem, run, insider)]
-        run = ""
-    yield from ((offer, [offer]) for offer in offers)
+        yield from (before + word for word in joined_words(evidence, head, stem, run))
+        return
     if not run or not before:
         return
-    words = _words(view, before, run, insider)
-    if view.parser.terms_of(before):
-        found = companions(view, before, run, insider)[:_CANDIDATES]
-    else:  # words such as 如何 and "how to" say nothing of the subject
-        yield from islice(words, 1)
-        found = [title for title, _ in islice(_titles(view, run, insider), MAX_SUGGESTIONS // 2)]
-    yield from ((before + text, [before + text]) for text in found)
-    yield from words
+    words: Iterable[str] = _listed(evidence, run)
+    has_subject = bool(view.parser.terms_of(before))  # which 如何 and "how to" have not
+    if has_subject and before.endswith(" "):
+        words = chain(companions(evidence, before, run)[:_CANDIDATES], words)
+    elif not before.endswith(" "):  # 防火 and 强加 make no 防火强加
+        joined = fold(before.split()[-1])
+        first = [*islice(words, not has_subject)]
+        words = chain(first, (word for word in words if evidence.says(joined + word)))
+    yield from filter(evidence.finds, (before + word for word in words))
 
 
 def suggest(view: View, prefix: str, insider: bool) -> list[str]:
-    typed = " ".join(INVISIBLE.sub("", prefix).replace("\0", " ").split())
+    try:
+        filters, typed = split_filters(prefix)
+    except BadQuery:
+        return []
     if not 0 < len(typed) <= MAX_PREFIX_LENGTH:
         return []
-    key = fold(typed)
-    searched = (
-        (popular.query, [popular.query])
+    key, evidence = fold(typed), Evidence(view, insider, filters)
+    started = (
+        popular.query
         for popular in popular_queries(view, insider)
         if any(spelling.startswith(key) for spelling in popular[:3])
     )
-    kinds = [_words(view, "", key, insider), _titles(view, key, insider)]
-    if " " in key and key.isascii():  # pinyin, typed with spaces
-        joined = key.replace(" ", "")
-        for kind in (_words(view, "", joined, insider), _titles(view, joined, insider)):
-            kinds.append(candidate for candidate in kind if is_han(candidate[0]))
-    kinds.append(_in_context(view, typed, insider))
-    firsts = [islice(kind, _FIRST_FEW) for kind in kinds]
-    candidates = chain(islice(searched, MAX_SUGGESTIONS // 2), *firsts, *kinds)
-    return with_results(view, typed, candidates, insider)
+    searched = (query for query in islice(started, _CANDIDATES) if may_be_shown(evidence, query))
+    kinds = [_listed(evidence, key), _sounding_alike(evidence, key), _in_context(evidence, typed)]
+    firsts = [islice(kind, _FIRST_FEW) for kind in (searched, *kinds)]
+    return offered(view, filters, typed, chain(*firsts, *kinds))
+
+
+def common_searches(view: View, insider: bool) -> list[str]:
+    """Return the queries that the operator allows, then the most popular that may be shown."""
+    evidence = Evidence(view, insider)
+    queries = (one.query for one in islice(popular_queries(view, insider), 2 * _CANDIDATES))
+    return offered(view, "", "", (query for query in queries if may_be_shown(evidence, query)))

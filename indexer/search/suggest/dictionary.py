@@ -1,10 +1,9 @@
-"""The index's common words and short titles, by spelling and by sound."""
+"""The model of what the site says: its words and short titles, by spelling and by sound."""
 
 import math
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from indexer.analysis.tokenizer import segmenter_for
 from indexer.base.arrays import Array
 from indexer.search.query.ast import is_han
 from indexer.search.reader.view import View
-from indexer.store.copy import read_bytes
+from indexer.search.suggest.abbreviations import Abbreviations
+from indexer.store.copy import scalar
 
 _LETTERS_COMPARED = 24
 
@@ -25,8 +25,16 @@ class _Sorted:
         order = sorted([n for n, key in enumerate(keys) if key], key=keys.__getitem__)
         self._keys, self._numbers = [keys[n] for n in order], np.array(order, np.int32)
 
-    def between(self, first: str, last: str) -> Array:
-        return self._numbers[bisect_left(self._keys, first) : bisect_right(self._keys, last)]
+    def equal(self, key: str) -> list[int]:
+        first = bisect_left(self._keys, key)
+        if self._keys[first : first + 1] != [key]:
+            return []
+        numbers: list[int] = self._numbers[first : bisect_right(self._keys, key, first)].tolist()
+        return numbers
+
+    def starting(self, prefix: str) -> Array:
+        first, end = (bisect_left(self._keys, key) for key in (prefix, prefix + "\U0010ffff"))
+        return np.sort(self._numbers[first:end])
 
 
 def _letter_sets(words: list[str]) -> Array:
@@ -39,26 +47,28 @@ def _letter_sets(words: list[str]) -> Array:
 
 
 class WordList:
-    """One section of the vocabulary. Lines are numbered from the most common."""
+    """Its lines are numbered from the heaviest. `indexing.dictionary` says what they hold."""
 
-    def __init__(self, lines: str) -> None:
+    def __init__(self, id_: int | None, lines: str, abbreviations: str) -> None:
+        self.id = id_  # of the row in `word_list`
         fields = lines.replace("\n", "\t").split("\t") if lines else []
-        self.spellings = fields[1::4]
-        pairs = zip(fields[0::4], self.spellings, strict=True)
+        self.spellings = fields[1::5]
+        pairs = zip(fields[0::5], self.spellings, strict=True)
         self.terms = [spelling if term == spelling else term for term, spelling in pairs]
-        self.page_counts = list(map(int, fields[2::4]))
-        self._spaced_pinyin = "\n".join(fields[3::4])
+        self.number_of_term = {term: n for n, term in enumerate(self.terms) if term}
+        self.page_counts = list(map(int, fields[2::5]))
+        self._weights = np.array(fields[3::5], np.float32)
+        self._total_weight = float(self._weights.sum())
 
-    @cached_property
-    def number_of_term(self) -> dict[str, int]:
-        return dict(zip(self.terms, range(len(self.terms)), strict=True))
+        self._spaced_pinyin = "\n".join(fields[4::5])
+        self.abbreviations = Abbreviations(abbreviations)
 
     @cached_property
     def pinyin(self) -> list[str]:
         return self._spaced_pinyin.replace(" ", "").split("\n")
 
     @cached_property
-    def _by_blurred(self) -> _Sorted:
+    def _by_sound(self) -> _Sorted:
         return _Sorted(blurred(self._spaced_pinyin.replace(" ", "")).split("\n"))
 
     @cached_property
@@ -72,25 +82,30 @@ class WordList:
         return _Sorted(letters[1:][is_kept].tobytes().decode().split("\n"))
 
     @cached_property
-    def _latin(self) -> tuple[Array, Array, Array]:
+    def _english(self) -> tuple[Array, Array, Array]:
         """The numbers of the English words, and the letters of their spellings and stems."""
-        numbers = [n for n, word in enumerate(self.spellings) if word.isascii() and word.isalpha()]
+        pairs = enumerate(zip(self.terms, self.spellings, strict=True))
+        numbers = [n for n, (term, word) in pairs if term and word.isascii() and word.isalpha()]
         spellings, stems = ([of[n] for n in numbers] for of in (self.spellings, self.terms))
         return np.array(numbers, np.int32), _letter_sets(spellings), _letter_sets(stems)
 
+    def cost(self, number: int) -> float:
+        """Return how surprising a line is: minus the logarithm of its share of what is said."""
+        return math.log(self._total_weight / self._weights.item(number))
+
     def spelt(self, spelling: str) -> list[int]:
-        numbers: list[int] = self._by_spelling.between(spelling, spelling).tolist()
-        return numbers
+        return self._by_spelling.equal(spelling)
 
     def homophones(self, pinyin: str) -> list[int]:
-        """Return the lines that sound about so, the most common first."""
-        sound = blurred(pinyin)
-        numbers: list[int] = self._by_blurred.between(sound, sound).tolist()
-        return numbers
+        """Return the lines that sound about so."""
+        return self._by_sound.equal(blurred(pinyin))
+
+    def with_initials(self, initials: str) -> list[int]:
+        return self._by_initials.equal(initials)
 
     def like(self, word: str, stem: str, slips: int) -> list[int]:
         """Return the English words whose letters allow them to be so few slips away."""
-        numbers, *known = self._latin
+        numbers, *known = self._english
         is_near = np.zeros(len(numbers), bool)
         for theirs, ours in zip(known, _letter_sets([word, stem]), strict=True):
             differing = theirs ^ ours
@@ -99,67 +114,55 @@ class WordList:
         near: list[int] = numbers[is_near].tolist()
         return near
 
-    def completions(self, prefix: str, count: int) -> list[int]:
-        """Return the most common lines that start so: first those that are just that."""
-        exact, longer = [], []
-        for index in (self._by_spelling, self._by_initials)[: 1 + prefix.isascii()]:
-            exact += index.between(prefix, prefix)[:count].tolist()
-            longer += np.sort(index.between(prefix, prefix + "\U0010ffff"))[:count].tolist()
-        if prefix.isascii():
-            sound = blurred(prefix)
-            exact += [n for n in self.homophones(prefix) if self.pinyin[n] == prefix]
-            alike = np.sort(self._by_blurred.between(sound, sound + "~")).tolist()
-            longer += islice((n for n in alike if self.pinyin[n].startswith(prefix)), count)
-        return list(dict.fromkeys([*sorted(exact)[: count // 2], *sorted(longer)]))[:count]
+    def sounding(self, start: str, count: int) -> list[int]:
+        """Return the heaviest lines whose pinyin starts so."""
+        alike = self._by_sound.starting(blurred(start)).tolist()
+        return [*islice((n for n in alike if self.pinyin[n].startswith(start)), count)]
+
+    def completions(self, prefix: str, count: int) -> list[str]:
+        """Return the heaviest lines that start so, in characters, pinyin or initials. Those that
+        are just that come first."""
+        exact, longer = self.spelt(prefix), self._by_spelling.starting(prefix)[:count].tolist()
+        if (letters := prefix.replace(" ", "").replace("'", "")).isascii() and letters:
+            exact += [n for n in self.homophones(letters) if self.pinyin[n] == letters]
+            exact += self.with_initials(letters)
+            longer += self.sounding(letters, 2 * count)
+            longer += self._by_initials.starting(letters)[: 2 * count].tolist()
+        exact = [n for n in sorted(exact) if len(self.spellings[n]) > 1][: count // 2]
+        found = dict.fromkeys([self.spellings[n] for n in (*exact, *sorted(longer))])
+        return [text for text in found if len(text) > 1][:count]
 
 
-class Lists(NamedTuple):
-    id: int | None  # of the row in `word_list`
-    words: WordList
-    characters: WordList  # and Han stop words
-    titles: WordList  # a title's term lists the entries of its pages
-
-
-def _read(view: View) -> Lists:
-    rows = read_bytes(view.conn(), "SELECT words FROM word_list")
-    sections = [*(str(rows[0][0], "utf-8") if rows else "").split("\f"), "", ""]
+def _read(view: View) -> WordList:
+    text = scalar(view.conn(), "SELECT words FROM word_list") or ""
+    lines, _, abbreviations = text.partition("\f")
     # Stop words are not indexed, yet pinyin spells them too.
     stop_words = sorted(filter(is_han, segmenter_for(view.settings).stop_words))
-    lines = [f"{w}\t{w}\t{view.snapshot.size + 1}\t{' '.join(syllables(w))}" for w in stop_words]
-    sections[1] = "\n".join(lines + sections[1].splitlines())
-    return Lists(view.word_list_id, *map(WordList, sections[:3]))
+    weight = lines.split("\t", 4)[3] if lines else 1
+    first = [f"\t{word}\t0\t{weight}\t{' '.join(syllables(word))}" for word in stop_words]
+    return WordList(view.word_list_id, "\n".join([*first, lines]).strip("\n"), abbreviations)
 
 
-def _are_current(view: View) -> bool:
+def _is_current(view: View) -> bool:
     return "words" in view.held and bool(view.held["words"].id == view.word_list_id)
 
 
 def are_lists_overdue(view: View) -> bool:
-    """Whether searches get older lists for now. What they cache must be told by this."""
-    return view.is_refreshed and "words" in view.held and not _are_current(view)
+    """Whether searches get an older list for now. What they cache must be told by this."""
+    return view.is_refreshed and "words" in view.held and not _is_current(view)
 
 
 def renew_lists(view: View) -> None:
-    """Read the lists if they have changed, and index them before any search gets them."""
-    if not _are_current(view):
-        lists = _read(view)
-        for one in (lists.words, lists.characters, lists.titles):
-            one.completions("a", 1)
-        lists.words.like("a", "a", 1)
-        lists.words.number_of_term.get("a")
-        view.held["words"] = lists
-
-
-def lists_of(view: View) -> Lists:
-    lists: Lists | None = view.held.get("words")
-    if lists is None or (lists.id != view.word_list_id and not view.is_refreshed):
-        lists = view.held["words"] = _read(view)
-    return lists
+    """Read the list if it has changed, and index it before any search gets it."""
+    if not _is_current(view):
+        words = _read(view)
+        words.completions("a", 1)
+        words.like("a", "a", 1)
+        view.held["words"] = words
 
 
 def word_list(view: View) -> WordList:
-    return lists_of(view).words
-
-
-def rarity(pages: int, all_pages: int) -> float:
-    return math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))
+    words: WordList | None = view.held.get("words")
+    if words is None or (words.id != view.word_list_id and not view.is_refreshed):
+        words = view.held["words"] = _read(view)
+    return words

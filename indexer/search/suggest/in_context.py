@@ -1,7 +1,4 @@
-"""Learn how a word ends, or what goes with it, from the best pages for what was typed.
-
-Only pages that the visitor may see are read, with their ID numbers masked.
-"""
+"""Learn how a word ends, or what goes with it, from the best pages for what was typed."""
 
 import math
 import re
@@ -9,32 +6,16 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from indexer.analysis.characters import HAN, expression
 from indexer.analysis.folding import fold
 from indexer.analysis.tokenizer import latin_term, segmenter_for
-from indexer.search.match.conjunction import find_matches
 from indexer.search.query.ast import is_han
-from indexer.search.rank.scorer import best_slots
-from indexer.search.reader.view import View
-from indexer.search.suggest.dictionary import rarity, word_list
-
-PAGES_READ = 10
-CHARACTERS_READ = 40_000  # of each page
+from indexer.search.suggest.dictionary import word_list
+from indexer.search.suggest.evidence import Evidence
 
 _OCCURRENCES = 40  # of each page
 _HAN_WORDS = 30
 _NEXT_TO = 4  # what a word gains by following the last one typed
 _REST_OF_WORD = "[a-z0-9]{0,30}(?![a-z0-9*])"
-
-
-def _best_texts(view: View, typed: str, insider: bool) -> list[str]:
-    """They are kept, as each further letter of a word asks for the same ones."""
-    return view.derived.fetch(("texts", typed, insider), lambda: _read(view, typed, insider))
-
-
-def _read(view: View, typed: str, insider: bool) -> list[str]:
-    best = best_slots(view, find_matches(view, typed, insider), PAGES_READ)
-    return [fold(view.mapped.text(slot, CHARACTERS_READ)) for slot in best]
 
 
 def _strengths(counts_by_page: Iterable[Counter[str]]) -> dict[str, float]:
@@ -51,19 +32,19 @@ def _strongest_first(strengths: dict[str, float]) -> list[str]:
     return sorted(strengths, key=lambda word: -strengths[word])
 
 
-def forms_of(view: View, word: str, insider: bool) -> list[str]:
+def forms_of(evidence: Evidence, word: str) -> list[str]:
     """Return how pages spell the English words that have this one's stem, the most usual first."""
     term = latin_term(word)
     start = re.escape(term[: max(len(term) - 1, 1)])  # a stem may end as none of its words does
     pattern = re.compile(f"{start}(?<![a-z]{start})[a-z]*")
-    counts = Counter(pattern.findall("\n".join(_best_texts(view, word, insider))))
+    counts = Counter(pattern.findall("\n".join(evidence.texts(word))))
     return [form for form, _ in counts.most_common() if latin_term(form) == term]
 
 
-def han_endings(view: View, head: str, run: str, insider: bool) -> list[str]:
+def han_endings(evidence: Evidence, head: str, run: str) -> list[str]:
     """Return what follows Han text on pages: the rest of its last word, or the next word."""
-    segmenter = segmenter_for(view.settings)
-    pattern = expression(f"{run}(?=({HAN}{{1,6}}))")
+    segmenter = segmenter_for(evidence.view.settings)
+    pattern = re.compile(f"{run}(?=([一-鿿]{{1,6}}))")
 
     def ending(following: str) -> str:
         end = -len(run)
@@ -74,23 +55,22 @@ def han_endings(view: View, head: str, run: str, insider: bool) -> list[str]:
 
     strengths = _strengths(
         Counter(ending(found[1]) for found in islice(pattern.finditer(text), _OCCURRENCES))
-        for text in _best_texts(view, f'{head} "{run}"', insider)
+        for text in evidence.texts(f'{head} "{run}"')
     )
     return [rest for rest in _strongest_first(strengths) if rest and strengths[rest] > 1]
 
 
-def joined_words(view: View, head: str, stem: str, start: str, insider: bool) -> list[str]:
+def joined_words(evidence: Evidence, head: str, stem: str, start: str) -> list[str]:
     """Return the words that pages join to a stem such as `apt-`, and that start so."""
     pattern = re.compile(f"{re.escape(stem)}(?=[a-z])({re.escape(start)}{_REST_OF_WORD})")
-    texts = _best_texts(view, f'{head} "{stem}"', insider)
+    texts = evidence.texts(f'{head} "{stem}"')
     return _strongest_first(_strengths(Counter(pattern.findall(text)) for text in texts))
 
 
-def companions(view: View, before: str, start: str, insider: bool) -> list[str]:
+def companions(evidence: Evidence, before: str, start: str) -> list[str]:
     """Return the words that start so, by how well they go with what was typed before them."""
-    words, size, texts = word_list(view), view.snapshot.size, _best_texts(view, before, insider)
-    listed = (words.spellings[n] for n in words.completions(start, _HAN_WORDS))
-    han = [word for word in listed if is_han(word)]
+    words, texts = word_list(evidence.view), evidence.texts(before)
+    han = [word for word in words.completions(start, _HAN_WORDS) if is_han(word)]
     escaped = re.escape(start)
     latin = re.compile(f"{escaped}(?<![a-z0-9*]{escaped}){_REST_OF_WORD}")
     after = re.compile(rf"{re.escape(fold(before.split()[-1]))}[ ._-]?(?=(\w{{1,30}}))")
@@ -112,6 +92,5 @@ def companions(view: View, before: str, start: str, insider: bool) -> list[str]:
         term = word if is_han(word) else latin_term(word)
         number = words.number_of_term.get(term)
         if number is not None and by_term.setdefault(term, word) == word:
-            weight = rarity(min(words.page_counts[number], size), size)
-            scores[word] = (strengths[word] + _NEXT_TO * near.get(word, 0)) * weight
+            scores[word] = (strengths[word] + _NEXT_TO * near.get(word, 0)) * words.cost(number)
     return _strongest_first(scores)

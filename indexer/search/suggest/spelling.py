@@ -1,172 +1,192 @@
-"""Offer another query in place of one with a homophone, pinyin or a typing slip in it."""
+"""Offer another query in place of one with a homophone, pinyin, initials or a typing slip in it.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+The parts of the query that the site does not say are doubted, and each is given guesses. The
+cheapest ways through the query, by typed words and guesses, are then checked against the pages.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from regex import Match
-
-from indexer.analysis.characters import expression
 from indexer.analysis.folding import fold
 from indexer.analysis.masking import mask
-from indexer.analysis.tokenizer import HAN_RUN, latin_term, segmenter_for
-from indexer.search.match.conjunction import count_matches, count_pages
-from indexer.search.match.filters import allowed
-from indexer.search.query.ast import Query, Term, is_han, pattern_of
+from indexer.analysis.pinyin import is_syllable
+from indexer.search.query.ast import Query, Wanted, is_han
 from indexer.search.reader.view import View
-from indexer.search.suggest.candidates import MAX_GUESSES, Guess, by_pinyin, by_sound, by_spelling
-from indexer.search.suggest.dictionary import are_lists_overdue, lists_of, word_list
+from indexer.search.suggest.dictionary import WordList, word_list
+from indexer.search.suggest.evidence import Evidence
+from indexer.search.suggest.guesses import Guess, Span, by_initials, by_sound, by_spelling
+from indexer.search.suggest.moderation import is_blocked
 from indexer.search.suggest.traditional import in_script
 
 FEW_RESULTS = 3
-"""A query with this many results or more is not corrected."""
+"""With this many results or more, only one wrong character in a longer word is corrected."""
 MAX_QUERY_LENGTH = 32
+MAX_WORDS = 8
 
 _MAX_TYPED_LENGTH = 256  # with stop words, phrases and filters
-_LONGEST_WORD = 6
-_SHORTEST_LATIN = 3
-_RUN = expression(rf"{HAN_RUN.pattern}|[a-z]+")
+_PATHS = 8
+_CHARACTER_COST = 12.0  # of a typed character that is left out of any word
+_UNKNOWN_COST = 40.0  # of a typed word that no page has
+_APART_COST = 6.0  # of two words that no page has in a row
+_CLEAR_MARGIN = math.log(2)
+_LETTERS = re.compile(r"(?<![a-z0-9.])[a-z]+(?![a-z0-9:]|\.\w)")
+_SYNTAX = re.compile(r"\w+:|(?<= )or(?= )")
 
 
-class _Doubt(NamedTuple):
-    """A stretch of the query that the word list lacks."""
-
-    start: int
-    end: int
-    guesses: list[Guess]
+class Correction(NamedTuple):
+    query: str
+    is_clear: bool  # no other is nearly as likely
 
 
-def _pages_with(view: View, phrases: Iterable[str], insider: bool) -> dict[str, int]:
-    """Count the visitor's pages that have each phrase, with one read for them all."""
-    visible = view.visible(insider)
-    return {phrase: count_pages(view, [Term((pattern_of(phrase),))], visible) for phrase in phrases}
+class _Path(NamedTuple):
+    cost: float
+    steps: tuple[Guess, ...]
 
 
-def _on_pages(view: View, guesses: list[Guess], insider: bool) -> list[Guess]:
-    """Each guess is checked by itself, as in the query it could be an operand of OR."""
-    pages = _pages_with(view, [phrase for guess in guesses for phrase in guess.phrases], insider)
-    return [guess for guess in guesses if all(pages[phrase] for phrase in guess.phrases)]
+def _is_doubtful(words: WordList, one: Wanted, total: int) -> bool:
+    if not one.is_word or one.term.synonyms or not one.text.isalpha():
+        return False
+    if is_han(one.text):  # a wrong character seldom makes a word with its neighbours
+        return len(one.text) == 1 or one.word not in words.number_of_term
+    return not total and (one.word not in words.number_of_term or is_syllable(one.text))
 
 
-def _han_doubts(view: View, run: str, offset: int) -> Iterator[_Doubt]:
-    """Yield each longest row of cut words that has an unknown one and sounds like a listed one."""
-    words, segmenter = word_list(view), segmenter_for(view.settings)
-    cut: list[str] = []
-    is_known: list[bool] = []
-    for word in segmenter.cut(run):
-        known = word in words.number_of_term or word in segmenter.stop_words
-        cut += [word] if known else word  # a slip spoils the cutting around it
-        is_known += [True] if known else [False] * len(word)
-    edges, first = [0, *accumulate(map(len, cut))], 0
-    while first < len(cut):
-        for last in range(min(first + _LONGEST_WORD, len(cut)), first, -1):
-            start, end = edges[first], edges[last]
-            if not 1 < end - start <= _LONGEST_WORD or all(is_known[first:last]):
-                continue
-            if guesses := by_sound(words, run[start:end]):
-                yield _Doubt(offset + start, offset + end, guesses)
-                first = last - 1
-                break
-        first += 1
+def _without_syntax(folded: str, query: Query) -> str:
+    for text in [one.text for one in query.filters] + [one.text for one in query.excluded]:
+        folded = folded.replace(text, "\0" * len(text))
+    return _SYNTAX.sub(lambda found: "\0" * len(found[0]), folded) if " " in folded else folded
 
 
-def _latin_doubts(
-    view: View, folded: str, spans: Sequence[tuple[int, int]], insider: bool
-) -> Iterator[_Doubt]:
-    """Read unknown words that follow each other as one stretch of pinyin, or else one by one."""
-    start, end = spans[0][0], spans[-1][1]
-    typed = folded[start:end]
-
-    def guess() -> list[Guess]:
-        slips = by_spelling(view, typed, insider) if len(spans) == 1 else []
-        parsed_pages = by_pinyin(lists_of(view), typed, view.snapshot.size)
-        return _on_pages(view, parsed_pages + slips, insider)
-
-    if len(typed) >= _SHORTEST_LATIN:
-        name = "guesses", typed, insider, are_lists_overdue(view)
-        yield _Doubt(start, end, view.derived.fetch(name, guess))
-    for span in spans if len(spans) > 1 else ():
-        yield from _latin_doubts(view, folded, [span], insider)
+def _spans(folded: str, query: Query) -> Iterator[tuple[Wanted, Span]]:
+    end = 0
+    for one in query.wanted:
+        if (start := folded.find(one.text, end)) >= 0:
+            end = start + len(one.text)
+            yield one, (start, end)
 
 
-def _unknown_latin(
-    view: View, runs: list[Match[str]], insider: bool
-) -> list[list[tuple[int, int]]]:
-    """Return the spans of the words that no page has, grouped where only a space parts them."""
-    known = word_list(view).number_of_term
-    unlisted = [run for run in runs if run[0].isascii() and latin_term(run[0]) not in known]
-    pages = _pages_with(view, [run[0] for run in unlisted], insider)
-    groups: list[list[tuple[int, int]]] = []
-    for run in unlisted:
-        if pages[run[0]]:
+def _latin_doubts(folded: str, doubts: Sequence[Span], evidence: Evidence) -> list[Span]:
+    """Return the words that no page has, and the syllables that stand beside Han or each other."""
+    found, spans = [*_LETTERS.finditer(folded)], []
+    for word in found:
+        start, end = word.span()
+        is_beside_han = is_han(folded[start - 1 : start]) or is_han(folded[end : end + 1])
+        if (start, end) in doubts and (
+            (is_beside_han and is_syllable(word[0])) or not evidence.says(word[0])
+        ):
+            spans.append((start, end))
+    for left, right in pairwise(found):
+        if right.start() == left.end() + 1 and is_syllable(left[0]) and is_syllable(right[0]):
+            spans += (left.span(), right.span())
+    return sorted(set(spans))
+
+
+def _cheapest(length: int, steps: Sequence[Guess]) -> list[_Path]:
+    """Return the cheapest rows of steps that reach from 0 to `length`."""
+    paths: list[list[_Path]] = [[_Path(0, ())], *([] for _ in range(length))]
+    done = -1
+    for step in sorted(steps):
+        if step.start > done:
+            paths[done := step.start] = sorted(paths[step.start])[:_PATHS]
+        paths[step.end] += [_Path(p.cost + step.cost, (*p.steps, step)) for p in paths[step.start]]
+    return sorted(paths[length])[:_PATHS]
+
+
+def _cost_on_pages(path: _Path, folded: str, evidence: Evidence) -> float:
+    """Add what it costs that its words are not found together. It is infinite for a row of words
+    that the pages do not bear out."""
+    steps, cost = [step for step in path.steps if step.text.isalnum()], path.cost
+    for n, step in enumerate(steps):
+        if step.text == folded[step.start : step.end]:
             continue
-        if not groups or run.string[groups[-1][-1][1] : run.start()] != " ":
-            groups.append([])
-        groups[-1].append(run.span())
-    return groups
+        # Any letters spell some row of single characters, so those must be on a page as they stand.
+        row = steps[max(n - 1, 0) : n + 2] if len(step.text) == 1 else [step]
+        if len(row) == len(step.text) == 1 or not evidence.says(" ".join(one.text for one in row)):
+            return math.inf
+    for left, right in pairwise(steps):
+        if not evidence.says(left.text + " " * left.text.isascii() + right.text):
+            cost += _APART_COST
+    return cost
 
 
-def _doubts(view: View, folded: str, query: Query, total: int, insider: bool) -> list[_Doubt]:
-    """Return the stretches that are on no page, with the guesses that are on one."""
-    kept = " ".join([one.text for one in query.filters] + [one.text for one in query.excluded])
-    runs = [
-        run
-        for run in _RUN.finditer(folded)
-        if run[0] not in kept and folded[run.end() : run.end() + 1] != ":"
-    ]
-    doubts = [d for run in runs if is_han(run[0]) for d in _han_doubts(view, run[0], run.start())]
-    groups = _unknown_latin(view, runs, insider)
-    spans = [doubt[:2] for doubt in doubts] + [span for group in groups for span in group]
-    doubted = [folded[start:end] for start, end in spans]
-    # Most questions end here: the terms that would stay as they are already leave too few pages.
-    sure = [w.term for w in query.wanted if not any(w.text in d or d in w.text for d in doubted)]
-    if not doubted or _pages_with_all(view, sure, query, insider) <= total:
-        return []
-    pages = _pages_with(view, doubted, insider)
-    doubts = [
-        _Doubt(start, end, _on_pages(view, guesses, insider))
-        for start, end, guesses in doubts
-        if not pages[folded[start:end]]
-    ]
-    doubts += [doubt for group in groups for doubt in _latin_doubts(view, folded, group, insider)]
-    chosen: list[_Doubt] = []
-    for doubt in sorted(doubts, key=lambda doubt: (doubt.start, -doubt.end)):
-        if doubt.guesses and (not chosen or chosen[-1].end <= doubt.start):
-            chosen.append(doubt)
-    return chosen
+def _guesses(
+    folded: str, kept: Sequence[Span], doubts: list[Span], total: int, evidence: Evidence
+) -> list[Guess]:
+    words = word_list(evidence.view)
+    han = [span for span in doubts if is_han(folded[span[0]])]
+    latin = _latin_doubts(folded, doubts, evidence) if len(han) < len(doubts) else []
+    whole = [*kept, *(m.span() for m in _LETTERS.finditer(folded))]
+    inside = {at for span in whole if span not in han + latin for at in range(span[0] + 1, span[1])}
+    edges = [at for at in range(len(folded) + 1) if at not in inside]
+    guesses = []
+    for guess in by_sound(words, folded, han + latin, edges):
+        typed = folded[guess.start : guess.end]
+        is_modest = len(typed) > 2 and sum(map(str.__ne__, typed, guess.text)) == 1
+        if typed.isascii() or ((total < FEW_RESULTS or is_modest) and not evidence.says(typed)):
+            guesses.append(guess)
+    for span in latin:
+        typed = folded[slice(*span)]
+        if not evidence.says(typed):
+            guesses += [
+                *by_initials(words, typed, span),
+                *by_spelling(words, evidence, typed, span),
+            ]
+    return guesses
 
 
-def _pages_with_all(view: View, terms: list[Term], query: Query, insider: bool) -> int:
-    mask = allowed(view, query.filters, insider)
-    return count_pages(view, terms, mask) if terms else view.snapshot.size
+def _as_typed(
+    words: WordList, folded: str, spans: Sequence[tuple[Wanted, Span]]
+) -> Iterator[Guess]:
+    """Yield the steps that change nothing."""
+    in_words = {at for _, span in spans for at in range(*span)}
+    for at, character in enumerate(folded):
+        if is_han(character):
+            yield Guess(at, at + 1, character, _CHARACTER_COST)
+        elif at not in in_words:
+            yield Guess(at, at + 1, character, _CHARACTER_COST * character.isalpha())
+    for one, span in spans:
+        number = words.number_of_term.get(one.word)
+        yield Guess(*span, one.text, _UNKNOWN_COST if number is None else words.cost(number))
 
 
-def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> str | None:
-    """Return a like query that has more results for this visitor, if there is one."""
-    loose = " ".join(wanted.text for wanted in query.wanted if not wanted.binds)
-    if total >= FEW_RESULTS or not 1 < len(loose) <= MAX_QUERY_LENGTH:
-        return None
-    if len(typed) > _MAX_TYPED_LENGTH:
-        return None
-    if not (doubts := _doubts(view, fold(typed), query, total, insider)):
-        return None
-    pending_pages, done = [("", 0)], 0
-    for start, end, guesses in doubts:
-        written = [(in_script(view, typed, guess.text), guess.slips) for guess in guesses]
-        pending_pages = [
-            (a + typed[done:start] + b, m + n) for a, m in pending_pages for b, n in written
-        ]
-        pending_pages, done = (
-            sorted(pending_pages, key=lambda pending_page: pending_page[1])[:MAX_GUESSES],
-            end,
+def _best(paths: list[_Path], typed: str, folded: str, evidence: Evidence) -> Correction | None:
+    view, best, least, second = evidence.view, "", math.inf, math.inf
+    for path in paths:
+        if path.cost > least + _CLEAR_MARGIN:
+            break
+        text = "".join(
+            typed[start:end] if text == folded[start:end] else in_script(view, typed, text)
+            for start, end, text, _ in path.steps
         )
-    slips = {text + typed[done:]: count for text, count in pending_pages}
-    totals = {text: n for text in slips if (n := count_matches(view, text, insider)) > total}
-    rows = {text: " ".join(w.text for w in view.parser.parse(text).wanted) for text in totals}
-    together = _pages_with(view, rows.values(), insider)
+        if text not in (typed, best) and evidence.finds(text):
+            cost = _cost_on_pages(path, folded, evidence)
+            best = text if cost < least else best
+            least, second, _ = sorted([least, second, cost])
+    if not best or mask(best) != best or is_blocked(view.settings, best):
+        return None
+    # Han text that finds nothing may be right as it is, so pages must say all that replaces it.
+    changed = set(fold(best).split()) - set(fold(typed).split())
+    is_sure = bool(_LETTERS.search(folded)) or all(map(evidence.says, changed))
+    return Correction(best, is_sure and second - least >= _CLEAR_MARGIN)
 
-    def merit(text: str) -> tuple[bool, int, int, int]:
-        return together[rows[text]] > 0, -slips[text], together[rows[text]], totals[text]
 
-    best = max(totals, key=merit, default=None)
-    return best if best and mask(best) == best else None
+def correct(view: View, typed: str, query: Query, total: int, insider: bool) -> Correction | None:
+    """Return a like query that has results for this visitor, if one was probably meant."""
+    if len(query.wanted) > MAX_WORDS or len(typed) > _MAX_TYPED_LENGTH:
+        return None
+    words = word_list(view)
+    doubtful = [one for one in query.wanted if _is_doubtful(words, one, total)]
+    if not doubtful or sum(len(one.text) for one in query.wanted) > MAX_QUERY_LENGTH:
+        return None
+    folded = _without_syntax(fold(typed), query)
+    spans = [*_spans(folded, query)]
+    doubts = [span for one, span in spans if one in doubtful]
+    evidence = Evidence(view, insider)
+    if not (guesses := _guesses(folded, [span for _, span in spans], doubts, total, evidence)):
+        return None
+
+    paths = _cheapest(len(folded), [*guesses, *_as_typed(words, folded, spans)])
+    return _best(paths, typed, folded, evidence)

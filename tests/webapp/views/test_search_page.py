@@ -38,7 +38,7 @@ def test_partial_matches_stand_apart(web):
 
 
 def test_a_correction_keeps_the_filters(web):
-    response = web.get("/search?q=图书管&site=lib.example.org")
+    response = web.get("/search?q=图书管&site=lib.example.org&literal=1")
     assert texts(response, ".correction a") == ["图书馆"]
     assert texts(follow(web, response, ".correction a"), ".count")[0].startswith("3 results")
 
