@@ -2,6 +2,7 @@
 
 import io
 import json
+from importlib.resources import files
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from indexer.admin.takedown import Target, take_down
 from indexer.base.reasons import Reason
+from indexer.extract.model.document import RawPage
+from indexer.extract.parse import parse
 from indexer.indexing.run import catch_up
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
@@ -111,6 +114,12 @@ def test_a_notice_is_found_by_its_picture_with_details_masked(crawled):
     snippet = hits(crawled, "招领 校园卡")[0].snippet
     assert "110***" in snippet
     assert ID_NUMBER not in snippet
+
+
+def test_the_demo_has_a_scan_that_waits_for_ocr():
+    content = (files("zhusou.demo") / "pool-notice.pdf").read_bytes()
+    parsed = parse(RawPage("http://localhost/a.pdf", content))
+    assert (parsed.problem, len(parsed.pictures)) == (Reason.SCANNED, 1)
 
 
 def test_a_rebuilt_index_has_the_text_with_nothing_read_again(crawled):
