@@ -89,6 +89,8 @@ class Hit:
     kind: str = "other"
     pinned: bool = False
     similar: list[PageLink] = field(default_factory=list)
+    attached_to: PageLink | None = None  # the page that carries a file
+    attachments: Sequence[PageLink] = ()  # the other files of its notice that match
     missing: list[str] = field(default_factory=list)  # the terms that a partial match lacks
     synonyms: dict[str, str] = field(default_factory=dict)  # by term, the word that stood for it
     explain: dict[str, Any] | None = None
@@ -113,6 +115,10 @@ class Hit:
             "category": self.column or ("" if self.kind == "other" else self.kind),
             "kind": self.kind,
             "similar": [page.as_json() for page in self.similar] if self.similar else [],
+            "attached_to": self.attached_to and self.attached_to.as_json(),
+            "attachments": [file.as_json() for file in self.attachments]
+            if self.attachments
+            else [],
         }
         if not (self.pinned or self.missing or self.explain or self.sections or self.synonyms):
             return fields

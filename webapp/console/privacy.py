@@ -1,4 +1,4 @@
-"""Takedowns, and the pages that hold resident ID numbers."""
+"""Takedowns, and the pages that hold personal details."""
 
 from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
@@ -6,6 +6,7 @@ from flask_babel import gettext
 
 from indexer.admin.settings import count_marked_pages
 from indexer.admin.takedown import lift_takedown, parse_target, take_down
+from indexer.analysis.masking import mask
 from indexer.store.copy import run
 from indexer.store.jobs import Job, request_job
 from webapp.console.forms import METHODS, act, counting_first, page
@@ -23,11 +24,13 @@ def show() -> ResponseReturnValue:
                  ORDER BY id_numbers + mobile_numbers DESC, url"""
     takedowns = "SELECT url, is_prefix, added_at FROM takedowns ORDER BY added_at DESC"
     with transaction() as conn:
+        found = paged(conn, holders)
+        masked = [row._replace(title=mask(row.title)) for row in found.rows]
         return page(
             "privacy",
             takedowns=run(conn, takedowns),
             marked=count_marked_pages(conn),
-            holders=paged(conn, holders),
+            holders=found._replace(rows=masked),
         )
 
 

@@ -66,6 +66,7 @@ def _show(bullet: str, result: "Hit") -> None:
         " › ".join(filter(None, [result.site, result.column])),
         str(result.published or ""),
         f"{len(result.similar)} similar" if result.similar else "",
+        f"attached to {result.attached_to.url}" if result.attached_to else "",
     ]
     click.secho("   " + one_line(" · ".join(filter(None, [result.url, *notes]))), fg="green")
     if result.snippet:

@@ -15,6 +15,7 @@ from indexer.ledger.cards import load_cards
 from indexer.ledger.column_rules import ColumnRule, load_column_rules
 from indexer.ledger.policy import Policy
 from indexer.search.query.parser import Parser
+from indexer.search.reader.attachments import Attachments, StoredAttachments
 from indexer.search.reader.cache import Cache, Memory
 from indexer.search.reader.cards import CardIndex
 from indexer.search.reader.clusters import Clusters
@@ -90,6 +91,10 @@ class View:
         self.stored_columns: StoredColumns = stored.advanced(
             reading, self.snapshot.generation, last_id
         )
+        files = earlier.stored_attachments if earlier else StoredAttachments()
+        self.stored_attachments: StoredAttachments = files.advanced(
+            reading, self.snapshot.generation
+        )
         self._site_names: dict[bool, SiteNames] = {}
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
@@ -123,6 +128,10 @@ class View:
     def visible_slots(self, insider: bool) -> Array:
         visible = self.visible(insider)
         return np.arange(self.snapshot.size) if visible is None else visible.nonzero()[0]
+
+    @cached_property
+    def attachments(self) -> Attachments:
+        return Attachments(self.snapshot, self.stored_attachments)
 
     @cached_property
     def clusters(self) -> Clusters:
