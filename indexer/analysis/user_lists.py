@@ -30,17 +30,25 @@ _OTHER_TAG = re.compile(r"[a-z]|a[dgn]|d[fg]|m[gq]|r[grz]|tg|u[dgjlvz]|zg")
 def _numbered_lines(typed: str) -> Iterator[tuple[int, str]]:
     lines = typed.removeprefix("\ufeff").splitlines()
     if len(lines) > MAX_LINES:
-        raise ValueError(f"a list may have {MAX_LINES:,} lines")
+        raise ValueError(Message("a list may have %(limit)s lines", limit=MAX_LINES))
     for number, line in enumerate(lines, 1):
         if "\0" in line:
-            raise ValueError(f"line {number}: holds a NUL byte; save the file as UTF-8")
+            raise ValueError(
+                Message("line %(line)s: holds a NUL byte; save the file as UTF-8", line=number)
+            )
         if line := _COMMENT.sub("", line).strip():
             yield number, line
 
 
 def _checked(word: str, number: int) -> str:
     if len(word) > MAX_WORD_LENGTH:
-        raise ValueError(f"line {number}: a word may have {MAX_WORD_LENGTH} characters")
+        raise ValueError(
+            Message(
+                "line %(line)s: a word may have %(limit)s characters",
+                line=number,
+                limit=MAX_WORD_LENGTH,
+            )
+        )
     return word
 
 

@@ -52,13 +52,15 @@ def _check(request: SearchRequest) -> None:
         could_be_long
         and len(quote_plus(text[: MAX_QUERY_BYTES + 1], errors="replace")) > MAX_QUERY_BYTES
     ):
-        raise BadQuery(f"the query is over {MAX_QUERY_BYTES:,} bytes once URL-encoded")
+        raise BadQuery("the query is over %(limit)s bytes once URL-encoded", limit=MAX_QUERY_BYTES)
     if not 1 <= request.size <= MAX_SIZE:
-        raise BadQuery(f"size must be from 1 to {MAX_SIZE}")
+        raise BadQuery("size must be from 1 to %(limit)s", limit=MAX_SIZE)
     if request.page < 1:
         raise BadQuery("page must be 1 or more")
     if request.sort not in SORTS:
-        raise BadQuery(f"sort must be {' or '.join(SORTS)}")
+        raise BadQuery(
+            "%(name)s must be one of %(choices)s.", name="sort", choices=", ".join(SORTS)
+        )
 
 
 def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:

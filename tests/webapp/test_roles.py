@@ -8,6 +8,7 @@ from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
 from tests.webapp.support import OUTSIDE, PASSWORD, Web, select, texts
 from webapp.auth.accounts import Role, save_account, set_password
+from webapp.auth.keys import add_key
 
 OWN, OTHER = "http://127.0.0.1:8101/", "http://127.0.0.1:8102/"  # sites 1 and 2, both internal
 ACCOUNTS = {
@@ -111,6 +112,27 @@ def test_a_role_posts_only_its_actions(staff, name):
         shown = {f"{path} {n.attributes['value']}" for n in select(web.get(path), "[name=action]")}
         assert shown <= opened(ACTIONS, role)
     assert allowed == opened(ACTIONS, role)
+
+
+def test_only_a_key_for_the_site_changes_it_and_a_key_opens_nothing_else(staff):
+    nobody = staff["nobody"]
+    with nobody.database.engine.begin() as conn:
+        key = {"Authorization": f"Bearer {add_key(conn, 'other', 2)}"}
+    for path, rule in routes(nobody, "/admin"):
+        for method in rule.methods - {"OPTIONS"}:
+            assert nobody.request(method, path, headers=key).location.startswith("/admin/login")
+    assert nobody.search("选课", address=OUTSIDE, headers=key)["total"] == 0
+
+    calls = [
+        (method, path)
+        for path, rule in routes(nobody, "/api/")
+        for method in rule.methods - {"GET", "HEAD", "OPTIONS"}
+    ]
+    assert len(calls) >= 2
+    page = {"query_string": {"url": OWN + "a"}, "json": {"url": OWN + "a"}}
+    for method, path in calls:
+        assert {web.request(method, path, **page).status_code for web in staff.values()} == {401}
+        assert nobody.request(method, path, headers=key, **page).status_code == 403
 
 
 def test_an_editor_learns_nothing_of_another_sites_internal_pages_or_queries(staff):
