@@ -4,11 +4,12 @@ from typing import Any
 
 from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from indexer.admin.inspection import inspect_url
 from indexer.base.errors import ZhusouError
 from indexer.indexing.boilerplate.labelling import labelled_blocks
+from indexer.store.copy import run
 from webapp.auth.accounts import Role
 from webapp.console import crawls
 from webapp.console.forms import METHODS, act, page
@@ -18,26 +19,28 @@ from webapp.ui.i18n import translated
 
 SHOWN_BLOCKS = 1000
 
+_FACTS = """
+    SELECT published, language, file_type, originality, noarchive FROM pages WHERE id = %(id)s"""
 _LISTS = {
     "words": """
-        SELECT term, count, formats, weight FROM forward_index WHERE page_id = :id
+        SELECT term, count, formats, weight FROM forward_index WHERE page_id = %(id)s
         ORDER BY weight DESC, term LIMIT 200""",
     "links": """
         SELECT l.target_url, l.anchor, u.state
-        FROM (SELECT target_url, anchor FROM links WHERE source_id = :id LIMIT 500) l
+        FROM (SELECT target_url, anchor FROM links WHERE source_id = %(id)s LIMIT 500) l
         LEFT JOIN urls u ON u.url = l.target_url""",
     "copies": """
-        WITH digest AS (SELECT digest FROM page_entries WHERE url_id = :id
-                        UNION SELECT digest FROM copies WHERE url_id = :id),
-        origin AS (SELECT original_id, sources FROM page_origins WHERE url_id = :id),
+        WITH digest AS (SELECT digest FROM page_entries WHERE url_id = %(id)s
+                        UNION SELECT digest FROM copies WHERE url_id = %(id)s),
+        origin AS (SELECT original_id, sources FROM page_origins WHERE url_id = %(id)s),
         kin (id, kind) AS (
             SELECT url_id, 'kept' FROM page_entries JOIN digest USING (digest)
             UNION SELECT url_id, 'equal' FROM copies JOIN digest USING (digest)
             UNION SELECT original_id, 'original' FROM origin
-            UNION SELECT url_id, 'near' FROM page_origins WHERE original_id = :id
+            UNION SELECT url_id, 'near' FROM page_origins WHERE original_id = %(id)s
             UNION SELECT source, 'source' FROM origin, unnest(sources) source
                   WHERE source <> original_id)
-        SELECT url, kin.kind FROM kin JOIN urls USING (id) WHERE id <> :id
+        SELECT url, kin.kind FROM kin JOIN urls USING (id) WHERE id <> %(id)s
         ORDER BY kin.kind, url LIMIT 200""",
 }
 
@@ -68,13 +71,10 @@ def show() -> ResponseReturnValue:
 
 
 def _contents(conn: Connection, page_id: int) -> dict[str, Any]:
-    values = {"id": page_id}
     blocks = labelled_blocks(conn, services().readers, page_id)
-    facts = (
-        "SELECT published, language, file_type, originality, noarchive FROM pages WHERE id = :id"
-    )
-    return {name: conn.execute(text(sql), values).all() for name, sql in _LISTS.items()} | {
-        "facts": conn.execute(text(facts), values).first(),
+    facts = run(conn, _FACTS, id=page_id)
+    return {name: run(conn, query, id=page_id) for name, query in _LISTS.items()} | {
+        "facts": facts[0] if facts else None,
         "blocks": blocks[:SHOWN_BLOCKS],
         "block_count": len(blocks),
     }

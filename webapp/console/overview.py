@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from indexer.admin.status import load_status
 from indexer.ledger.control import crawl_state
-from indexer.store.schema.crawl import fetches
 from webapp.auth.accounts import Role
 from webapp.console import crawls
 from webapp.console.charts import count_over_time
@@ -38,7 +37,7 @@ def show() -> ResponseReturnValue:
         crawl = crawl_state(conn)
         if span not in _SPANS:
             span = "minutes" if crawl.running else "hours"
-        chart = count_over_time(conn, fetches.c.at, *_SPANS[span])
+        chart = count_over_time(conn, "SELECT at FROM fetches", *_SPANS[span])
         withholding = withholding_notice(conn, services().searcher)
         status = load_status(conn)
     return page(

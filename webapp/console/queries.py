@@ -13,7 +13,6 @@ from indexer.admin.csv_export import csv_lines
 from indexer.ledger.scope import Scope
 from indexer.search.types import BadQuery
 from indexer.store.copy import run
-from indexer.store.schema.visitors import queries
 from webapp.auth.accounts import Account, Role
 from webapp.console.charts import count_over_time
 from webapp.console.forms import page
@@ -69,13 +68,12 @@ def show() -> ResponseReturnValue:
     step, steps = (timedelta(hours=1), 24) if days == 1 else (timedelta(days=1), days)
     with transaction() as conn:
         bounds = _bounds(conn)
-        own = [queries.c.site.in_(bounds["filters"])] if bounds["is_bound"] else []
         return page(
             "queries",
             days=days,
             periods=PERIOD_DAYS,
             totals=run(conn, _LOG + _TOTALS, **bounds)[0],
-            chart=count_over_time(conn, queries.c.at, step, steps, *own),
+            chart=count_over_time(conn, _LOG + "SELECT at FROM asked", step, steps, **bounds),
             reports=_reports(conn, bounds | {"limit": SHOWN_ROWS}),
         )
 

@@ -4,12 +4,11 @@ import math
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request
-from sqlalchemy import select
 
 from indexer.analysis.masking import mask
 from indexer.ledger.control import crawl_state
 from indexer.search.types import SORTS, SearchRequest
-from indexer.store.schema.index import page_entries
+from indexer.store.copy import run
 from webapp.core.parameters import Parameters
 from webapp.core.services import current_visitor, services, transaction
 from webapp.core.visitors import Visitor
@@ -103,10 +102,10 @@ def advanced() -> str:
 def related(page_id: int) -> str:
     searcher, insider = services().searcher, current_visitor().insider
     with transaction() as conn:
-        columns = select(page_entries.c.url, page_entries.c.title)
-        page = conn.execute(columns.where(page_entries.c.url_id == page_id)).first()
-    if page is None or not searcher.is_visible(page_id, insider):
+        rows = run(conn, "SELECT url, title FROM page_entries WHERE url_id = %(id)s", id=page_id)
+    if not rows or not searcher.is_visible(page_id, insider):
         abort(404)
+    [page] = rows
     return render_template(
         "related.html",
         form=current_form(),
