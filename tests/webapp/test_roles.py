@@ -30,7 +30,8 @@ ACTIONS = {
     Role.EDITOR: {
         "/admin/ranking preview", "/admin/ranking pin", "/admin/ranking unpin",
         "/admin/words save", "/admin/words propose", "/admin/words accept",
-        "/admin/words/vocabulary add", "/admin/words/vocabulary switch", "/admin/cards save",
+        "/admin/words/vocabulary add", "/admin/words/vocabulary switch",
+        "/admin/cards save", "/admin/cards remove",
         "/admin/sites/1 revisit", "/admin/sites/1 fetch", "/admin/inspect fetch",
     },
 }  # fmt: skip
@@ -48,7 +49,7 @@ def staff(make_database):
         links = f'<a href="{OWN}a">机密链接</a><a href="{OWN}gone">机密死链</a>'
         records = [
             {"url": OWN + "a", "title": "教务通知", "text": "选课安排"},
-            {"url": OTHER + "secret", "html": f"<title>机密</title><p>机密选课安排{links}</p>"},
+            {"url": OTHER + "secret", "html": f"<title>机密</title><p>机密选课安排</p>{links}"},
         ]
         import_records(database, records)
         clients = {name: Web(database) for name in [*ACCOUNTS, "nobody"]}
