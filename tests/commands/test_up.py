@@ -41,10 +41,14 @@ def announced(log, pattern):
     return eventually(lambda: re.search(pattern, log.read_text()))[1]
 
 
-def titles(log, query):
+def search(log, query):
     root = announced(log, r"Search: +(\S+)\n")
     with urlopen(f"{root}api/search?q={quote(query)}") as answer:
-        return [result["title"] for result in json.load(answer)["results"]]
+        return json.load(answer)
+
+
+def titles(log, query):
+    return [result["title"] for result in search(log, query)["results"]]
 
 
 def crawlers(process):
@@ -68,6 +72,14 @@ def test_the_demo_is_searchable_apart_from_real_data_and_ctrl_c_leaves_nothing(
     with up(log, "--demo", ZHUSOU_DATA=str(real), ZHUSOU_DATABASE_URL=unreachable) as process:
         assert "國際論壇" in eventually(lambda: titles(log, "国际论坛 学者"))[0]
         assert "图书馆" in eventually(lambda: titles(log, "续借"))[0]
+
+        def places():
+            hits = search(log, "寒假")["results"]
+            return {(h["site"], h["category"], h["file_type"], len(h["similar"])) for h in hits}
+
+        notice, form = ("青梧学院", "通知公告", "html", 2), ("青梧学院", "通知公告", "docx", 0)
+        eventually(lambda: places() >= {notice, form, ("教务处", "教学通知", "html", 0)})
+        assert [card["title"] for card in search(log, "寒假")["cards"]] == ["校历"]
         family = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait() == 0

@@ -155,7 +155,7 @@ def test_the_widget_on_another_origin(open_page, server, site):
     page.goto(site + "/widget.html")
     page.get_by_role("combobox").fill("图书")
     page.get_by_role("option", name="图书馆", exact=True).click()
-    expect(page.locator(".menu.chosen summary")).to_have_text(site.removeprefix("http://"))
+    expect(page.locator(".menu.chosen summary")).to_have_text("学院")
     expect(page.locator(".result")).to_have_count(4)
 
     page.goto(site + "/widget.html")

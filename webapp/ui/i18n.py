@@ -19,9 +19,11 @@ _COOKIE_SECONDS = 365 * 24 * 3600
 
 
 def language() -> str:
-    if "language" not in g:
-        g.language = _choose()
-    return str(g.language)
+    try:
+        chosen: str = g.language
+    except AttributeError:
+        chosen = g.language = _choose()
+    return chosen
 
 
 def translated(value: object) -> str:
@@ -40,6 +42,12 @@ def _choose() -> str:
 
 def init_app(app: Flask) -> None:
     Babel(app, locale_selector=language).domain_instance = _SourceDomain()
+    # Flask-Babel's own take several times as long, and a page of results makes a hundred calls.
+    app.jinja_env.install_gettext_callables(  # type: ignore[attr-defined]
+        lambda message: _translations(language()).gettext(message),
+        lambda one, many, count: _translations(language()).ngettext(one, many, count),
+        newstyle=True,
+    )
     app.after_request(_remember_choice)
 
 

@@ -1,13 +1,14 @@
 """The functions and filters that templates use."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from functools import cache
+from datetime import date, datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, request, url_for
+from babel.dates import format_date
+from flask import Flask, request
 from flask_babel import gettext
 from werkzeug.sansio.utils import host_is_trusted
 
@@ -17,6 +18,7 @@ from indexer.base.messages import byte_size
 from indexer.base.urls import readable
 from webapp.core.services import current_visitor
 from webapp.ui import labels, stored_text
+from webapp.ui.explanation import explanation_rows
 from webapp.ui.i18n import LANGUAGES, language, translated
 from webapp.ui.look import current_look
 
@@ -29,6 +31,7 @@ def init_app(app: Flask) -> None:
         asset=asset,
         asset_text=asset_text,
         current_look=current_look,
+        explanation_rows=explanation_rows,
         here=here,
         labels=labels,
         language=language,
@@ -39,6 +42,7 @@ def init_app(app: Flask) -> None:
     app.jinja_env.filters.update(
         address=address,
         crumbs=crumbs,
+        day=lambda day: _day(day, language()),
         moment=moment,
         number="{:,}".format,
         detail=stored_text.detail,
@@ -56,7 +60,12 @@ def asset_text(name: str) -> str:
 
 def asset(name: str) -> str:
     """A static file's address, which changes with its content and so may be cached for good."""
-    return url_for("static", filename=name, v=f"{hash_text(asset_text(name)):x}"[:8])
+    return f"{request.script_root}/static/{name}?v={_version(name)}"
+
+
+@cache
+def _version(name: str) -> str:
+    return f"{hash_text(asset_text(name)):x}"[:8]
 
 
 def here(**changes: Any) -> str:
@@ -85,6 +94,11 @@ def crumbs(url: str) -> Sequence[str]:
     """An address as its host and the steps of its path."""
     _, host, path, query, _ = urlsplit(address(url))
     return [host, *filter(None, (path + ("?" + query if query else "")).split("/"))]
+
+
+@lru_cache(4096)
+def _day(day: date, language: str) -> str:
+    return format_date(day, "long", language)
 
 
 def moment(when: datetime | None) -> str:

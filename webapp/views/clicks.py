@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, abort, request, url_for
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 
@@ -21,7 +21,7 @@ pages = Blueprint("clicks", __name__)
 def click_address(query: str, page_id: int, position: int) -> str:
     # The token names the visitor, so that one who hands it around still counts once.
     click = [logged_spelling(query), page_id, position, current_visitor().number]
-    return url_for("clicks.report", token=_serializer().dumps(click))
+    return f"{request.script_root}/click?token={_serializer().dumps(click)}"
 
 
 @pages.post("/click")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from urllib.parse import quote_plus, urlencode
 
 from indexer.search.query.syntax import ALL_IN_TITLE, typed_filters, without_filters
@@ -74,7 +75,9 @@ class SearchForm:
     def link(self, **changes: object) -> str:
         """A link to the first page with some parameters changed; an empty one is left out."""
         parameters = {"q": self.words} | self.choices | changes
-        return "?" + urlencode({name: value for name, value in parameters.items() if value})
+        return "?" + "&".join(
+            [_encoded(name, value) for name, value in parameters.items() if value]
+        )
 
     def choosing(self, name: str, value: str) -> str:
         """A link that gives a filter this value alone, whatever was typed or chosen."""
@@ -119,6 +122,11 @@ class SearchForm:
             return date.fromisoformat(self.choices[name]) if self.choices.get(name) else None
         except ValueError:
             raise BadQuery("%(name)s must be a date, such as 2026-05-01.", name=name) from None
+
+
+@lru_cache(1024)  # a page has dozens of links, each with the same words
+def _encoded(name: str, value: object) -> str:
+    return urlencode({name: value})
 
 
 def _clauses(given: Parameters) -> Iterator[str]:

@@ -10,6 +10,7 @@ _SETTINGS = {
     "web.name": "青梧搜索",
     "look.colour": "#17633f",
     "look.footer": "青梧学院纯属虚构，仅供蛛搜演示。",
+    "suggest.allowed": "寒假\n图书馆\n奖学金\n校园卡",
 }
 _CARDS = {
     "jwc/calendar.html": (
@@ -24,7 +25,7 @@ _CARDS = {
 def set_up_demo(conn: Connection, url: str) -> None:
     """Add the college and its academic office as two sites, and give the search its look."""
     for start in (url, url + "jwc/"):
-        add_site(conn, start)
+        add_site(conn, start, internal=False)
     for name, typed in (_SETTINGS | {"look.home": url}).items():
         save_setting(conn, name, typed)
     for path, (title, description, triggers) in _CARDS.items():

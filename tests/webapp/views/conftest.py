@@ -8,6 +8,7 @@ import pytest
 from werkzeug.serving import make_server
 
 from indexer.admin.sites import add_site
+from indexer.ledger.cards import Card, save_card
 from tests.webapp.support import Web, serving_site
 from webapp.core.logo import read_logo, save_logo
 
@@ -52,6 +53,9 @@ def college(make_database):
     with make_database() as database, serving_site(pages, None) as site:
         with database.engine.begin() as conn:
             add_site(conn, site, fixed_name="图书馆", internal=False)
+            save_card(
+                conn, Card(None, "入馆预约", f"{site}/booking", "先预约，再入馆。", ["图书馆"])
+            )
             save_logo(conn, read_logo(LOGO))
         settings = {
             "web.name": "青梧学院校园信息搜索",
@@ -60,6 +64,7 @@ def college(make_database):
             "look.footer": "青梧学院 版权所有",
             "look.icp": "云ICP备00000000号",
             "look.icp_register": f"{site}/register",
+            "suggest.allowed": "图书馆",
             "look.css": ".result h2 { letter-spacing: 1px }",
         }
         web = Web(database, college_pages(site), settings)

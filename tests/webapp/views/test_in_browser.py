@@ -50,6 +50,22 @@ def test_the_branded_pages_are_readable_and_fit(visit, look):
     assert style(page.locator(".result h2").first, "letterSpacing") == "1px"
 
 
+@pytest.mark.parametrize("viewport", [None, PHONE], ids=["desktop", "phone"])
+def test_from_a_common_search_through_the_tabs_to_a_card(visit, college, viewport):
+    page = visit("/", viewport=viewport)
+    page.get_by_role("navigation", name="Common searches").get_by_text("图书馆").click()
+    tabs = page.locator(".tabs a")
+    expect(tabs).to_have_text(["All 12", "Notices 11", "Services 1"])
+    tabs.last.click()
+    expect(page.locator(".found > .results .crumbs")).to_have_text(["图书馆 › Services"])
+    expect(tabs).to_have_text(["All 12", "Notices 11", "Services 1"])
+    expect(tabs.last).to_have_attribute("aria-current", "true")
+    assert fits(page)
+    college.pages["/booking"] = "<p>预约</p>"
+    page.locator(".service-card").click()
+    expect(page).to_have_url(college.site + "/booking")
+
+
 def test_a_snapshot_on_a_phone(visit):
     page = visit("/search?q=学费", viewport=PHONE)
     page.get_by_role("link", name="Snapshot").click()
@@ -81,7 +97,7 @@ def test_suggestions_come_while_latin_letters_are_composed(visit):
 def test_results_inside_another_page(visit, college, viewport):
     url = host_page(college, "data-results", HOSTILE + "<p class=card>门户</p>{}")
     page = visit(url, viewport=viewport)
-    results, box = page.locator(".result"), page.get_by_role("combobox")
+    results, box = page.locator(".found > .results .result"), page.get_by_role("combobox")
     box.fill("图书馆")
     box.press("Enter")
     expect(results).to_have_count(10)
@@ -92,6 +108,11 @@ def test_results_inside_another_page(visit, college, viewport):
     assert style(page.locator("p.card"), "borderTopWidth") == "0px"
     assert fits(page)
 
+    expect(page.locator(".service-card")).to_be_visible()
+    page.get_by_role("link", name="Notices 11").click()
+    expect(page.locator(".count")).to_contain_text("11 results")
+    page.go_back()
+    expect(page.locator(".count")).to_contain_text("12 results")
     page.get_by_text("Relevance").first.click()
     page.get_by_role("link", name="Newest first").click()
     expect(results.first).to_contain_text("借阅指南")
@@ -134,7 +155,7 @@ def test_a_box_and_a_plain_gbk_form_lead_to_the_page_with_results(visit, college
 
     page.goto(college.site + "/box.html")
     page.get_by_role("button", name="Go").click()
-    expect(page.locator(".result")).to_have_count(1)
+    expect(page.locator(".found > .results .result")).to_have_count(1)
     expect(page.get_by_role("combobox")).to_have_value("讲座")
 
 
