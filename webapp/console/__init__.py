@@ -4,23 +4,17 @@ from flask import Blueprint, Flask
 from flask_wtf import CSRFProtect
 
 from webapp.console import (
-    cards,
-    columns,
     edits,
     inspect,
     ledger,
-    look,
     overview,
     privacy,
     queries,
-    ranking,
     settings,
     sites,
-    suggestions,
-    vocabulary,
-    words,
 )
 from webapp.console.staff import access, accounts, audit, roles
+from webapp.console.tuning import cards, columns, look, ranking, suggestions, vocabulary, words
 
 _SECTIONS = (
     access,

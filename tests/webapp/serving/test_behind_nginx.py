@@ -21,7 +21,7 @@ from indexer.store.copy import run
 from indexer.store.settings import load_settings, save_setting
 from tests.webapp.support import PASSWORD, serving, serving_site, wait_for
 
-MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "deployment.md"
 CAMPUS, ELSEWHERE = "127.0.0.2", "127.0.0.3"
 SETTINGS = {
     "web.proxies": "127.0.0.1",

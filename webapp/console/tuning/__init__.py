@@ -1,0 +1,1 @@
+"""The pages that shape what visitors see: ranking, cards, columns, words and the look."""
