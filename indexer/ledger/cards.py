@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import parse_address
+from indexer.base.urls import MAX_URL_CHARS, parse_address
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience
 from indexer.store.copy import run
@@ -91,6 +91,8 @@ def remove_card(conn: Connection, card_id: int) -> None:
 def _url(typed: str) -> str:
     """A portal may need its fragment and its parameters just as they were typed."""
     normalised, text = parse_address(typed), typed.strip()
+    if len(text) > MAX_URL_CHARS:
+        raise ZhusouError("An address may have %(limit)s characters at most.", limit=MAX_URL_CHARS)
     if re.fullmatch(r"https?://[^\s/\\]\S*", text, re.IGNORECASE):
         return text
     return normalised + "".join(text.partition("#")[1:])

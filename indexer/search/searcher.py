@@ -21,7 +21,7 @@ from indexer.search.rank.clicks import Clicks, user_weights
 from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
 from indexer.search.results.highlighter import Span, find_spans, mark
-from indexer.search.results.places import ColumnSize, largest_columns
+from indexer.search.results.places import ColumnSize, largest_columns, place_links
 from indexer.search.suggest import autocomplete, moderation, related
 from indexer.search.suggest.dictionary import are_lists_overdue, renew_lists, word_list
 from indexer.search.suggest.evidence import Evidence, parse_for
@@ -43,6 +43,7 @@ from indexer.store.database import Database
 from indexer.store.settings import Settings
 
 _RESULT_BYTES = 2000
+_ALL_SITES = 1000  # as many as a form can offer
 
 
 def _check(request: SearchRequest) -> None:
@@ -154,7 +155,7 @@ class Searcher:
             if query.strip():
                 found = find_matches(view, parse_for(view, query, insider), insider)
                 return facets(view, found.slots, insider)
-            return facets(view, view.visible_slots(insider), insider)
+            return facets(view, view.visible_slots(insider), insider, _ALL_SITES)
 
         return self._views.read(
             lambda view: view.derived.fetch(("facets", query, insider), lambda: count(view))
@@ -207,7 +208,8 @@ class Searcher:
     def related_pages(self, page_id: int, insider: bool) -> list[PageLink]:
         def find(view: View) -> list[PageLink]:
             slot = _visible_slot(view, page_id, insider)
-            return [] if slot is None else related_pages(view, slot, insider)
+            found = [] if slot is None else related_pages(view, slot, insider)
+            return place_links(view, found, insider)
 
         return self._views.read(find)
 

@@ -50,6 +50,10 @@ class PageLink(NamedTuple):
     title: str
     published: date | None = None
     is_edition: bool = False  # of the page that it stands under, and not a copy of it
+    # As a hit's, but only of related pages:
+    site: str = ""
+    column: str = ""
+    kind: str = "other"
 
     def as_json(self) -> dict[str, Any]:
         fields = {"id": self.id, "url": self.url, "title": self.title}

@@ -49,19 +49,23 @@ def show(page_id: int) -> Response:
             and page.reason in _READ_WELL
             and not page.is_waiting
         )
-        stored = load_page(conn, page_id) if has_markup and not request.args.get("text") else None
-    if stored:
-        content = sanitise(decode(stored.body), page.url, lambda text: searcher.spans(text, query))
-    else:
+        wants_text = request.args.get("text")
+        stored = load_page(conn, page_id) if has_markup and wants_text != "1" else None
+    content = stored and sanitise(
+        decode(stored.body), page.url, lambda text: searcher.spans(text, query)
+    )
+    # What OCR read from the page's pictures is in its text alone.
+    may_be_elsewhere = wants_text is None and "<mark>" not in (content or "")
+    if is_text := content is None or (may_be_elsewhere and bool(searcher.spans(page.text, query))):
         content = searcher.mark(page.text, query)
     html = render_template(
         "snapshot.html",
         page=page,
         form=form,
         title=Markup(searcher.mark(page.title, "")),
-        content=Markup(_with_first_match_named(content)),
+        content=Markup(_with_first_match_named(content or "")),
         has_markup=has_markup,
-        is_text=stored is None,
+        is_text=is_text,
     )
     return Response(html, headers={"Content-Security-Policy": _POLICY, "X-Robots-Tag": "noindex"})
 

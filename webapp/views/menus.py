@@ -84,4 +84,4 @@ def _menu(
 def _range_name(form: SearchForm) -> str:
     if form.typed("time"):
         return str(gettext("The dates typed"))
-    return f"{form.choices.get('from', '')} – {form.choices.get('to', '')}".strip()
+    return f"{form.choices.get('since', '')} – {form.choices.get('until', '')}".strip()

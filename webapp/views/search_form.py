@@ -17,7 +17,7 @@ WORD_FILTERS = {"site": "site", "type": "filetype", "kind": "kind"}
 OPERATORS = {name: [operator] for name, operator in WORD_FILTERS.items()}
 OPERATORS |= {"time": ["after", "before"], "in": []}
 """For each filter, the operators that give it in the box."""
-PARAMETERS = {name: [name] for name in OPERATORS} | {"time": ["time", "from", "to"]}
+PARAMETERS = {name: [name] for name in OPERATORS} | {"time": ["time", "since", "until"]}
 
 _OPERAND = re.compile(r"[^\s\"“”]{1,300}")
 _QUOTES = re.compile('["“”]')
@@ -100,7 +100,7 @@ class SearchForm:
         if period := self._one_of("time", *PERIODS):
             start = datetime.now(UTC).astimezone() - timedelta(days=PERIODS[period][0])
             yield "time", f"after:{start:%Y-%m-%d}"
-        first, last = self._day("from"), self._day("to")
+        first, last = self._day("since"), self._day("until")
         if first and last and first > last:
             raise BadQuery("The range of dates ends before it starts.")
         if first:

@@ -6,33 +6,34 @@ from indexer.base.arrays import Array
 from indexer.extract.metadata.kinds import KIND_NAMES
 from indexer.search.match.filters import file_types, mask_of
 from indexer.search.query.ast import Filter
+from indexer.search.reader.columns import split_source
 from indexer.search.reader.view import View
 from indexer.search.types import Facets
 
-MAX_VALUES = 50
+MAX_VALUES = 20
 
 
-def facets(view: View, slots: Array, insider: bool) -> Facets:
+def facets(view: View, slots: Array, insider: bool, most: int = MAX_VALUES) -> Facets:
     def numbered_types() -> tuple[list[str], Array]:
         codes, numbers = np.unique(file_types(view).view(np.uint32), return_inverse=True)
         return [name.decode() for name in codes.view("S4")], numbers.astype(np.uint8)
 
     types, type_numbers = view.derived.fetch("numbered file types", numbered_types)
+    counted = {
+        "site": _by_host(view, slots, insider),
+        "folder": _by_folder(view, slots, insider, most),
+        "filetype": _counts(types, type_numbers[slots]),
+        "kind": _counts(KIND_NAMES, view.columns.kinds[slots]),
+    }
     return {
-        "site": _largest(_by_host(view, slots, insider)),
-        "folder": _largest(_by_folder(view, slots, insider)),
-        "filetype": _largest(_counts(types, type_numbers[slots])),
-        "kind": _largest(_counts(KIND_NAMES, view.columns.kinds[slots])),
+        facet: dict(sorted(counts.items(), key=lambda item: -item[1])[:most])
+        for facet, counts in counted.items()
     }
 
 
 def _counts(names: list[str], numbers: Array) -> dict[str, int]:
     counts = np.bincount(numbers, minlength=len(names))
     return {names[n]: counts.item(n) for n in counts.nonzero()[0].tolist()}
-
-
-def _largest(counts: dict[str, int]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda item: -item[1])[:MAX_VALUES])
 
 
 def _by_host(view: View, slots: Array, insider: bool) -> dict[str, int]:
@@ -53,12 +54,13 @@ def _by_host(view: View, slots: Array, insider: bool) -> dict[str, int]:
     return counts
 
 
-def _by_folder(view: View, slots: Array, insider: bool) -> dict[str, int]:
+def _by_folder(view: View, slots: Array, insider: bool, most: int) -> dict[str, int]:
     """Sites that share a host are told apart by their folders."""
-    counts = {
-        folder: int(
-            np.count_nonzero(mask_of(view, Filter("site", folder, False, ""), insider)[slots])
-        )
-        for folder in view.site_names(insider).folders
-    }
-    return {folder: count for folder, count in counts.items() if count}
+    sites = view.site_names(insider).folders
+    folders = list(sites)
+    if len(folders) > most:  # only the likeliest are worth a mask
+        _, site_ids = split_source(view.columns.sources[slots])
+        own = np.bincount(site_ids, minlength=max(site.id for site in sites.values()) + 1)
+        folders.sort(key=lambda folder: -own[sites[folder].id])
+    masks = {one: mask_of(view, Filter("site", one, False, ""), insider) for one in folders[:most]}
+    return {one: count for one, mask in masks.items() if (count := int(mask[slots].sum()))}

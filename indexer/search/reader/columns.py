@@ -1,7 +1,7 @@
 """Each page's column and kind."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from sqlalchemy import Connection
@@ -13,6 +13,8 @@ from indexer.ledger.column_rules import ColumnRule
 from indexer.search.reader.url_index import Addresses
 from indexer.search.reader.visibility import Visibility
 from indexer.store.copy import read_columns, run
+
+Source = TypeVar("Source", int, Array)
 
 _ROW = np.dtype([("name", "i4"), ("listed_name", "i4"), ("site_name", "i4"), ("carrier", "i4")])
 
@@ -90,6 +92,6 @@ def _numbers(index: IndexReader, rows: Array, visibility: Visibility) -> Array:
     return numbers
 
 
-def split_source(source: int) -> tuple[int, int]:
+def split_source(source: Source) -> tuple[Source, Source]:
     """Return the host's number and the site's id."""
     return source >> 32, source & 0xFFFFFFFF

@@ -78,7 +78,7 @@ class SiteNames:
         slots = self._slots[said[self._slots] > 0]
         by_host = np.zeros(len(self._hosts), np.int32)
         for some in (slots, slots[self._index.by_slot("is_home")[slots] > 0]):
-            by_host[self._sources[some] >> 32] = said[some]
+            by_host[split_source(self._sources[some])[0]] = said[some]
         names = list(self._stored.numbers)
         return {self._hosts[host]: names[by_host[host]] for host in by_host.nonzero()[0].tolist()}
 

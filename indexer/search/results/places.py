@@ -1,6 +1,6 @@
 """Where each hit comes from: its site, its column and its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from indexer.search.match.filters import on_site
 from indexer.search.query.ast import Filter
 from indexer.search.reader.view import View
 from indexer.search.results.hits import page_links
-from indexer.search.types import Hit
+from indexer.search.types import Hit, PageLink
 from indexer.store.copy import numbers, run
 
 _LARGEST_COLUMNS = 200
@@ -25,12 +25,28 @@ class ColumnSize(NamedTuple):
     example_url: str
 
 
+def places_of(view: View, slots: Sequence[int], insider: bool) -> Iterator[tuple[str, str, str]]:
+    """Yield each page's site, column and kind."""
+    columns, wanted = view.columns, np.array(slots, np.intp)
+    return zip(
+        map(view.site_names(insider).of_source, columns.sources[wanted].tolist()),
+        map(columns.names.__getitem__, columns.numbers[wanted].tolist()),
+        map(KIND_NAMES.__getitem__, columns.kinds[wanted].tolist()),
+        strict=True,
+    )
+
+
 def place_hits(view: View, hits: Sequence[Hit], slots: Sequence[int], insider: bool) -> None:
-    columns, name_of = view.columns, view.site_names(insider).of_source
-    for hit, slot in zip(hits, slots, strict=True):
-        hit.site = name_of(columns.sources.item(slot))
-        hit.column = columns.names[columns.numbers.item(slot)]
-        hit.kind = KIND_NAMES[columns.kinds.item(slot)]
+    for hit, place in zip(hits, places_of(view, slots, insider), strict=True):
+        hit.site, hit.column, hit.kind = place
+
+
+def place_links(view: View, links: Sequence[PageLink], insider: bool) -> list[PageLink]:
+    slots = view.snapshot.slots_of_pages([link.id for link in links]).tolist()
+    return [
+        link._replace(site=site, column=column, kind=kind)
+        for link, (site, column, kind) in zip(links, places_of(view, slots, insider), strict=True)
+    ]
 
 
 def move_to_sites(

@@ -77,6 +77,8 @@ def test_a_hit_has_its_site_and_its_column(school, query, expected):
 
 def test_a_result_shows_them_in_place_of_a_path(school):
     assert texts(school.get("/search?q=乙项"), ".result .crumbs")[0] == "青梧学院 › 通知公告"
+    related = school.get(f"/related/{school.page_id(f'{WWW}/4.htm')}")
+    assert "青梧学院 › 办事指南" in texts(related, ".crumbs")
 
 
 def test_each_tab_and_each_site_finds_as_many_as_it_says(school):

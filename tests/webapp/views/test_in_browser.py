@@ -53,7 +53,7 @@ def test_the_branded_pages_are_readable_and_fit(visit, look):
 @pytest.mark.parametrize("viewport", [None, PHONE], ids=["desktop", "phone"])
 def test_from_a_common_search_through_the_tabs_to_a_card(visit, college, viewport):
     page = visit("/", viewport=viewport)
-    page.get_by_role("navigation", name="Common searches").get_by_text("图书馆").click()
+    page.get_by_role("navigation", name="Popular queries").get_by_text("图书馆").click()
     tabs = page.locator(".tabs a")
     expect(tabs).to_have_text(["All 12", "Notices 11", "Services 1"])
     tabs.last.click()

@@ -60,8 +60,8 @@ def test_the_way_back_keeps_filters_and_page(web, kind):
 @pytest.mark.parametrize(
     ("fields", "matches"),
     [
-        ({"q": "图书馆", "from": "2020-01-02", "to": "2020-01-05"}, 3),
-        ({"from": "2020-01-12", "to": "2020-01-12"}, 1),
+        ({"q": "图书馆", "since": "2020-01-02", "until": "2020-01-05"}, 3),
+        ({"since": "2020-01-12", "until": "2020-01-12"}, 1),
         ({"q": "公告图书馆", "in": "title"}, 12),
         ({"q": "图书馆 安排", "in": "title"}, 0),
         ({"phrase": "“图书馆讲座”"}, 1),
@@ -79,7 +79,7 @@ def test_the_advanced_form(web, fields, matches):
     assert count(web.get("/search", query_string=fields_of(filled, "phrase"))) == matches
 
 
-@pytest.mark.parametrize("wrong", ["from=昨天", "from=2020-02-01&to=2020-01-01", "in=body"])
+@pytest.mark.parametrize("wrong", ["since=昨天", "since=2020-02-01&until=2020-01-01", "in=body"])
 def test_a_wrong_choice_is_refused(web, wrong):
     assert web.get(f"/search?q=图书馆&{wrong}").status_code == 400
 
@@ -94,3 +94,7 @@ def test_a_form_on_an_older_page_names_its_encoding(web, name, words):
     assert select(web.get("/search" + select(page, "[rel=next]")[0].attributes["href"]), ".result")
     assert web.get(f"/api/search?{sent}").json["total"] == 12
     assert web.get(f"/search?q=%FF&ie={name}").status_code == 400
+
+
+def test_a_link_that_wechat_has_added_to_still_works(web):
+    assert count(web.get("/search?q=图书馆&from=singlemessage&isappinstalled=0")) == 12

@@ -128,3 +128,10 @@ def test_a_long_text_leads_to_its_first_match_and_an_empty_one_says_so(make_web)
     assert not select(snapshot(web, "/long", "q=住宿"), "a[href='#match']")
     web.sql("UPDATE page_entries SET text = ''")
     assert "No text has been read" in texts(snapshot(web, "/long"), "main .notice")[0]
+
+
+def test_a_page_that_matched_by_its_pictures_is_shown_as_text(make_web):
+    web = make_web(corpus=True)
+    web.sql("UPDATE page_entries SET text = text || ' 防溺水'")
+    assert texts(snapshot(web, "/list.html", "q=溺水"), ".text mark") == ["溺水"]
+    assert select(snapshot(web, "/list.html", "q=溺水&text=0"), ".picture")
