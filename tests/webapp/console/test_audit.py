@@ -78,13 +78,13 @@ def test_the_last_admin_stays(make_web):
 
 
 def test_an_entry_is_made_once_and_holds_no_secret(database):
-    details = {"proxy": "http://me:s3cret@proxy.example:3128", "header": "X: y", "url": ID_NUMBER}
+    details = {"login": "http://me:s3cret@proxy.example:3128", "header": "X: y", "url": ID_NUMBER}
     with audited(Change("cms", Source.KEY, "push", details)):
         for name in ("甲", "乙"):
             with database.engine.begin() as conn:
                 save_setting(conn, "web.name", name)
     with database.engine.connect() as conn:
         [logged] = conn.exec_driver_sql("SELECT details FROM audit_log").scalars()
-    assert logged["proxy"] == "http://(hidden)@proxy.example:3128"
+    assert logged["login"] == "http://(hidden)@proxy.example:3128"
     assert logged["header"] == "(hidden)"
     assert ID_NUMBER not in logged["url"]
