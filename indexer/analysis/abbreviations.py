@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from indexer.analysis.folding import fold
@@ -14,12 +14,11 @@ _LONGEST_NAME = 30
 _LONGEST_ROW = 4  # words
 _NAMES = 2  # that one abbreviation may stand for
 _BODIES = "院部处所室办局厅委会校馆系"
-_BRACKET = re.compile(
-    r"""[(（,，](?P<says>[以下文中统統一并均]{,5}[简簡][称稱][为為]?|以?下[称稱])?[:：]?\ ?[“"《「]?
-        (?P<short>[一-鿿]{2,7}|[A-Z]{2,8})[”"》」]?(?(says)[)）,，。]|[)）])""",
-    re.VERBOSE,
-)
-_NAME_BEFORE = re.compile(r"(?:([一-鿿]+)|((?:[a-z]+[ -])+[a-z]+))[”\"》」 ]?$")
+_DEFINITION = r"""(?P<says>[以下文中统統一并均]{,5}[简簡][称稱][为為]?|以?下[称稱])?
+    [:：]?\ ?[“"《「]?(?P<short>[一-鿿]{2,7}|[A-Z]{2,8})[”"》」]?(?(says)[)）,，。]|[)）])"""
+_IN_BRACKETS = re.compile(f"[(（]{_DEFINITION}", re.VERBOSE)
+_AFTER_COMMA = re.compile(f"[,，](?=以?下?[简簡称稱]){_DEFINITION}", re.VERBOSE)
+_NAME_BACKWARDS = re.compile(r"[”\"》」 ]?(?:([一-鿿]+)|((?:[a-z]+[ -])+[a-z]+))")
 _HAN_RUN = re.compile("[一-鿿]{4,}")
 
 
@@ -41,16 +40,16 @@ def _is_made_from(short: str, full: str) -> bool:
 
 def _full_name(short: str, before: str, is_declared: bool, segmenter: Segmenter) -> str | None:
     """Return the end of the text before a bracket that the abbreviation in it stands for."""
-    if not (name := _NAME_BEFORE.search(before)):
+    if not (name := _NAME_BACKWARDS.match(before[::-1])):
         return None
-    if english := name[2]:
-        words = re.split("[ -]", english)
+    if name[2]:
+        words = re.split("[ -]", name[2][::-1])
         rows = (words[n:] for n in reversed(range(len(words))))
         for row in rows:
             if short == "".join(word[0] for word in row if word not in segmenter.stop_words):
                 return " ".join(row)
         return None
-    words = segmenter.cut(han := name[1])
+    words = segmenter.cut(han := name[1][::-1])
     ends = [han[-length:] for length in accumulate(map(len, reversed(words)))]
     if not short.isascii():
         return next((full for full in ends if _is_made_from(short, full)), None)
@@ -61,14 +60,13 @@ def _full_name(short: str, before: str, is_declared: bool, segmenter: Segmenter)
 
 def defined_in(text: str, segmenter: Segmenter) -> Iterator[Abbreviation]:
     """Yield each 研究生工作部（以下简称研工部）, 研究生工作部（研工部） and Common Room (CR)."""
-    for found in _BRACKET.finditer(text):
-        if found["says"] or found[0][0] in "(（":
-            short = fold(found["short"])
-            before = fold(text[max(found.start() - 2 * _LONGEST_NAME, 0) : found.start()])
-            full = _full_name(short, before, bool(found["says"]), segmenter)
-            if full and (len(full) <= _LONGEST_NAME or full.isascii()):
-                definition = " ".join(filter(None, (full, fold(found["says"] or ""), short)))
-                yield Abbreviation(short, full, definition)
+    with_commas = _AFTER_COMMA.finditer(text) if "简称" in text or "簡稱" in text else ()
+    for found in chain(_IN_BRACKETS.finditer(text), with_commas):
+        short, says = fold(found["short"]), fold(found["says"] or "")
+        before = fold(text[max(found.start() - 2 * _LONGEST_NAME, 0) : found.start()])
+        full = _full_name(short, before, bool(says), segmenter)
+        if full and (len(full) <= _LONGEST_NAME or full.isascii()):
+            yield Abbreviation(short, full, " ".join(filter(None, (full, says, short))))
 
 
 def _shortenings(words: list[str]) -> set[str]:

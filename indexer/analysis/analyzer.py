@@ -89,11 +89,10 @@ class _Characters:
         points = code_points("\0".join(texts) + "\0")
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         bold, linked = (_edges(spans, starts_of(lengths)) for spans in (bolds, anchors))
-        self._new_offsets = None  # by character as it was given; None if they are the same
-        if spelt := spell_out_points(points):
-            points, self._new_offsets = spelt.points, with_zero(spelt.lengths.cumsum())
-            bold, linked = self._new_offsets[bold], self._new_offsets[linked]
-            lengths = np.diff(self._new_offsets[with_zero(lengths.cumsum())])
+        self._spelt = spelt = spell_out_points(points)
+        if spelt:
+            points, bold, linked = spelt.points, spelt.moved(bold), spelt.moved(linked)
+            lengths = np.diff(spelt.moved(with_zero(lengths.cumsum())))
         self.points = fold_points(points)
         self.kinds = _kind_by_code_point().take(self.points)
         self.block_ends = lengths.cumsum() - 1
@@ -104,14 +103,13 @@ class _Characters:
         self.follows_hint[bold] = self.follows_hint[linked] = True
 
     def as_given(self, positions: Array, is_in_unit: Array) -> Characters:
-        if self._new_offsets is None:
+        if not (spelt := self._spelt):
             return Characters(positions, is_in_unit)
-        offsets, lengths = self._new_offsets[:-1], np.diff(self._new_offsets)
-        is_given_in_unit = is_in_unit[offsets]
-        for at in (lengths != 1).nonzero()[0].tolist():  # ascending: a tail follows its head
-            spelt = is_in_unit[offsets[at] : offsets[at] + lengths[at]]
-            is_given_in_unit[at] = spelt.any() if len(spelt) else is_given_in_unit[at - 1]
-        return Characters(positions[offsets], is_given_in_unit)
+        # The units of a stretch all start at its first character.
+        return Characters(
+            spelt.as_given(positions, lambda a, b, n: [positions[a]] + [positions[b]] * (n - 1)),
+            spelt.as_given(is_in_unit, lambda a, b, n: [is_in_unit[a:b].any()] * n),
+        )
 
 
 def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, Array, Array]:

@@ -5,15 +5,15 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import unicodedata2
 
 from indexer.analysis.characters import ACCENT, CODE_POINTS, code_points, members, text_of
-from indexer.base.arrays import Array, ranges, starts_of
+from indexer.base.arrays import Array, with_zero
 
 _APART = "·"
 """Punctuation, which keeps ①2026 from reading as 12026 and Hitman™ as one word."""
@@ -79,7 +79,27 @@ def spell_out(text: str) -> str:
 
 class SpeltOut(NamedTuple):
     points: Array
-    lengths: Array  # for each character as it was given, how many it became
+    given: Array  # a row for each stretch: where it started and ended
+    spelt: Array  # and where it starts and ends now
+
+    def moved(self, offsets: Array) -> Array:
+        """Return where these offsets in the given text are now."""
+        passed = self.given[:, 1].searchsorted(offsets, "right")
+        shifts = with_zero(self.spelt[:, 1] - self.given[:, 1])
+        limits = np.append(self.spelt[:, 1], len(self.points))
+        moved: Array = np.minimum(offsets + shifts[passed], limits[passed])
+        return moved
+
+    def as_given(self, values: Array, of_stretch: Callable[[int, int, int], Any]) -> Array:
+        """Turn a value for each character into one for each that was given. `of_stretch` gives
+        those of a stretch, from where it starts and ends now and how long it was."""
+        pieces: list[Array] = []
+        done = 0
+        lengths = np.diff(self.given).ravel().tolist()
+        for (start, end), length in zip(self.spelt.tolist(), lengths, strict=True):
+            pieces += (values[done:start], np.array(of_stretch(start, end, length), values.dtype))
+            done = end
+        return np.concatenate([*pieces, values[done:]])
 
 
 def _stretches(text: str, offsets: Array) -> Iterator[re.Match[str]]:
@@ -95,21 +115,18 @@ def _stretches(text: str, offsets: Array) -> Iterator[re.Match[str]]:
 
 
 def spell_out_points(points: Array) -> SpeltOut | None:
-    """Do the same for much text at once. Return None if it is plain already.
-
-    A stretch's first character becomes all of its new text, and the others become nothing.
-    """
+    """Do the same for much text at once. Return None if it is plain already."""
     kinds = _rules().kinds.take(points)
-    is_sign = kinds == _IRREGULAR
-    is_sign[1:] |= (kinds[1:] == _ZERO) & (kinds[:-1] == _HAN_DIGIT)
-    if not is_sign.any():
+    signs = kinds.nonzero()[0]
+    is_zero = (kinds[signs] == _ZERO) & (kinds[signs - 1] == _HAN_DIGIT)
+    signs = signs[is_zero | (kinds[signs] == _IRREGULAR)]
+    if not (stretches := [*_stretches(text_of(points), signs)] if len(signs) else []):
         return None
-    lengths, firsts, texts = np.ones(len(points), np.intp), [], []
-    for found in _stretches(text_of(points), is_sign.nonzero()[0]):
-        firsts.append(found.start())
-        texts.append(_plainly(found))
-        lengths[found.start() : found.end()] = 0
-    lengths[firsts] = [len(text) for text in texts]
-    spelt = points.repeat(lengths)
-    spelt[ranges(starts_of(lengths)[firsts], lengths[firsts])] = code_points("".join(texts))
-    return SpeltOut(spelt, lengths)
+    pieces: list[Array] = []
+    done = 0
+    for found in stretches:
+        pieces += (points[done : found.start()], code_points(_plainly(found)))
+        done = found.end()
+    spelt = np.cumsum([len(piece) for piece in pieces]).reshape(-1, 2)
+    given = np.array([found.span() for found in stretches])
+    return SpeltOut(np.concatenate([*pieces, points[done:]]), given, spelt)

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import jieba
@@ -106,3 +107,9 @@ def test_positions_lead_back_to_the_characters_as_given():
     assert [(one, at) for one, at, is_in_unit in units if is_in_unit] == [
         *[("①", 0), ("㍿", 1), ("ｶ", 5), ("ﾞ", 6), ("8", 6), ("0", 7), ("㎡", 7), ("完", 9)]
     ]
+
+
+def test_bold_may_start_or_end_inside_what_is_spelt_out():
+    text = "\u1112\u1161\u11ab㍿完"
+    for span in itertools.combinations(range(len(text) + 1), 2):
+        assert "完" in words_of(text, bold=[span])

@@ -129,6 +129,11 @@ def test_or_is_refused_where_it_cannot_be_obeyed(corpus, query):
     assert corpus.searcher.suggest(f"{query} 第", insider=False) == []
 
 
+@pytest.mark.parametrize("query", ["九" * 444, "万" * 444, "1,000" * 400, "1.0版"], ids=len)
+def test_what_is_no_number_finds_nothing(corpus, query):
+    assert not corpus.found(query)
+
+
 def test_operands_are_bounded(corpus):
     assert corpus.found("site:x OR site:school.example 八号楼") == corpus.found("八号楼")
     assert corpus.found(" OR ".join(["楼"] * 300)) == corpus.found("楼")

@@ -35,6 +35,8 @@ _NUMBER = re.compile(
 )
 _SCALES = {"万": 10**4, "亿": 10**8}
 _LARGEST_LONE = 10
+_LONGEST_NUMBER = 18  # characters
+_CODE = re.compile(r"0\d{3,}|\d\d?\.0")  # 0123 and version 1.0 are no amounts
 _YEARS = range(1901, 2100)
 _GROUPINGS: dict[int, list[tuple[int, ...]]] = {
     7: [(3,), (4,)],
@@ -134,7 +136,7 @@ def _numbers(folded: str) -> Iterator[Stretch]:
             found["counter"] or "",
         )
         digits = digits_of(han) if han else found["digits"].replace(",", "")
-        if not digits or (digits[0] == "0" and len(digits) > 3 and "." not in digits):
+        if not digits or len(digits) > _LONGEST_NUMBER or _CODE.fullmatch(digits):
             continue
         value = Decimal(digits) * _SCALES.get(found["scale"], 1)
         if found["scale"] and value == int(value):

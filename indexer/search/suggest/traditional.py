@@ -1,6 +1,6 @@
 """Answer visitors in their own script, though the index knows only simplified characters."""
 
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_lowercase
 from typing import Any
 
@@ -24,6 +24,7 @@ def _traditional(folded: str) -> str:
     return converted if fold_for_matching(converted) == fold_for_matching(folded) else folded
 
 
+@lru_cache(16)
 def _lean(text: str) -> int:
     """Return how many more of the characters are only traditional than are only simplified."""
     han = "".join(HAN_RUN.findall(text))
