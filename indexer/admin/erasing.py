@@ -9,7 +9,8 @@ from indexer.base.errors import ZhusouError
 from indexer.store.copy import scalar
 
 # Unlike counting the table, this needs no lock: it sees the work of this connection alone.
-_ERASED = "SELECT pg_stat_get_xact_tuples_deleted('raw_pages'::regclass)"
+_ERASED = """SELECT pg_stat_get_xact_tuples_deleted('raw_pages'::regclass)
+                  - pg_stat_get_xact_tuples_deleted('link_results'::regclass)"""
 
 
 class WouldErase(ZhusouError):

@@ -144,7 +144,8 @@ def stored_pages(database: Database) -> Iterator[Page]:
     """Yield every stored page, as of one moment, in the order of discovery."""
     with consistent_read(database.engine) as conn:
         last = 0
-        query = "SELECT url_id FROM raw_pages WHERE url_id > %(last)s ORDER BY 1 LIMIT %(limit)s"
+        query = f"""SELECT url_id FROM raw_pages WHERE url_id > %(last)s
+                    AND origin <> '{Origin.LINK}' ORDER BY 1 LIMIT %(limit)s"""
         while ids := [row.url_id for row in run(conn, query, last=last, limit=_PAGES_READ_AT_ONCE)]:
             yield from (Page(body, at) for _, body, at in load_pages(conn, ids))
             last = ids[-1]

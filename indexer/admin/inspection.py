@@ -11,7 +11,7 @@ from indexer.base.reasons import Reason, State
 from indexer.base.urls import parse_address
 from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.policy import Policy
-from indexer.ledger.robots_files import barring_rule
+from indexer.ledger.robots_files import robots_rules
 from indexer.ledger.takedowns import without_scheme
 from indexer.store.copy import numbers, read_bytes, run, scalar
 
@@ -52,6 +52,7 @@ class Inspection:
     site: str | None = None
     visible_to: str | None = None  # everyone, insiders or nobody; set when it is searchable
     indexed_as: str | None = None  # another spelling, where that is indexed and this is not
+    linked_on: str | None = None  # the page whose link to it is searchable in its place
     title: str | None = None  # set when the page is searchable
     page_rank: float | None = None
     depth: int | None = None
@@ -88,6 +89,8 @@ def inspect_url(conn: Connection, typed: str) -> Inspection:
     report = _known(policy, **rows[0]._asdict()) if rows else _unknown(conn, policy, url)
     if report.size is None and not report.redirect_to:
         report.indexed_as = _indexed_spelling(conn, url)
+    query = "SELECT url FROM link_results JOIN urls ON id = carrier_id WHERE target = %(url)s"
+    report.linked_on = scalar(conn, query, url=report.url)
     fetches = run(
         conn,
         """SELECT at, http_status, result, size, took_ms FROM fetches
@@ -133,7 +136,7 @@ def _unknown(conn: Connection, policy: Policy, url: str) -> Inspection:
         return Inspection(url, UNKNOWN, *refusal, site=site.url if site else None)
     if site is None:
         return Inspection(url, UNKNOWN, Reason.OUT_OF_SCOPE, Message("no site covers it"))
-    if rule := barring_rule(conn, url):
+    if rule := robots_rules(conn)(url):
         return Inspection(url, UNKNOWN, Reason.ROBOTS, rule, site=site.url)
     return Inspection(url, UNKNOWN, Message("no link to it has been followed"), site=site.url)
 

@@ -11,6 +11,7 @@ from indexer.base.urls import authority_of
 from indexer.ledger.control import note_site_change
 from indexer.ledger.details import keep_messages
 from indexer.ledger.frontier import STORED, UrlKind, requeue
+from indexer.ledger.link_results import barred_link_results
 from indexer.ledger.links import links_to
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope, Site, matches_any
@@ -43,6 +44,7 @@ def apply_rules(conn: Connection, before: Policy, site_ids: Collection[int]) -> 
     for rows in _rows_on(conn, scopes, site_ids):
         allowed += _sort_out(conn, before, policy, changed, rows)
     reopen(conn, allowed)
+    erase_barred_links(conn, policy)
     follow_marks(conn, before, policy, scopes)
     for site_id in policy.scope.sites.keys() & site_ids:
         _apply_budget(conn, policy.scope.sites[site_id])
@@ -135,6 +137,15 @@ def reopen(conn: Connection, url_ids: Collection[int]) -> None:
     nofollow = {row.id: Refusal(Reason.NOFOLLOW) for row in unfetched if row.url in doubted}
     skip(conn, nofollow)
     requeue(conn, "u.id = ANY(%(ids)s)", ids=list(set(url_ids) - nofollow.keys()))
+
+
+def erase_barred_links(conn: Connection, policy: Policy) -> list[str]:
+    """Erase the link results whose targets are now barred, and return those."""
+    if barred := barred_link_results(conn, policy):
+        from indexer.indexing.deletes import drop_link_results
+
+        drop_link_results(conn, barred)
+    return list(barred.values())
 
 
 def erase_pages(conn: Connection, url_ids: list[int]) -> None:
@@ -233,7 +244,8 @@ def _is_lifted(row: Any, site: Site, before: Policy) -> bool:
         return before.barred(row.url) is not None
     if row.reason == Reason.TRAP:
         former = before.scope.sites.get(site.id)
-        return matches_any(set(site.include) - set(former.include if former else ()), row.url)
+        named = {*former.include, *former.no_trap} if former else set()
+        return matches_any({*site.include, *site.no_trap} - named, row.url)
     return row.reason in _BY_RULE
 
 

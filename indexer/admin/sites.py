@@ -15,7 +15,7 @@ from indexer.base.messages import Message
 from indexer.base.networks import is_private, look_up
 from indexer.base.urls import host_of, readable
 from indexer.ledger.control import end_rests, note_site_change
-from indexer.ledger.frontier import queue_first, reopen_traps, shorten_waits
+from indexer.ledger.frontier import queue_first, shorten_waits
 from indexer.ledger.policy import Policy
 from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.scope import SITE_COLUMNS, Scope, Site, default_scope, start_scope
@@ -213,8 +213,6 @@ def _edit(conn: Connection, site: Site, rules: dict[str, Any]) -> Site:
         )
     if edited.revisit_hours and edited.revisit_hours != site.revisit_hours:
         shorten_waits(conn, edited)
-    if new_rules := [*{*edited.include, *edited.no_trap} - {*site.include, *site.no_trap}]:
-        reopen_traps(conn, edited, new_rules)
     if site.fixed_name and not edited.fixed_name:  # its home page names it again
         query = "SELECT ARRAY(SELECT id FROM urls WHERE site_id = %(site)s AND depth = 0)"
         add_to_backlog(conn, scalar(conn, query, site=site.id))

@@ -84,7 +84,8 @@ class Status(Counts):
 def load_status(conn: Connection) -> Status:
     [totals] = run(
         conn,
-        """SELECT (SELECT count(*) FROM page_entries) AS pages,
+        """SELECT (SELECT count(*) FROM page_entries p WHERE NOT EXISTS (
+                      SELECT FROM link_results WHERE url_id = p.url_id)) AS pages,
                   (SELECT count(*) FROM frontier) AS queue,
                   (SELECT count(*) FROM backlog) AS backlog,
                   (SELECT count(*) FROM submissions) AS submissions,
@@ -173,7 +174,7 @@ def _count(conn: Connection, status: Status) -> None:
         """SELECT site_id, state, reason, count(*) AS urls, max(fetched_at) AS latest,
                   count(*) FILTER (WHERE kind IN ('page', 'attachment') AND site_id IS NOT NULL)
                       AS pages
-           FROM urls GROUP BY 1, 2, 3""",
+           FROM urls WHERE kind <> 'link' GROUP BY 1, 2, 3""",
     )
     by_site = defaultdict[int, list[Any]](list)
     for group in groups:

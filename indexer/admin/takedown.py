@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.admin.rescope import reopen, skip
+from indexer.admin.rescope import erase_barred_links, reopen, skip
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
 from indexer.base.urls import parse_address, readable
+from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal
 from indexer.ledger.takedowns import Takedowns, without_scheme
 from indexer.store.copy import numbers, run, scalar
@@ -76,6 +77,7 @@ def take_down(conn: Connection, target: Target) -> Removal:
     )
     skip(conn, dict.fromkeys(ids, Refusal(Reason.TAKEN_DOWN, target.url)))
     run(conn, "UPDATE urls SET anchor = '' WHERE referrer = ANY(%(urls)s)", urls=removed)
+    removed += erase_barred_links(conn, Policy.load(conn))
     request_job(conn, Job.PURGE)
     below = _covered(conn, Target(target.url, True)) if target.url.endswith("/") else []
     remaining = _urls(conn, "SELECT url FROM raw_pages WHERE url_id = ANY(%(ids)s)", below)
@@ -105,6 +107,7 @@ def _covered(conn: Connection, target: Target) -> list[int]:
         """WITH RECURSIVE chain AS (
                SELECT id, state, redirect_to FROM urls, unnest(%(urls)s) rule
                WHERE CASE WHEN %(is_prefix)s THEN starts_with(url, rule) ELSE url = rule END
+                 AND kind <> 'link'
                UNION SELECT u.id, u.state, u.redirect_to
                FROM chain JOIN urls u ON u.url = chain.redirect_to
                WHERE chain.state = 'redirected' AND NOT %(is_prefix)s)
@@ -126,6 +129,7 @@ _ATTACHMENTS = """
 _NEAR_COPIES = """
     WITH roots AS (SELECT unnest(%(ids)s::int[]) AS id
                    UNION SELECT original_id FROM page_origins WHERE url_id = ANY(%(ids)s))
-    SELECT url FROM page_entries WHERE url_id <> ALL(%(ids)s) AND url_id IN (
+    SELECT url FROM page_entries WHERE url_id <> ALL(%(ids)s) AND file_type <> 'link'
+    AND url_id IN (
         SELECT id FROM roots
         UNION SELECT url_id FROM page_origins JOIN roots ON original_id = roots.id)"""

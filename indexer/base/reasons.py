@@ -20,6 +20,7 @@ class Reason(StrEnum):
     STORED = "stored, waiting to be indexed"
     CONTENT = "has content"
     THIN = "thin page"
+    LINK = "a link, found by its text"
     EQUAL = "equal to another page"
     NOINDEX = "noindex"
     TAKEN_DOWN = "taken down"

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import quote, urljoin
@@ -20,11 +21,20 @@ from indexer.extract.html.parser import read_page
 from indexer.extract.metadata.dates import parse_date, published
 from indexer.extract.metadata.language import language_of
 from indexer.extract.metadata.titles import give_title
-from indexer.extract.model.document import RECORD_TYPE, LinkKind, ParsedDocument, RawPage
+from indexer.extract.model.document import (
+    LINK_TYPE,
+    RECORD_TYPE,
+    LinkKind,
+    ParsedDocument,
+    RawPage,
+    TextBlock,
+)
 from indexer.extract.model.pictures import PICTURE_TYPE, large_picture
 from indexer.extract.model.text import cut_to_limits, one_line, paragraphs
 
 logger = logging.getLogger(__name__)
+
+_ASCII_WORDS = re.compile(r"[A-Za-z\d][!-~]{3,}(?: [!-~]+)*", re.ASCII)
 
 
 def parse(body: RawPage) -> ParsedDocument:
@@ -80,6 +90,8 @@ def _read_record(body: RawPage) -> ParsedDocument:
         record = json.loads(body.content)
     blocks = paragraphs(record.get("text") or "")
     parsed = ParsedDocument(one_line(record.get("title") or ""), blocks)
+    if "link_result" in record:
+        parsed.file_type, parsed.problem = LINK_TYPE, Reason.LINK
     if not blocks and not parsed.title:
         parsed.problem = Reason.NO_TEXT
     parsed.language = language_of(parsed.title, blocks[:8])
@@ -131,6 +143,19 @@ def _read_member(archive_url: str, name: str, content: bytes) -> ParsedDocument:
     return _read_as(member, file_format)
 
 
+def _keep_legible(parsed: ParsedDocument) -> None:
+    """A wrong charset spares only ASCII, and leaves stray letters even of that."""
+    lines = ((block, " ".join(_ASCII_WORDS.findall(block.text))) for block in parsed.blocks)
+    parsed.blocks = [TextBlock(text, block.style) for block, text in lines if text]
+    parsed.links = [
+        link._replace(anchor=link.anchor * link.anchor.isascii(), context="", block=-1)
+        for link in parsed.links
+    ]
+    parsed.max_snippet = 0 if parsed.unquotable else parsed.max_snippet
+    parsed.regions, parsed.fragments, parsed.row_continuations, parsed.unquotable = [], [], [], []
+    parsed.site_name, parsed.breadcrumb = "", []
+
+
 def _read_text(body: RawPage, file_type: str) -> ParsedDocument:
     encoding, text = _decode(body)
     if file_type == "html":
@@ -140,4 +165,5 @@ def _read_text(body: RawPage, file_type: str) -> ParsedDocument:
         parsed = ParsedDocument(blocks=blocks, problem=None if blocks else Reason.NO_TEXT)
     if is_garbled(parsed.blocks, encoding):
         parsed.problem = Reason.GARBLED
+        _keep_legible(parsed)
     return parsed

@@ -62,6 +62,8 @@ def forget_pages(
     conn: Connection, url_ids: Collection[int], generation: int, scopes: Iterable[str] = ()
 ) -> None:
     """Clear what outlasts a page's versions, once an address has no searchable page."""
+    query = "SELECT url_id FROM link_results WHERE carrier_id = ANY(%(ids)s)"
+    drop_link_results(conn, [row.url_id for row in run(conn, query, ids=numbers(url_ids))])
     release(conn, url_ids, scopes)
     retire_anchors(conn, url_ids)
     delete_rows(conn, page_ranks, url_ids)
@@ -75,6 +77,12 @@ def forget_pages(
         ids=numbers(url_ids),
         generation=generation,
     )
+
+
+def drop_link_results(conn: Connection, url_ids: Collection[int]) -> None:
+    if url_ids:
+        drop_pages(conn, url_ids)
+        run(conn, "DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=numbers(url_ids))
 
 
 def promote_copies(conn: Connection, digests: Iterable[int]) -> None:

@@ -8,6 +8,7 @@ from indexer.index.merger import Merger
 from indexer.indexing.batch.pictures import erase_unused_pictures
 from indexer.indexing.dedup.near import update_origins
 from indexer.indexing.dictionary.suggest_terms import update_common_words
+from indexer.indexing.links.link_results import update_link_results
 from indexer.indexing.links.update import update_link_weights
 from indexer.store.copy import consistent_read, run
 from indexer.store.locks import lock_maintenance
@@ -53,6 +54,7 @@ def keep_up(engine: Engine, *, thorough: bool = False) -> None:
         comparing = aside.submit(compare_pages)
         with consistent_read(engine) as conn:
             update_link_weights(engine, conn)
+        update_link_results(engine)
         Merger(engine).merge_due(wait=thorough, purge=thorough)
         with consistent_read(engine) as conn:
             update_common_words(engine, conn, force=thorough)

@@ -14,6 +14,7 @@ from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.boilerplate.detection import apply_templates
 from indexer.indexing.boilerplate.owners import reconsider_owners
 from indexer.indexing.dedup.exact import reconsider_keepers
+from indexer.indexing.links.link_results import update_link_results
 from indexer.indexing.maintenance import keep_up
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.indexing.writer import IndexWriter
@@ -46,7 +47,7 @@ def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> N
             lock_writers(conn)
             apply_templates(conn)
             [(is_waiting,)] = run(conn, "SELECT EXISTS (SELECT FROM backlog)")
-        if not is_waiting:
+        if not is_waiting and not update_link_results(engine):
             break
     keep_up(engine, thorough=thorough)
     indexer.faults.report()

@@ -1,13 +1,12 @@
 """Putting addresses on the frontier, the table of what is to be fetched now."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
-from indexer.ledger.scope import Site, matches_any
+from indexer.ledger.scope import Site
 from indexer.store.copy import run, scalar
 
 FIRST = 1e17
@@ -61,15 +60,6 @@ def requeue(conn: Connection, condition: str, **values: Any) -> None:
     statement = f"""UPDATE urls u SET state = 'queued', reason = %(waiting)s, detail = NULL
                     WHERE ({condition}) AND u.site_id IS NOT NULL"""
     run(conn, statement, waiting=Reason.WAITING, **values)
-
-
-def reopen_traps(conn: Connection, site: Site, rules: Sequence[str]) -> None:
-    """Queue the URLs that were taken for a trap, and that the operator has now named by a rule."""
-    query = "SELECT id, url FROM urls WHERE site_id = %(site)s AND reason = %(trap)s"
-    rows = run(conn, query, site=site.id, trap=Reason.TRAP)
-    requeue(
-        conn, "u.id = ANY(%(ids)s)", ids=[row.id for row in rows if matches_any(rules, row.url)]
-    )
 
 
 def shorten_waits(conn: Connection, site: Site) -> None:

@@ -40,8 +40,13 @@ def release(conn: Connection, url_ids: Iterable[int], cause: str) -> None:
 
 
 def load_restrictions(conn: Connection) -> dict[int, Audience]:
-    """Return the strictest audience of each restricted page, by URL id."""
-    rows = run(conn, "SELECT url_id, max(audience) FROM restrictions GROUP BY 1")
+    """Return the strictest audience of each restricted page and its link results, by URL id."""
+    rows = run(
+        conn,
+        """WITH own AS (SELECT url_id, max(audience) AS audience FROM restrictions GROUP BY 1)
+           SELECT * FROM own UNION ALL
+           SELECT l.url_id, audience FROM link_results l JOIN own ON own.url_id = carrier_id""",
+    )
     return {url_id: Audience(audience) for url_id, audience in rows}
 
 

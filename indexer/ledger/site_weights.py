@@ -16,7 +16,7 @@ _WEIGH = """
                coalesce(sum(r.outside_links), 0) AS outside_links
         FROM urls u JOIN raw_pages p ON p.url_id = u.id
         LEFT JOIN page_origins o ON o.url_id = u.id LEFT JOIN page_ranks r ON r.url_id = u.id
-        GROUP BY 1
+        WHERE u.kind <> 'link' GROUP BY 1
     ), weighed AS (
         SELECT s.id, round(CAST(
             (1 + ln(1 + t.outside_links) / 4) * (0.1 + 0.9 * (t.worth + 20) / (t.pages + 20))

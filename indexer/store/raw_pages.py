@@ -18,6 +18,7 @@ class Origin(StrEnum):
     CRAWL = "crawl"
     IMPORT = "import"  # outlasts a crawl that cannot see the page
     PUSH = "push"  # no crawl replaces or removes it
+    LINK = "link"  # made from a link on another page
 
 
 class Fetched(NamedTuple):

@@ -21,7 +21,7 @@ from webapp.core.services import transaction
 
 _URLS = """
     SELECT url, state, reason, detail, fetched_at FROM urls
-    WHERE (%(sites)s IS NULL OR site_id = ANY(%(sites)s::int[]))
+    WHERE kind <> 'link' AND (%(sites)s IS NULL OR site_id = ANY(%(sites)s::int[]))
       AND (%(state)s = '' OR state = %(state)s) AND (%(reason)s = '' OR reason = %(reason)s)
       AND (%(part)s = '' OR strpos(lower(url), lower(%(part)s)) > 0)
     ORDER BY id"""

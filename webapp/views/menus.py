@@ -64,7 +64,8 @@ def menus(form: SearchForm, counts: Mapping[str, Counts], insider: bool) -> list
 
 
 def type_name(file_type: str) -> str:
-    return str(gettext("Web page")) if file_type == "html" else file_type.upper()
+    names = {"html": gettext("Web page"), "link": gettext("Link")}
+    return str(names.get(file_type, file_type.upper()))
 
 
 def _menu(

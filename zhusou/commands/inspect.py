@@ -49,6 +49,7 @@ def _rows(report: "Inspection") -> Iterator[tuple[str, str | None]]:
     yield "State", report.state
     yield "Reason", f"{report.reason} ({report.detail})" if report.detail else report.reason
     yield "Indexed as", report.indexed_as and readable(report.indexed_as)
+    yield "Link result", report.linked_on and f"found by its link on {readable(report.linked_on)}"
     yield "Visible to", report.visible_to
     yield "Title", report.title
     yield "Site", report.site

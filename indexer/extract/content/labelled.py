@@ -14,7 +14,8 @@ from indexer.extract.content.classifier import label_in_site
 from indexer.extract.content.indexed_blocks import indexed_blocks
 from indexer.extract.metadata.own_title import split_title, title_ends
 from indexer.extract.metadata.titles import best_title
-from indexer.extract.model.document import Label, ParsedDocument, Template, TextBlock
+from indexer.extract.model.document import Label, ParsedDocument, Region, Template, TextBlock
+from indexer.extract.model.hints import COMMENTS, FURNITURE, HIDDEN
 from indexer.extract.model.packed import PLAIN_MARSHAL, LinkRow, PackedDocument
 from indexer.extract.model.packed_links import PackedLinks, pack_links
 
@@ -41,6 +42,19 @@ def block_hashes(packed: PackedDocument) -> list[int]:
 def in_place(blocks: Iterable[TextBlock], place: Field) -> list[FieldText]:
     number = int(place)
     return [(text, number, (), anchors) for text, _, _, anchors in blocks]
+
+
+def _unvouched(parsed: ParsedDocument) -> set[int]:
+    """Return the blocks whose links others may have planted, or that may not be quoted."""
+    blocks = set(parsed.unquotable)
+    if doubtful := [region for region in parsed.regions if region[2] & (COMMENTS | HIDDEN)]:
+        menus = _blocks_in(parsed.regions, FURNITURE)  # which open on a click
+        blocks |= _blocks_in(doubtful, COMMENTS) | (_blocks_in(doubtful, HIDDEN) - menus)
+    return blocks
+
+
+def _blocks_in(regions: Iterable[Region], mark: int) -> set[int]:
+    return set().union(*(range(first, end) for first, end, marks in regions if marks & mark))
 
 
 class Labelled(NamedTuple):
@@ -87,7 +101,12 @@ class Labelled(NamedTuple):
         is_boilerplate = packed_labels.translate(_IS_BOILERPLATE)
         return cls(
             *own,
-            pack_links(links, packed_document.nofollow, set(compress(count(), is_boilerplate))),
+            pack_links(
+                links,
+                packed_document.nofollow,
+                set(compress(count(), is_boilerplate)),
+                _unvouched(parsed),
+            ),
             packed_labels,
             pack_hashes(set(hashes)),
             list(map(template.salt.__xor__, compress(hashes[3:], is_boilerplate))),

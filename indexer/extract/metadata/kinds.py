@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from indexer.base.arrays import Array
+from indexer.extract.model.document import LINK_TYPE
 
 
 class PageKind(IntEnum):
@@ -80,7 +81,7 @@ _HOST_ROOT = re.compile(rf"[^/]+//[^/]+/{_INDEX_FILE}")
 
 def page_kind(title: str, text: str, file_type: str, *, is_dated: bool) -> PageKind:
     """Guess from the page alone. `kinds_in_columns` has the last word."""
-    if file_type != "html":
+    if file_type not in ("html", LINK_TYPE):
         return PageKind.FILE
     if kind := _first_sign(_BY_TITLE, title):
         return kind

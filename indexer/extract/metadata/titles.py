@@ -48,7 +48,8 @@ def file_name(body: RawPage) -> str:
 
 def give_title(body: RawPage, parsed: ParsedDocument) -> None:
     """Choose among a document's own title, its first heading, the link's text and the file name."""
-    is_page, is_legible = parsed.file_type == "html", parsed.problem != Reason.GARBLED
+    is_page = parsed.file_type == "html"
+    is_legible = parsed.problem not in (Reason.GARBLED, Reason.CAPTCHA)
     own = parsed.title if is_legible else ""
     if is_page and is_worth_showing(own):
         return

@@ -11,6 +11,9 @@ from indexer.extract.model.pictures import Picture
 RECORD_TYPE = "application/vnd.zhusou.page+json"
 """The content type of an imported `{"title", "text", "published"}` record."""
 
+LINK_TYPE = "link"
+"""The file type of a result of which only the text of a link to it is known."""
+
 make_row: Any = tuple.__new__
 """`make_row(Block, fields)` takes a third of the time of `Block(*fields)`. It needs every field."""
 

@@ -12,15 +12,19 @@ LINK_FIELDS = [("target", "<i8"), ("anchor", "<u4"), ("flags", "u1")]
 LINK_RECORD = struct.Struct("<qIB")
 NOFOLLOW = 1
 IN_TEMPLATE = 2
+UNVOUCHED = 4  # in a comment, out of sight, or not to be quoted
 
 PackedLinks = tuple[int, bytes, str, str, str]
 """A row of `page_links`, but for the page's id."""
 
 
 def pack_links(
-    rows: Sequence[LinkRow], follows_none: bool, boilerplate: Container[int] = ()
+    rows: Sequence[LinkRow],
+    follows_none: bool,
+    boilerplate: Container[int] = (),
+    unvouched: Container[int] = (),
 ) -> PackedLinks | None:
-    """`boilerplate` holds the indexes of such blocks."""
+    """`boilerplate` and `unvouched` hold the indexes of such blocks."""
     if not rows:
         return None
     page_flags, feed = NOFOLLOW * follows_none, int(LinkKind.FEED)
@@ -32,6 +36,8 @@ def pack_links(
                 link = in_template[nofollow]
             else:
                 link = NOFOLLOW if nofollow else page_flags, context
+            if block in unvouched:
+                link = link[0] | UNVOUCHED, link[1]
             if (first := links.setdefault((url, anchor), link)) is not link and first[0] > link[0]:
                 links[url, anchor] = link
     urls, anchors = zip(*links, strict=True) if links else ((), ())

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from indexer.base.hashing import hash_text
 from indexer.extract.metadata.attachments import Bond, carried_files
+from indexer.extract.model.document import LINK_TYPE
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
 from indexer.store.copy import copy_rows, numbers, run
@@ -102,7 +103,7 @@ def find_carried_files(pages: Sequence[PendingPage]) -> None:
 
 
 def _is_file(page: PendingPage) -> bool:
-    return page.parsed.file_type != "html" and not page.barred
+    return page.parsed.file_type not in ("html", LINK_TYPE) and not page.barred
 
 
 def _notices(conn: Connection, file_ids: Collection[int], policy: Policy) -> dict[int, _Notice]:

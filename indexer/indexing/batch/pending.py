@@ -7,7 +7,7 @@ from indexer.base.hashing import hash_bytes, hash_text
 from indexer.base.reasons import Reason, State
 from indexer.extract.content.labelled import Labelled
 from indexer.extract.metadata.attachments import Bond
-from indexer.extract.model.document import RECORD_TYPE
+from indexer.extract.model.document import LINK_TYPE, RECORD_TYPE
 from indexer.extract.model.packed import PackedDocument
 from indexer.extract.parse import parse
 from indexer.extract.pool import ParserPool
@@ -58,8 +58,10 @@ class PendingPage:
         if parsed.problem is Reason.CAPTCHA:
             self.digest = hash_text(self.url)
             if not self.barred:
-                self.parsed = parsed.without_contents()
-        elif not visible:
+                self.parsed = parsed.without_contents()._replace(
+                    file_type=LINK_TYPE, noarchive=True
+                )
+        elif not visible or parsed.problem is Reason.LINK:
             self.digest = self.raw_digest
         elif parsed.file_type == "html":
             self.digest = hash_bytes(b"%b\n%b" % (parsed.title.encode(), visible))
@@ -74,6 +76,8 @@ class PendingPage:
     def verdict(self) -> tuple[State, Reason]:
         if self.barred:
             return State.SKIPPED, self.barred
+        if self.parsed.problem is Reason.LINK:  # searchable, and yet no page of its site
+            return State.SKIPPED, Reason.LINK
         is_thin = len(self.labelled.text) < THIN_CHARACTERS
         return State.INDEXED, self.parsed.problem or (Reason.THIN if is_thin else Reason.CONTENT)
 

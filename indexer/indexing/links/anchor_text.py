@@ -116,7 +116,7 @@ def update_anchors(
             _publish(writing, [(named[n], digests[n]) for n in some], texts, vocabulary)
 
 
-def _naming_part(anchor: str) -> str:
+def naming_part(anchor: str) -> str:
     """Return an anchor's text without a leading "next page", which says nothing of the target."""
     return _DIRECTION.sub("", anchor, 1)
 
@@ -138,7 +138,7 @@ def _read_texts(
         for source, anchors, contexts in run(conn, query, ids=ids):
             anchors, contexts = anchors.split("\n"), contexts.split("\n")
             for n, line in lines_by_source[source]:
-                found[n] = [(_naming_part(anchors[line]), int(names.places[n]), (), ())]
+                found[n] = [(naming_part(anchors[line]), int(names.places[n]), (), ())]
                 if contexts[line]:
                     found[n].append((contexts[line], Field.CONTEXT, (), ()))
     return [[one for n in range(row.start, row.stop) for one in found[n]] for row in rows]

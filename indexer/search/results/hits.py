@@ -6,8 +6,10 @@ from datetime import date
 import numpy as np
 
 from indexer.base.arrays import Array
+from indexer.extract.model.document import LINK_TYPE
 from indexer.index.local.format import NONE
 from indexer.index.local.writer import FIELD_SEPARATOR
+from indexer.ledger.link_results import target_of
 from indexer.search.kernels.records import SECTIONS_SHOWN
 from indexer.search.kernels.snippets import VALUES, write_hits
 from indexer.search.match.plan import Plan, packed_clauses
@@ -37,6 +39,8 @@ def make_hits(
     for values, score in zip(_values(written), scores, strict=True):
         fields, title, marked_title, snippet, section, fragment, further = values
         page_id, url, day, file_type, noarchive = fields.split(FIELD_SEPARATOR)
+        if file_type == LINK_TYPE:
+            url = target_of(url)
         published = date.fromordinal(int(day)) if day else None
         link = _link(url, file_type, fragment) if fragment else url
         shown = title, marked_title, snippet, link, section
@@ -57,6 +61,8 @@ def page_links(view: View, slots: Sequence[int]) -> list[PageLink]:
     for fields, title, *_ in _values(written):
         page_id, url, day, *_ = fields.split(FIELD_SEPARATOR)
         links.append(
-            PageLink(int(page_id), url, title, date.fromordinal(int(day)) if day else None)
+            PageLink(
+                int(page_id), target_of(url), title, date.fromordinal(int(day)) if day else None
+            )
         )
     return links

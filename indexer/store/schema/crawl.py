@@ -108,7 +108,7 @@ urls = Table(
     column("http_status", Integer, "The last answer's status.", null=True),
     column("fetched_at", Moment, "When it was last fetched.", null=True),
     column("next_fetch_at", Moment, "When it is due; null for never.", null=True),
-    column("kind", Text, "page, attachment, sitemap or feed.", default="'page'"),
+    column("kind", Text, "page, attachment, sitemap, feed or link.", default="'page'"),
     column("found_by", Text, "seed, link, redirect, sitemap and so on.", default="'import'"),
     column("found_at", Moment, "When it became known.", default="now()"),
     column("referrer", Text, "The address that led to it.", null=True),
@@ -221,7 +221,7 @@ raw_pages = Table(
     column("size", Integer, "Bytes before compression."),
     column("digest", BigInteger, "Hash of the bytes and of the headers that shape the reading."),
     column("body", LargeBinary, "The bytes as fetched, in one Zstandard frame: read by zstd -d."),
-    column("origin", Text, "How it came: crawl, import or push.", default="'crawl'"),
+    column("origin", Text, "How it came: crawl, import, push or link.", default="'crawl'"),
     comment="The latest version of each page. All else in the index is rebuilt from these.",
 )
 
@@ -265,4 +265,19 @@ suspects = Table(
     Index("suspects_seen", "host", "seen_at"),
     Index("suspects_doubted", "doubted_at", postgresql_where=text("doubted_at IS NOT NULL")),
     comment="Stored pages that now answer badly. Their stored versions stay.",
+)
+
+link_results = Table(
+    "link_results",
+    metadata,
+    column(
+        "url_id",
+        Integer,
+        "Its own row in urls, of the kind link.",
+        ForeignKey("raw_pages.url_id", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    column("carrier_id", Integer, "The page that holds the link.", index=True),
+    column("target", Text, "Where it leads."),
+    comment="Links that are found by their text, as their targets are unread.",
 )

@@ -97,6 +97,7 @@ index_state = Table(
     column("links_changed", BigInteger, "Generation in which links last changed.", default="0"),
     column("ranked_to", BigInteger, "Generation up to which links were ranked.", default="0"),
     column("ranked_revision", BigInteger, "The revision at that time.", default="0"),
+    column("link_sources", Text, "Sums up what link results were last chosen from.", default="''"),
     column("is_rebuilding", Boolean, "Whether an upgrade has yet to refill it.", default="false"),
     comment="One row. Searchers watch it.",
 )
