@@ -1,6 +1,7 @@
 """A small index for a test to fill and search."""
 
-from indexer.admin.importing import import_records
+from indexer.admin.importing import import_pages
+from indexer.admin.page_files.jsonl import page_of_record
 from indexer.admin.takedown import parse_target, take_down
 from indexer.indexing.run import catch_up
 from indexer.search.searcher import Searcher
@@ -20,6 +21,10 @@ def record(name, page):
     if isinstance(page, str):
         page = {"html": page} if page.startswith("<") else {"title": "页", "text": page}
     return {"url": name if "://" in name else SITE + name, **page}
+
+
+def import_records(database, records):
+    return import_pages(database, map(page_of_record, records))
 
 
 def name_of(page):

@@ -29,7 +29,7 @@ from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise
 from indexer.extract.model.document import RawPage
 from indexer.extract.parse import decode
-from indexer.ledger.rendering import NO_RENDER_EXTRA
+from indexer.ledger.sites.rendering import NO_RENDER_EXTRA
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Route

@@ -7,8 +7,8 @@ from aiohttp import ClientHandlerType, ClientRequest, ClientResponse, DigestAuth
 
 from crawler.downloader.session import Session
 from indexer.base.urls import authority_of, origin_of
-from indexer.ledger.credentials import Credentials
 from indexer.ledger.scope import Scope, Site
+from indexer.ledger.sites.credentials import Credentials
 
 _BASIC = re.compile(r"(?:^|,)\s*basic(?:\s|$)", re.IGNORECASE)
 

@@ -13,7 +13,7 @@ from scrapy.logformatter import LogFormatter
 
 from crawler.context import CrawlContext, went_idle
 from crawler.extensions.summary import CrawlSummary, sum_up
-from indexer.admin.advice import rendering
+from indexer.admin.reports.advice import rendering
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import readable
 

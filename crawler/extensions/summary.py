@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.admin.advice import GIVE_A_PAGE, may_lack_index
-from indexer.admin.status import Status, load_status
+from indexer.admin.reports.advice import GIVE_A_PAGE, may_lack_index
+from indexer.admin.reports.status import Status, load_status
 from indexer.admin.suspects import KeptPages, list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import readable

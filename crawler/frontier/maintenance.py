@@ -12,7 +12,7 @@ from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
 from indexer.ledger.control import crawl_state, end_rests, revisit_now, set_crawl_order
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
-from indexer.ledger.site_weights import weigh_sites
+from indexer.ledger.sites.weights import weigh_sites
 from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog

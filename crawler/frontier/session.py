@@ -35,7 +35,7 @@ from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
 from indexer.ledger.frontier import Order
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope
-from indexer.ledger.site_weights import weigh_sites
+from indexer.ledger.sites.weights import weigh_sites
 from indexer.store.copy import run, scalar
 from indexer.store.database import open_database
 from indexer.store.locks import lock_writers

@@ -15,8 +15,8 @@ from crawler.middlewares.sign_in import SignIn
 from crawler.responses.sign_out import is_sign_out
 from crawler.ttl_cache import AsyncTtlCache
 from indexer.base.reasons import Reason
-from indexer.ledger.credentials import Credentials, load_credentials
 from indexer.ledger.scope import Site
+from indexer.ledger.sites.credentials import Credentials, load_credentials
 
 
 class _Access(NamedTuple):

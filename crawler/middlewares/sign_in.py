@@ -23,8 +23,8 @@ from indexer.base.reasons import Reason
 from indexer.base.urls import authority_of, normalise, origin_of
 from indexer.extract.model.document import RawPage
 from indexer.extract.model.packed import PackedDocument
-from indexer.ledger.credentials import Credentials
 from indexer.ledger.scope import Site
+from indexer.ledger.sites.credentials import Credentials
 
 REFUSED_SECONDS = 3600
 """A refused password is not tried again for this long, lest the account be locked."""

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
-from indexer.admin.page_files.jsonl import page_of_record
 from indexer.admin.page_files.rows import Page
 from indexer.base.reasons import Reason, State
 from indexer.indexing.batch.backlog import BATCH_BYTES, BATCH_PAGES
@@ -134,10 +133,6 @@ def import_pages(
     index_batches(database, stored(), progress)
     catch_up(database)
     return tally
-
-
-def import_records(database: Database, records: Iterable[object]) -> Tally:
-    return import_pages(database, map(page_of_record, records))
 
 
 def stored_pages(database: Database) -> Iterator[Page]:

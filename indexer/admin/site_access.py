@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import origin_of, parse_address, parse_proxy
-from indexer.ledger.credentials import Credentials, load_credentials, save_credentials
 from indexer.ledger.scope import Site
-from indexer.ledger.site_rules import ACCESS_RULES
+from indexer.ledger.sites.credentials import Credentials, load_credentials, save_credentials
+from indexer.ledger.sites.rules import ACCESS_RULES
 
 MAX_HEADERS = 20
 MAX_HEADER_CHARS = 8000

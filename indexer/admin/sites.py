@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.admin.advice import site_notices
+from indexer.admin.reports.advice import site_notices
 from indexer.admin.rescope import apply_rules, clear_site
 from indexer.admin.site_access import change_access
 from indexer.base.errors import ZhusouError
@@ -17,10 +17,10 @@ from indexer.base.urls import host_of, readable
 from indexer.ledger.control import end_rests, note_site_change
 from indexer.ledger.frontier import queue_first, shorten_waits
 from indexer.ledger.policy import Policy
-from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.scope import SITE_COLUMNS, Scope, Site, default_scope, start_scope
-from indexer.ledger.site_lists import TypedSite, parse_site
-from indexer.ledger.site_rules import PATTERN_RULES, Rules, checked_rules
+from indexer.ledger.sites.lists import TypedSite, parse_site
+from indexer.ledger.sites.rendering import NO_RENDER_EXTRA, can_render
+from indexer.ledger.sites.rules import PATTERN_RULES, Rules, checked_rules
 from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog

@@ -15,7 +15,7 @@ from indexer.ledger.control import end_rests
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Site
-from indexer.ledger.site_lists import TypedSite, parse_site, parse_url
+from indexer.ledger.sites.lists import TypedSite, parse_site, parse_url
 from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 

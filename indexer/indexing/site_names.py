@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from indexer.extract.metadata.site_name import site_name
 from indexer.extract.model.text import one_line
 from indexer.indexing.batch.pending import PendingPage
-from indexer.ledger.site_rules import MAX_SITE_NAME
+from indexer.ledger.sites.rules import MAX_SITE_NAME
 from indexer.store.copy import run, scalar
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from indexer.admin.sites import add_site, edit_site
 from indexer.base.errors import ZhusouError
-from indexer.ledger.credentials import Credentials, load_credentials
+from indexer.ledger.sites.credentials import Credentials, load_credentials
 
 URL = "http://127.0.0.1/"
 LOGIN = {"login": f"{URL}login", "user": "wang", "password": "sesame"}

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import psutil
 
-from indexer.admin.importing import import_records
 from indexer.extract.model.document import RawPage
 from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker, lock_writers
 from indexer.store.raw_pages import Fetched, store_pages
+from tests.corpus import import_records
 from tests.webapp.support import wait_for
 
 URLS = ["https://example.org/asked", "https://example.org/other"]

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.admin.broken_links import broken_links
+from indexer.admin.reports.broken_links import broken_links
 from indexer.base.reasons import Reason
 from tests.crawler.sites import Answer, page, redirect
 

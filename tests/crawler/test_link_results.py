@@ -7,7 +7,7 @@ import pytest
 from indexer.admin.check import check_index
 from indexer.admin.erasing import erasing_at_most
 from indexer.admin.importing import stored_pages
-from indexer.admin.inspection import inspect_url
+from indexer.admin.reports.inspection import inspect_url
 from indexer.admin.takedown import parse_target, take_down
 from indexer.base.reasons import Reason
 from indexer.indexing.run import catch_up

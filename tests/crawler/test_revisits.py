@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer.admin.importing import import_records
 from indexer.admin.submissions import submit
 from indexer.base.reasons import Reason
+from tests.corpus import import_records
 from tests.crawler.sites import Answer, page, redirect
 
 BEHIND = {

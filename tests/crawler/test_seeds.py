@@ -1,9 +1,9 @@
 """What a URL given to a crawl does to the sites, and what a lifted rule brings back."""
 
-from indexer.admin.broken_links import broken_links
-from indexer.admin.inspection import inspect_url
+from indexer.admin.reports.broken_links import broken_links
+from indexer.admin.reports.inspection import inspect_url
+from indexer.admin.reports.status import load_status
 from indexer.admin.sites import edit_site
-from indexer.admin.status import load_status
 from indexer.base.reasons import Reason, State
 from tests.crawler.sites import Answer, page, redirect
 

@@ -4,7 +4,7 @@ import pytest
 
 from indexer.base.errors import ZhusouError
 from indexer.extract.metadata.site_name import site_name
-from indexer.ledger.site_lists import parse_site_list
+from indexer.ledger.sites.lists import parse_site_list
 from zhusou.text_files import read_text
 
 NAMED = [("http://a.test/", "教务处"), ("https://b.test/lib/", "Main Library")]

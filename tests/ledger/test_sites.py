@@ -6,17 +6,16 @@ import pytest
 from sqlalchemy import text
 
 from indexer.admin.erasing import WouldErase, erasing_at_most
-from indexer.admin.importing import import_records
-from indexer.admin.inspection import inspect_url
+from indexer.admin.reports.inspection import inspect_url
+from indexer.admin.reports.status import load_status
 from indexer.admin.sites import add_site, add_sites, edit_site, list_sites, remove_site
-from indexer.admin.status import load_status
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
 from indexer.indexing.run import catch_up
 from indexer.ledger.scope import Scope
-from indexer.ledger.site_lists import parse_site
-from indexer.ledger.site_weights import weigh_sites
-from tests.corpus import SITE, Corpus, html
+from indexer.ledger.sites.lists import parse_site
+from indexer.ledger.sites.weights import weigh_sites
+from tests.corpus import SITE, Corpus, html, import_records
 
 QUEUED = "SELECT url FROM urls JOIN frontier ON url_id = id"
 PAGES = "SELECT url FROM pages"
@@ -258,7 +257,8 @@ def test_a_second_start_in_the_same_folder_joins_its_site(do):
 def test_adding_a_site_and_reading_the_status_load_no_index_code(database):
     code = """
 import sys
-from indexer.admin import sites, status
+from indexer.admin import sites
+from indexer.admin.reports import status
 from indexer.store.database import open_database
 with open_database() as database, database.engine.begin() as conn:
     sites.add_site(conn, "127.0.0.1", exclude=["/a"])

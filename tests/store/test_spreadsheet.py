@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from indexer.admin.csv_export import csv_lines
+from indexer.admin.reports.csv_export import csv_lines
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+A1", "-1+A1", "@SUM(A1)", " =A1", "\t=A1", "＝A1"])

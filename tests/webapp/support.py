@@ -14,8 +14,8 @@ import psutil
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import text
 
-from indexer.admin.importing import import_records
 from indexer.store.settings import save_setting
+from tests.corpus import import_records
 from webapp.app import create_app
 
 PASSWORD = "correct horse 电池"

@@ -1,6 +1,6 @@
 """Personal numbers and publishers' rules, from the stored page to all that a visitor is shown."""
 
-from indexer.admin.importing import import_records
+from tests.corpus import import_records
 from tests.webapp.support import ID_NUMBER, texts, wait_for
 
 SITE = "https://www.example.org"

@@ -2,8 +2,8 @@ from ipaddress import IPv4Network
 
 import pytest
 
-from indexer.admin.importing import import_records
 from indexer.store.settings import SETTINGS, save_setting
+from tests.corpus import import_records
 from tests.webapp.support import ID_NUMBER, OUTSIDE, select, texts, wait_for
 from webapp.core.query_log import expire
 from webapp.core.visitors import VISITOR_BITS, Visitors

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from indexer.admin.sites import find_site
 from indexer.admin.submissions import fetch_now
 from indexer.ledger.control import is_crawling_stopped, resume_crawls, revisit_now, stop_crawls
-from indexer.ledger.site_lists import parse_url
+from indexer.ledger.sites.lists import parse_url
 from indexer.store.jobs import Job, request_job
 from webapp.console.forms import warn
 from webapp.console.staff.roles import require_own_url

@@ -6,7 +6,7 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from indexer.admin.inspection import inspect_url
+from indexer.admin.reports.inspection import inspect_url
 from indexer.base.errors import ZhusouError
 from indexer.indexing.boilerplate.labelling import labelled_blocks
 from indexer.store.copy import run

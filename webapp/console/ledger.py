@@ -7,7 +7,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from indexer.admin.broken_links import broken_links
+from indexer.admin.reports.broken_links import broken_links
 from indexer.admin.sites import list_sites
 from indexer.base.reasons import State
 from indexer.ledger.scope import Site

@@ -5,7 +5,7 @@ from datetime import timedelta
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from indexer.admin.status import load_status
+from indexer.admin.reports.status import load_status
 from indexer.ledger.control import crawl_state
 from webapp.auth.accounts import Role
 from webapp.console import crawls

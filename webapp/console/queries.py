@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from indexer.admin.csv_export import csv_lines
+from indexer.admin.reports.csv_export import csv_lines
 from indexer.ledger.scope import Scope
 from indexer.search.types import BadQuery
 from indexer.store.copy import run

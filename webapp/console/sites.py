@@ -9,14 +9,14 @@ from flask_babel import gettext
 from sqlalchemy import Connection
 
 from indexer.admin import sites, submissions
-from indexer.admin.advice import site_notices
-from indexer.admin.status import load_status
+from indexer.admin.reports.advice import site_notices
+from indexer.admin.reports.status import load_status
 from indexer.admin.suspects import confirm_losses
 from indexer.base.audit import is_secret
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import readable
 from indexer.ledger.policy import Policy
-from indexer.ledger.site_lists import parse_site
+from indexer.ledger.sites.lists import parse_site
 from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
 from webapp.auth.accounts import Role

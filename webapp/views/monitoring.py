@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from indexer.admin.status import load_status
+from indexer.admin.reports.status import load_status
 from indexer.base.messages import Message
 from indexer.store.copy import run
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE

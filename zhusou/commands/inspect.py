@@ -10,7 +10,7 @@ from zhusou.reports import as_json, local_time
 from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
-    from indexer.admin.inspection import Inspection
+    from indexer.admin.reports.inspection import Inspection
 
 _SHOWN_LINKS = 20
 
@@ -21,7 +21,7 @@ _SHOWN_LINKS = 20
 @click.option("--raw", is_flag=True, help="Write the bytes as they were fetched.")
 def command(url: str, wants_json: bool, raw: bool) -> None:
     """Tell whether a URL is indexed, and why."""
-    from indexer.admin.inspection import inspect_url
+    from indexer.admin.reports.inspection import inspect_url
     from indexer.store.database import open_database
     from indexer.store.raw_pages import load_page
 

@@ -14,7 +14,7 @@ from zhusou.terminal import one_line
 
 if TYPE_CHECKING:
     from indexer.ledger.scope import Site
-    from indexer.ledger.site_lists import TypedSite
+    from indexer.ledger.sites.lists import TypedSite
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _PASSWORD = "ZHUSOU_LOGIN_PASSWORD"
@@ -121,7 +121,7 @@ def add(sites: tuple[str, ...], reset: tuple[str, ...], yes: bool, **options: An
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 def list_(wants_json: bool) -> None:
     """List the sites and their rules."""
-    from indexer.admin.advice import site_notices
+    from indexer.admin.reports.advice import site_notices
     from indexer.ledger.policy import Policy
     from indexer.store.database import open_database
 
@@ -208,7 +208,7 @@ def _password() -> str:
 
 def _typed_sites(site: str) -> list["TypedSite"]:
     """Return a site, or those in the file that it names."""
-    from indexer.ledger.site_lists import parse_site, parse_site_list
+    from indexer.ledger.sites.lists import parse_site, parse_site_list
 
     path = Path(site)
     is_named_as_file = path.suffix in (".txt", ".csv") and (

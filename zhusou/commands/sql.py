@@ -18,7 +18,7 @@ _MAX_PADDED_WIDTH = 80  # a longer cell is shown whole, and pushes its row out
 @click.option("--write", is_flag=True, help="Allow changes.")
 def command(statement: str | None, as_csv: bool, write: bool) -> None:
     """Run one SQL statement, or open psql. Read-only by default."""
-    from indexer.admin.csv_export import csv_lines
+    from indexer.admin.reports.csv_export import csv_lines
     from indexer.store.database import open_database
     from indexer.store.sql_shell import run_statement
     from zhusou.psql import run_psql

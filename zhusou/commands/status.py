@@ -9,14 +9,14 @@ from zhusou.reports import as_json, local_time
 from zhusou.terminal import printable
 
 if TYPE_CHECKING:
-    from indexer.admin.status import Counts, Status
+    from indexer.admin.reports.status import Counts, Status
 
 
 @click.command()
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 def command(wants_json: bool) -> None:
     """Show counts by state, each site's inclusion rate, the queue and sizes."""
-    from indexer.admin.status import load_status
+    from indexer.admin.reports.status import load_status
     from indexer.store.database import open_database
 
     with open_database() as database, database.engine.begin() as conn:

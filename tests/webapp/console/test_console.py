@@ -1,8 +1,8 @@
 import csv
 import threading
 
-from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
+from tests.corpus import import_records
 from tests.webapp.support import ID_NUMBER, OUTSIDE, select, serving_site, texts, wait_for
 
 LECTURE = "https://news.example.org/1.html"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
 from indexer.ledger.control import FOREVER_LOCK, WORKER_LOCK
+from tests.corpus import import_records
 from tests.webapp.support import texts
 
 SITE = "http://127.0.0.1:8101/"

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
+from tests.corpus import import_records
 from tests.webapp.support import OUTSIDE, PASSWORD, Web, select, texts
 from webapp.auth.accounts import Role, save_account, set_password
 from webapp.auth.keys import add_key

@@ -2,7 +2,7 @@
 
 from indexer.admin.importing import import_pages
 from indexer.admin.page_files.jsonl import page_of_record
-from indexer.ledger.credentials import Credentials, load_credentials
+from indexer.ledger.sites.credentials import Credentials, load_credentials
 from tests.webapp.support import texts
 
 URL = "http://127.0.0.1/"

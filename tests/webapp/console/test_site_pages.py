@@ -1,7 +1,7 @@
 """The console says what became of a site, a submission or an inspected URL."""
 
-from indexer.admin.importing import import_records
 from indexer.admin.submissions import submit
+from tests.corpus import import_records
 from tests.webapp.support import texts
 
 SITE = "http://localhost:9/"  # nothing is fetched, as no worker runs

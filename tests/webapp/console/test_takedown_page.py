@@ -1,4 +1,4 @@
-from indexer.admin.importing import import_records
+from tests.corpus import import_records
 from tests.webapp.support import texts
 
 NEWS = "https://www.example.org/column/"

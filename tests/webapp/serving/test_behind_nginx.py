@@ -16,9 +16,9 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from indexer.admin.importing import import_records
 from indexer.store.copy import run
 from indexer.store.settings import load_settings, save_setting
+from tests.corpus import import_records
 from tests.webapp.support import PASSWORD, serving, serving_site, wait_for
 
 MANUAL = Path(__file__).parents[3] / "docs" / "deployment.md"

@@ -5,8 +5,8 @@ from http.client import HTTPConnection
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from indexer.admin.importing import import_records
 from indexer.store.settings import save_setting
+from tests.corpus import import_records
 from tests.webapp.support import serving, wait_for
 
 RECORD = {"url": "https://example.org/", "title": "Library", "text": "Opening hours"}

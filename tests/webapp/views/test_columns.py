@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer.admin.importing import import_records
 from indexer.admin.sites import add_site
 from indexer.store.settings import save_setting
+from tests.corpus import import_records
 from tests.webapp.support import OUTSIDE, PASSWORD, Web, select, texts
 
 WWW, JWC = "http://www.school.example", "http://jwc.school.example"

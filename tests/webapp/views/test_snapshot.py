@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.admin.importing import import_records
+from tests.corpus import import_records
 from tests.webapp.support import ID_NUMBER, MARKUP, select, texts, wait_for
 from webapp.views.sanitise import sanitise
 

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
-from indexer.admin.retyped_queries import propose_synonyms
+from indexer.admin.reports.retyped_queries import propose_synonyms
 from indexer.base.errors import ZhusouError
 from indexer.search.query.synonyms import shipped_entries
 from indexer.store.locks import lock_settings

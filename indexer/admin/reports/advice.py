@@ -6,8 +6,8 @@ from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import readable
 from indexer.ledger.policy import Policy
-from indexer.ledger.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.scope import Site
+from indexer.ledger.sites.rendering import NO_RENDER_EXTRA, can_render
 
 GIVE_A_PAGE = "if the folder has no index page, give the address of a page in it"
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from indexer.admin.inspection import IncomingLink
+from indexer.admin.reports.inspection import IncomingLink
 from indexer.ledger.links import links_to
 from indexer.store.copy import run
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from indexer.admin.advice import advise, may_lack_index
+from indexer.admin.reports.advice import advise, may_lack_index
 from indexer.admin.suspects import list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of

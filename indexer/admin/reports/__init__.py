@@ -1,0 +1,1 @@
+"""What an operator is told: the status, broken links, one URL, and advice."""

@@ -1,0 +1,1 @@
+"""What is set or worked out for each site, and sites as people type them."""
