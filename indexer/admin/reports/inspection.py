@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from indexer.analysis.masking import mask
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import parse_address
@@ -87,6 +88,7 @@ def inspect_url(conn: Connection, typed: str) -> Inspection:
     )
     policy = Policy.load(conn)
     report = _known(policy, **rows[0]._asdict()) if rows else _unknown(conn, policy, url)
+    report.title = report.title and mask(report.title)
     if report.size is None and not report.redirect_to:
         report.indexed_as = _indexed_spelling(conn, url)
     query = "SELECT url FROM link_results JOIN urls ON id = carrier_id WHERE target = %(url)s"
