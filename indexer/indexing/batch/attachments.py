@@ -32,7 +32,10 @@ def inherit_from_notices(conn: Connection, pages: Sequence[PendingPage], policy:
     for url_id, notice in _notices(conn, files, policy).items():
         file, own = files[url_id], files[url_id].parsed
         file.notice = notice.url_id, int(notice.bond), notice.digest
-        title = notice.title if own.is_untitled and notice.title else own.title
+        # To a reader of Chinese, a name such as tzgg-final.pdf says nothing either.
+        is_mere_name = own.title.isascii() and own.title.endswith(f".{own.file_type}")
+        is_untitled = own.is_untitled or (is_mere_name and not notice.title.isascii())
+        title = notice.title if is_untitled and notice.title else own.title
         file.parsed = own._replace(title=title, published=notice.published or own.published)
         file.has_notices_title = title.removesuffix(f".{own.file_type}") in notice.title
 
@@ -78,11 +81,12 @@ def record_attachments(
         """WITH linked AS (SELECT id, redirect_to FROM urls WHERE url = ANY(%(urls)s::text[]))
            SELECT url_id, coalesce(a.digest, 0) AS digest
            FROM page_entries p LEFT JOIN attachments a USING (url_id)
-           WHERE p.file_type <> 'html' AND url_id = ANY(ARRAY(
+           WHERE p.file_type NOT IN ('html', %(link)s) AND url_id = ANY(ARRAY(
                SELECT unnest(%(files)s::int[])
                UNION SELECT url_id FROM attachments WHERE notice_id = ANY(%(ids)s)
                UNION SELECT id FROM linked
                UNION SELECT u.id FROM linked JOIN urls u ON u.url = linked.redirect_to))""",
+        link=LINK_TYPE,
         urls=[url for _, url, _ in links],
         files=numbers(page.url_id for page in pages if _is_file(page)),
         ids=ids,
