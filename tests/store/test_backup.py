@@ -31,7 +31,7 @@ def contents(url):
     with Database(url) as database, database.engine.connect() as connection:
         return {
             name: sorted(connection.scalars(text(f"SELECT t::text FROM {name} t")))
-            for name in metadata.tables
+            for name in metadata.tables.keys() - {"audit_log"}  # which tells of the restore too
         }
 
 

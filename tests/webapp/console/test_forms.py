@@ -6,6 +6,7 @@ import pytest
 
 from indexer.admin.sites import add_site
 from indexer.store.settings import load_settings
+from tests.corpus import import_records
 from tests.webapp.support import fields_of, select, texts
 
 SAVE = {"action": "save"}
@@ -93,3 +94,33 @@ def test_erasing_the_logs_asks_first(web):
     }
     web.post_form("/admin/settings", form)
     assert stored(web, "privacy.log_days", "web.name") == [0, "校内"]
+
+
+def test_an_older_tab_saves_only_its_own_edits_of_a_card(web):
+    card = {"title": "选课", "url": "https://a.example/", "triggers": "选课"}
+    web.post_form("/admin/cards", web.open_form("/admin/cards", "triggers") | card | SAVE)
+    older = web.open_form("/admin/cards?edit=1", "triggers") | SAVE
+    web.post_form("/admin/cards?edit=1", older | {"last_day": "2030-01-31"})
+    web.post_form("/admin/cards?edit=1", older | {"title": "选课系统"})
+    assert web.sql("SELECT title, CAST(last_day AS text) FROM cards") == [
+        ("选课系统", "2030-01-31")
+    ]
+
+
+def test_a_pin_says_what_really_happened(web):
+    import_records(web.database, [{"url": "https://a.example/new", "text": "选课安排"}])
+    web.sql(
+        """INSERT INTO urls (url, state, reason, redirect_to, depth, found_by) VALUES
+           ('https://a.example/old', 'redirected', 'redirects', 'https://a.example/new', 1, 'link'),
+           ('https://a.example/lost', 'gone', 'not found', NULL, 1, 'link')"""
+    )
+
+    def notice(action, path):
+        form = {"action": action, "query": "选课", "url": f"https://a.example/{path}"}
+        return texts(web.post_form("/admin/ranking", form, follow_redirects=True), ".notice")[0]
+
+    assert notice("pin", "lost").endswith("this is none: not found.")
+    assert notice("pin", "old") == "That address leads to https://a.example/new, which is pinned."
+    assert "already" in notice("pin", "new")
+    assert "already" in notice("unpin", "old")
+    assert web.sql("SELECT url FROM pins") == [("https://a.example/new",)]

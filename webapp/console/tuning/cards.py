@@ -6,11 +6,13 @@ from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from sqlalchemy import Connection
+from werkzeug.datastructures import MultiDict
 
 from indexer.base.errors import ZhusouError
 from indexer.ledger.cards import Card, load_cards, remove_card, save_card
 from indexer.ledger.policy import Policy
 from webapp.auth.accounts import Role
+from webapp.console.edits import edits_to
 from webapp.console.forms import METHODS, act, done, page
 from webapp.console.staff.roles import current_account, open_to, require_site
 from webapp.core.services import transaction
@@ -26,21 +28,30 @@ def show() -> ResponseReturnValue:
     with transaction() as conn:
         policy = Policy.load(conn)
         cards = [card for card in load_cards(conn) if account.has_site(card.site_id)]
-    edited = request.args.get("edit", type=int)
+    edited = next((card for card in cards if card.id == request.args.get("edit", type=int)), None)
     return page(
         "cards",
         cards=cards,
-        edited=next((card for card in cards if card.id == edited), None),
+        edited=edited,
+        stored=_spelt(edited) if edited else {},
         policy=policy,
         sites=[site for site in policy.scope.sites.values() if account.has_site(site.id)],
         today=datetime.now(UTC).astimezone().date(),
     )
 
 
+def _spelt(card: Card) -> dict[str, str]:
+    fields = card._asdict() | {"triggers": ", ".join(card.triggers)}
+    return {name: str(value or "") for name, value in fields.items() if name != "id"}
+
+
 def _save() -> None:
-    site_id = request.form.get("site_id", type=int)
     with transaction() as conn:
-        card = Card.parse(request.form, _own_card_id(conn), site_id)
+        card_id, typed = _own_card_id(conn), request.form.to_dict()
+        for stored in (_spelt(card) for card in load_cards(conn) if card.id == card_id):
+            typed = stored | edits_to(stored)
+        site_id = MultiDict(typed).get("site_id", type=int)
+        card = Card.parse(typed, card_id, site_id)
         require_site(site_id)
         if site_id is not None and site_id not in Policy.load(conn).scope.sites:
             raise ZhusouError("This site has been removed.")

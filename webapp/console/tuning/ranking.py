@@ -8,6 +8,7 @@ from flask_babel import gettext
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
+from indexer.base.messages import Message
 from indexer.base.urls import parse_address
 from indexer.search.query.ast import query_key
 from indexer.search.types import BadQuery, SearchRequest, Weights
@@ -20,8 +21,10 @@ from webapp.console.forms import METHODS, act, page
 from webapp.console.settings import saved_notice
 from webapp.console.staff.roles import current_account, open_to, require_own_url, visibility_test
 from webapp.core.services import services, transaction
+from webapp.ui.templating import address
 
 MAX_PINNED_QUERY_LENGTH = 100
+_MAX_REDIRECTS = 10
 
 pages = Blueprint("ranking", __name__)
 
@@ -78,24 +81,53 @@ def _pin() -> str:
         )
     with transaction() as conn:
         require_own_url(conn, url)
-        if not run(conn, "SELECT FROM urls WHERE url = %(url)s", url=url):
-            raise ZhusouError(gettext("This address is not known. Crawl it first."))
-        run(
+        if (shown := _searchable_url(conn, url)) != url:
+            require_own_url(conn, shown)
+        if not run(
             conn,
-            "INSERT INTO pins (query, url) VALUES (%(query)s, %(url)s) ON CONFLICT DO NOTHING",
+            """INSERT INTO pins (query, url) VALUES (%(query)s, %(url)s)
+               ON CONFLICT DO NOTHING RETURNING url""",
             query=query,
+            url=shown,
+        ):
+            raise ZhusouError("That page is pinned for this query already.")
+    if shown == url:
+        return str(gettext("The page is pinned."))
+    return str(gettext("That address leads to %(url)s, which is pinned.", url=address(shown)))
+
+
+def _searchable_url(conn: Connection, url: str) -> str:
+    """Follow redirects and equal copies to the page that results show."""
+    for _ in range(_MAX_REDIRECTS):
+        rows = run(
+            conn,
+            """SELECT u.reason, u.redirect_to, coalesce(own.url, kept.url) AS shown
+               FROM urls u LEFT JOIN page_entries own ON own.url_id = u.id
+               LEFT JOIN copies c ON c.url_id = u.id
+               LEFT JOIN page_entries kept ON kept.digest = c.digest WHERE u.url = %(url)s""",
             url=url,
         )
-    return str(gettext("The page is pinned."))
+        if not rows:
+            raise ZhusouError("This address is not known. Crawl it first.")
+        if rows[0].shown:
+            return str(rows[0].shown)
+        if not rows[0].redirect_to:
+            break
+        url = rows[0].redirect_to
+    raise ZhusouError(
+        "Only a searchable page can be pinned, and this is none: %(reason)s.",
+        reason=Message(rows[0].reason),
+    )
 
 
 def _unpin() -> str:
     with transaction() as conn:
         require_own_url(conn, request.form["url"])
-        run(
+        if not run(
             conn,
-            "DELETE FROM pins WHERE query = %(query)s AND url = %(url)s",
+            "DELETE FROM pins WHERE query = %(query)s AND url = %(url)s RETURNING url",
             query=request.form["query"],
             url=request.form["url"],
-        )
+        ):
+            raise ZhusouError("That pin has been removed already.")
     return str(gettext("The pin is removed."))
