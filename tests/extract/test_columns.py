@@ -30,8 +30,9 @@ def test_a_page_names_its_column(markup, column):
     [
         ("教务处-通知公告（第2页）", "", "通知公告"),
         ("学术交流 | 青梧学院", "", "学术交流"),
+        ("硕士研究生招生调剂公告", "", ""),
         ("网站地图", "", ""),
-        ("学校概况", "正文" * 50, ""),
+        ("学校概况", "正文" * 60, ""),
     ],
 )
 def test_a_list_names_the_column_of_what_it_links_to(title, text, column):
@@ -50,10 +51,10 @@ def test_a_list_names_the_column_of_what_it_links_to(title, text, column):
         ("service", "办事指南 下载中心 常见问题 Services", "校园卡补办流程 图书馆开放时间"),
         ("policy", "规章制度 政策法规 Policies", "学籍管理办法（试行） 关于印发《章程》的通知"),
         ("person", "师资队伍 导师介绍 现任领导 People", "沈望舒教授"),
-        ("other", "学校概况 党建 Research", "校训"),
+        ("other", "学校概况 About", "学院简介"),
     ],
 )
 def test_kinds(kind, columns, titles):
     assert {KIND_NAMES[column_kind(name)] for name in columns.split()} == {kind}
-    guesses = (page_kind(title, "", "html", is_dated=kind == "news") for title in titles.split())
+    guesses = (page_kind(title, "", "html", is_dated=True) for title in titles.split())
     assert {KIND_NAMES[guess] for guess in guesses} == {kind}

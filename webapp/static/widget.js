@@ -60,9 +60,12 @@ function showResults(script, form, scope, texts) {
     pending?.abort();
     pending = new AbortController();
     found.setAttribute("aria-busy", true);
+    const typed = form.elements.q.value;
     try {
       const reply = await fetch(new URL(`widget/results?${query}&lang=${texts.code}`, script.src), { signal: pending.signal });
-      show(await reply.json());
+      const answer = await reply.json();
+      if (!answer.error && form.elements.q.value === typed) form.elements.q.value = answer.words;
+      show(answer);
     } catch (error) {
       if (error.name === "AbortError") return;
       shown = undefined;
@@ -75,7 +78,6 @@ function showResults(script, form, scope, texts) {
 
   function show(answer) {
     if (answer.error) return found.replaceChildren(element("p", { class: "notice bad", role: "alert" }, answer.error));
-    form.elements.q.value = answer.words;
     choices = answer.choices;
     found.innerHTML = answer.html;
     for (const link of found.querySelectorAll("a")) {

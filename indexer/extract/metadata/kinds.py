@@ -22,6 +22,7 @@ class PageKind(IntEnum):
     FILE = 6
 
 
+NO_KIND = -1
 KIND_NAMES = [kind.name.lower() for kind in PageKind]
 KINDS_BY_NAME = dict(zip(KIND_NAMES, PageKind, strict=True))
 
@@ -34,6 +35,7 @@ def _signs(*signs: tuple[PageKind, str]) -> Signs:
 
 
 _BRACKETS = r"(?:[（(【\[][^（(【\[]*[）)】\]]|》|\s)*$"
+_ABOUT = r"简介|概况|概览|沿革|^about\b"  # not news, though it bears a date
 _BY_TITLE = _signs(
     (
         PageKind.POLICY,
@@ -43,10 +45,11 @@ _BY_TITLE = _signs(
     (PageKind.NOTICE, r"通知|公告|公示|通告|启事|\b(?:notice|announcement)\b"),
     (PageKind.NEWS, r"召开|举行|举办|荣获|来访|调研|出席|闭幕|开幕|签约|揭牌"),
     (PageKind.NOTICE, r"简章|安排|名单"),
+    (PageKind.OTHER, _ABOUT),
     (
         PageKind.SERVICE,
-        r"指南|流程|须知|手册|说明|常见问题|问答|教程|如何|怎[么样]|简介|概况|联系|服务|办理|时间"
-        r"|\b(?:guide|how to|faq|tutorial|manual|reference|about|contact)\b",
+        r"指南|流程|须知|手册|说明|常见问题|问答|教程|如何|怎[么样]|联系|服务|办理|时间"
+        r"|\b(?:guide|how to|faq|tutorial|manual|reference|contact)\b",
     ),
     (
         PageKind.PERSON,
@@ -69,6 +72,7 @@ _BY_COLUMN = _signs(
         r"师资|导师|名录|名师|专任教师|教师(?:队伍|简介|主页)|[现历]任领导|^(?:教师|副?教授|讲师)$"
         r"|\b(?:people|faculty|staff)$",
     ),
+    (PageKind.OTHER, _ABOUT),
 )
 _PERSON = re.compile(
     r"研究方向|个人简介|个人简历|教育背景|教育经历|research interests", re.IGNORECASE
@@ -83,21 +87,25 @@ def page_kind(title: str, text: str, file_type: str, *, is_dated: bool) -> PageK
     """Guess from the page alone. `kinds_in_columns` has the last word."""
     if file_type not in ("html", LINK_TYPE):
         return PageKind.FILE
-    if kind := _first_sign(_BY_TITLE, title):
-        return kind
-    if len(title) < _OPENING // 40 and _PERSON.search(text, 0, _OPENING):
+    kind = _first_sign(_BY_TITLE, title)
+    if not kind and len(title) < _OPENING // 40 and _PERSON.search(text, 0, _OPENING):
         return PageKind.PERSON
+    if kind is not None:
+        return kind
     return PageKind.NEWS if is_dated else PageKind.OTHER
 
 
 @lru_cache(1 << 16)
-def column_kind(name: str) -> PageKind:
-    return _first_sign(_BY_COLUMN, name)
+def column_kind(name: str) -> int:
+    """Return a `PageKind`, or `NO_KIND` if the name does not tell."""
+    kind = _first_sign(_BY_COLUMN, name)
+    return NO_KIND if kind is None else kind
 
 
 def kinds_in_columns(own: Array, of_column: Array) -> Array:
     """A column knows better than a title, but a file stays one, and so may a rule or a notice."""
-    stays = (of_column == PageKind.OTHER) | (own == PageKind.FILE)
+    stays = (of_column == NO_KIND) | (own == PageKind.FILE)
+    stays |= (of_column == PageKind.OTHER) & (own != PageKind.NEWS)
     stays |= (own == PageKind.POLICY) & (of_column != PageKind.NEWS)
     stays |= (
         (own == PageKind.NOTICE) & (of_column != PageKind.NEWS) & (of_column != PageKind.POLICY)
@@ -114,5 +122,5 @@ def is_host_root(url: str) -> bool:
     return _HOST_ROOT.fullmatch(url) is not None
 
 
-def _first_sign(signs: Signs, text: str) -> PageKind:
-    return next((kind for kind, sign in signs if sign.search(text)), PageKind.OTHER)
+def _first_sign(signs: Signs, text: str) -> PageKind | None:
+    return next((kind for kind, sign in signs if sign.search(text)), None)

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import Array
-from indexer.extract.metadata.kinds import KINDS_BY_NAME, column_kind, kinds_in_columns
+from indexer.extract.metadata.kinds import KINDS_BY_NAME, NO_KIND, column_kind, kinds_in_columns
 from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.ledger.column_rules import ColumnRule
 from indexer.search.reader.url_index import Addresses
@@ -64,7 +64,7 @@ class Columns:
         self.names = list(stored.numbers)
         self.numbers = _numbers(index, stored.rows[index.page_ids], visibility)
         """By slot, the place of the page's column in `names`."""
-        ruled_kinds = np.full(index.size, -1, np.int8)
+        ruled_kinds = np.full(index.size, NO_KIND, np.int8)
         for rule in rules:
             is_under = addresses.starting(rule.prefix)[index.page_rows]
             if rule.name:
@@ -72,9 +72,9 @@ class Columns:
                 self.names.append(rule.name)
             if rule.kind:
                 ruled_kinds[is_under] = KINDS_BY_NAME[rule.kind]
-        by_name = np.fromiter(map(column_kind, self.names), np.uint8, len(self.names))
+        by_name = np.fromiter(map(column_kind, self.names), np.int8, len(self.names))
         guessed = kinds_in_columns(index.by_slot("page_kind"), by_name[self.numbers])
-        self.kinds: Array = np.where(ruled_kinds < 0, guessed, ruled_kinds).astype(np.uint8)
+        self.kinds: Array = np.where(ruled_kinds == NO_KIND, guessed, ruled_kinds).astype(np.uint8)
         """By slot, a `PageKind`."""
 
 

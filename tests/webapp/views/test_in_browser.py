@@ -161,7 +161,7 @@ def test_a_box_and_a_plain_gbk_form_lead_to_the_page_with_results(visit, college
 
 def test_the_preview_follows_the_form_and_saves_nothing(visit, college, monkeypatch):
     monkeypatch.setenv("ZHUSOU_ADMIN_PASSWORD", PASSWORD)
-    page = visit("/admin/look")
+    page = visit("/admin/look", color_scheme="null")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     page.locator("[name='look.colour']").fill("#003366")
@@ -172,5 +172,6 @@ def test_the_preview_follows_the_form_and_saves_nothing(visit, college, monkeypa
     expect(frame.locator(".search-box button")).to_have_css("background-color", "rgb(0, 51, 102)")
     expect(frame.locator("img.logo")).to_have_js_property("complete", True)
     page.get_by_label("In dark mode").check()
+    expect(frame.locator("body")).to_have_css("background-color", "rgb(22, 23, 27)")
     assert "#ffd400" in college.web.get("/look.css").text
     assert college.web.get("/logo").data == LOGO
