@@ -42,7 +42,7 @@ class InternalMarks:
         return host in self._paths
 
     def cover_path(self, url: str) -> bool:
-        rest = url.partition("://")[2]
+        rest = url.partition("://")[2].partition(" ")[0]  # a link result goes by its carrier
         if not (paths := self._paths.get(rest.partition("/")[0])):
             return False
         path, mark, query = _folded(rest).partition("?")

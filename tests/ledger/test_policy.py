@@ -20,6 +20,7 @@ PAGES = {"a": "通知 甲", "staff/b": "通知 乙", "staff/open/c": "通知 丙
         ("http://h/STAFF", True),
         ("http://h/staff?x=1", True),
         ("http://h//staff%2Fa", True),
+        ("http://h/staff http://elsewhere.test/", True),
         ("http://h/staffing", False),
         ("http://h:81/staff/a", False),
         ("http://h/x?u=http://h/staff/", False),
