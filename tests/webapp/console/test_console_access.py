@@ -1,7 +1,12 @@
 import re
 
+from werkzeug.security import generate_password_hash
+
+from indexer.store.copy import run
+from indexer.store.database import Database
+from indexer.store.migrate import upgrade
 from tests.webapp.support import OUTSIDE, PASSWORD, Web, fields_of
-from webapp.auth.accounts import first_password
+from webapp.auth.accounts import check_password, first_password
 from webapp.core.rate_limit import LOGIN
 
 
@@ -92,3 +97,13 @@ def test_another_sites_cookie_in_gbk_breaks_no_page(web):
     for path in ("/", "/admin/login", "/api/search?q=a"):
         environ = {"HTTP_COOKIE": cookies, "REMOTE_ADDR": OUTSIDE}
         assert client.get(path, environ_overrides=environ).status_code == 200
+
+
+def test_the_password_of_the_first_release_becomes_the_first_admins(postgres):
+    with Database(postgres.url(postgres.create())) as database, database.engine.begin() as conn:
+        upgrade(conn, "0001")
+        hashed = generate_password_hash(PASSWORD)
+        run(conn, "INSERT INTO secrets VALUES ('password_hash', %(hashed)s)", hashed=hashed)
+        upgrade(conn)
+        assert check_password(conn, "", PASSWORD) == "admin"
+        assert first_password(conn) is None
