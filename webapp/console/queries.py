@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from indexer.admin.reports.csv_export import csv_lines
+from indexer.ledger.link_results import target_of
 from indexer.ledger.scope import Scope
 from indexer.search.types import BadQuery
 from indexer.store.copy import run
@@ -85,13 +86,14 @@ def export(name: str) -> Response:
         abort(404)
     services().query_log.flush()
     with transaction() as conn:
-        statement = _CLICKS if name == "clicks" else _TALLY + _selection(name)
-        rows = run(conn, _LOG + statement, **_bounds(conn), limit=MAX_EXPORTED_ROWS)
-    if name == "clicks":
-        cells = [(moment(row.at), row.query, row.position, address(row.url)) for row in rows]
-        lines = csv_lines(("at", "query", "position", "url"), cells)
-    else:
-        lines = csv_lines(_QUERY_COLUMNS, map(attrgetter(*_QUERY_COLUMNS), rows))
+        bounds = _bounds(conn) | {"limit": MAX_EXPORTED_ROWS}
+        if name == "clicks":
+            rows = _clicks(conn, bounds)
+            cells = [(moment(row.at), row.query, row.position, address(row.url)) for row in rows]
+            lines = csv_lines(("at", "query", "position", "url"), cells)
+        else:
+            rows = run(conn, _LOG + _TALLY + _selection(name), **bounds)
+            lines = csv_lines(_QUERY_COLUMNS, map(attrgetter(*_QUERY_COLUMNS), rows))
     # Without the byte-order mark, Excel reads the file in the system's legacy encoding.
     body = "".join(lines).encode("utf-8-sig")
     disposition = f'attachment; filename="zhusou-{name}.csv"'
@@ -131,7 +133,11 @@ def _reports(conn: Connection, bounds: dict[str, Any]) -> dict[str, list[Any]]:
     parts = (f"SELECT *, '{name}' AS report FROM ({_selection(name)}) s" for name in _SELECTIONS)
     rows = run(conn, _LOG + _TALLY + " UNION ALL ".join(parts), **bounds)
     reports = {name: [row for row in rows if row.report == name] for name in _SELECTIONS}
-    return reports | {"clicks": run(conn, _LOG + _CLICKS, **bounds)}
+    return reports | {"clicks": _clicks(conn, bounds)}
+
+
+def _clicks(conn: Connection, bounds: dict[str, Any]) -> list[Any]:
+    return [row._replace(url=target_of(row.url)) for row in run(conn, _LOG + _CLICKS, **bounds)]
 
 
 def _selection(name: str) -> str:
