@@ -7,6 +7,7 @@ from flask import Blueprint, abort, render_template, request
 
 from indexer.analysis.masking import mask
 from indexer.ledger.control import crawl_state
+from indexer.ledger.link_results import target_of
 from indexer.search.types import SORTS, SearchRequest
 from indexer.store.copy import run
 from webapp.core.parameters import Parameters
@@ -109,7 +110,7 @@ def related(page_id: int) -> str:
     return render_template(
         "related.html",
         form=current_form(),
-        url=page.url,
+        url=target_of(page.url),
         title=mask(page.title),
         related=searcher.related_pages(page_id, insider),
     )
