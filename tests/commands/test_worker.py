@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import psutil
 
 from indexer.extract.model.document import RawPage
+from indexer.ledger.control import WORKER_LOCK
 from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker, lock_writers
@@ -35,14 +36,16 @@ def test_workers_take_turns_and_lose_no_job(database, resident_worker, wait_unti
         return [row.title for row in ask(run, "SELECT title FROM pages ORDER BY url")]
 
     with resident_worker(database) as first:
-        idle = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query ~ %(q)s"
-        wait_for(lambda: ask(run, idle, q="^SELECT kind"))
-        assert first.children() == []
-        rewrite(URLS[1], "unasked")
-        rewrite(URLS[0], "new", Job.INDEX)
-        wait_for(lambda: titles()[0] == "new")
+        with database.engine.begin() as crawler:  # no maintenance sweeps the backlog during a crawl
+            run(crawler, f"SELECT pg_advisory_xact_lock({WORKER_LOCK}, 1)")
+            ask(request_job, Job.INDEX)
+            wait_for(lambda: Job.INDEX not in ask(waiting_jobs))
+            assert first.children() == []
+            rewrite(URLS[1], "unasked")
+            rewrite(URLS[0], "new", Job.INDEX)
+            wait_for(lambda: titles()[0] == "new")
+            assert titles()[1] == "old"
         with resident_worker(database) as second:
-            wait_for(lambda: ask(run, idle, q="^SELECT pg_try_advisory_lock"))
             family = first.children(recursive=True)
             first.kill()
             wait_until_gone(family)
