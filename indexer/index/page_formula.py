@@ -9,7 +9,7 @@ EARLY_BONUS = 0.3  # added at the very start of a page
 EARLY_UNITS = 50  # over which that halves
 
 # Lengths count by a power, which orders pages alike whatever the mean length of a site's pages.
-LENGTH_POWER = 0.45
+LENGTH_POWER = 0.3
 USUAL_UNITS = 300
 SHORT_UNITS = 10  # added to each page's length
 USUAL_TITLE_UNITS = 12

@@ -35,8 +35,8 @@ class IndexReader:
         # One element for each entry of each segment:
         kinds, url_ids = self.column("kind"), self.column("url_id")
         self.is_live: Array = ~np.isin(self.column("entry"), dead)
-        is_page = self.is_live & (kinds == EntryKind.PAGE)
-        self.page_rows: Array = is_page.nonzero()[0].astype(np.int32)
+        self.is_page: Array = self.is_live & (kinds == EntryKind.PAGE)
+        self.page_rows: Array = self.is_page.nonzero()[0].astype(np.int32)
         self.copy_rows: Array = (self.is_live & (kinds == EntryKind.COPY)).nonzero()[0]
         self.size = len(self.page_rows)
         self.page_ids: Array = url_ids[self.page_rows]

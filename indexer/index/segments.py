@@ -44,15 +44,17 @@ ENTRY = np.dtype(
         ("published", "<i4"),  # the date's ordinal; 0 for none
         ("norm", "<f4"),  # length of its vector of 1 + ln(count) by word
         ("expires", "<u4"),  # seconds since 1970, after which it is not to be shown; 0 for never
-        ("series", "<i8"),  # this and the next three are those of `Edition`
+        ("series", "<i8"),  # this and the next four are those of `Edition`
         ("edition_day", "<i4"),
         ("edition_dates", "<i4"),
         ("edition_year", "<i2"),
+        ("title_year", "<i2"),
         ("file_type", "S4"),
         ("title_length", "<u2"),
         ("kind", "u1"),
         ("page_kind", "u1"),
         ("is_home", "?"),
+        ("is_list", "?"),  # its text is mostly links
     ]
 )
 DIRECTORY = np.dtype([("first_key", "<i8"), ("postings", "<u4")])

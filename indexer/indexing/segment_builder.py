@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.analysis.analyzer import analyse
+from indexer.analysis.fields import ASIDE, SHOWN
 from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array
 from indexer.base.urls import authority_of
@@ -30,13 +31,16 @@ class Build(NamedTuple):
     layouts: list[bytes]
 
 
+_LINK_LINE = SHOWN | ASIDE
 _TRAITS = [
     "page_kind",
     "is_home",
+    "is_list",
     "expires",
     "series",
     "edition_day",
     "edition_year",
+    "title_year",
     "edition_dates",
 ]
 
@@ -46,8 +50,12 @@ def _traits(page: PendingPage) -> tuple[int, ...]:
     kind = page_kind(title, text, parsed.file_type, is_dated=parsed.published is not None)
     expires = min(max(int(parsed.expires.timestamp()), 1), 0xFFFFFFFF) if parsed.expires else 0
     is_rule = kind is PageKind.POLICY
-    edition = edition_of(authority_of(page.url), title, text, parsed.published, is_rule=is_rule)
-    return kind, is_home_page(page.url), expires, *edition
+    # A file that bears its notice's title is no edition of that notice.
+    host = authority_of(page.url) + "/files" * page.has_notices_title
+    edition = edition_of(host, title, text, parsed.published, is_rule=is_rule)
+    blocks = zip(page.labelled.blocks, page.labelled.flags, strict=False)
+    linked = sum([len(block[0]) for block, flags in blocks if flags & _LINK_LINE == _LINK_LINE])
+    return kind, is_home_page(page.url), 2 * linked > len(text), expires, *edition
 
 
 def build(pages: Sequence[PendingPage], entry_ids: Array, vocabulary: TokenTable) -> Build:

@@ -11,16 +11,21 @@ from indexer.search.kernels.records import OPTIONAL
 from indexer.search.match.conjunction import NO_SLOTS, Matches, match, match_query
 from indexer.search.match.facets import facets
 from indexer.search.match.filters import allowed, filter_groups, mask_of
-from indexer.search.match.plan import Clause, Plan, clauses_of, distinct_words
-from indexer.search.query.ast import Term
+from indexer.search.match.plan import Plan, clauses_of, distinct_words
+from indexer.search.match.recut import join_characters, split_compounds
 from indexer.search.rank.partial import rank_partial
-from indexer.search.rank.scorer import Ranking, Scorer
+from indexer.search.rank.scorer import Ranking, Scorer, weights_of_terms
 from indexer.search.reader.view import View
+from indexer.search.results.attachments import (
+    fold_attachments,
+    has_matching_notice,
+    without_repeats,
+)
 from indexer.search.results.collapse import Collapser, Group, as_ranked, count_groups, gather
-from indexer.search.results.hits import make_hits, page_links
-from indexer.search.results.places import move_to_sites, place_hits
+from indexer.search.results.hits import page_links
+from indexer.search.results.presenter import Presenter
 from indexer.search.suggest.evidence import parse_for
-from indexer.search.types import MAX_RANKED, Diagnosis, Hit, SearchRequest, SearchResponse
+from indexer.search.types import MAX_RANKED, Diagnosis, SearchRequest, SearchResponse
 from indexer.store.copy import run
 
 MAX_LEADING = 3
@@ -34,20 +39,30 @@ class Execution:
         self._view, self._request = view, request
         self.query = query = parse_for(view, request.query, request.insider)
         self._weights = request.weights or view.weights
-        self._words = distinct_words(query)
         self._mask = allowed(view, query.filters, request.insider)
-        self._scorer = scorer = self._new_scorer(clicks, with_pieces=len(self._words) > 1)
-        clicked = clicks[0] if clicks else NO_SLOTS
-        found = match_query(view, query, scorer.plan, self._mask, self._weights, clicked)
-        self._matches = scorer.with_clicks(found)
+        join_characters(view, query, request.query, request.insider)
+        self._match(clicks)
+        if not len(self._matches.slots) and split_compounds(view, query, request.insider):
+            self._match(clicks)
         self._is_by_date = request.sort == "date"
         has_pins = key in view.pins and not self._is_by_date
         self._pinned = self._pins(view.pins[key]) if has_pins else []
+        self._hits = Presenter(
+            view, request, query, self._matches.slots, self._mask, self._pinned
+        ).hits
 
-    def _new_scorer(self, clicks: tuple[Array, Array] | None, *, with_pieces: bool) -> Scorer:
-        view, query, words = self._view, self.query, self._words
-        plan = Plan(view, clauses_of(query, words, with_pieces=with_pieces))
-        return Scorer(view, query, words, plan, self._weights, clicks)
+    def _match(self, clicks: tuple[Array, Array] | None) -> None:
+        self._words = distinct_words(self.query)
+        plan = self._plan(with_pieces=len(self._words) > 1)
+        self._scorer = scorer = Scorer(
+            self._view, self.query, self._words, plan, self._weights, clicks
+        )
+        clicked = clicks[0] if clicks else NO_SLOTS
+        found = match_query(self._view, self.query, scorer.plan, self._mask, self._weights, clicked)
+        self._matches = scorer.with_clicks(found)
+
+    def _plan(self, *, with_pieces: bool) -> Plan:
+        return Plan(self._view, clauses_of(self.query, self._words, with_pieces=with_pieces))
 
     def _pins(self, urls: list[str]) -> list[int]:
         """Return the slots of those of these pages that the filters and exclusions leave."""
@@ -77,7 +92,9 @@ class Execution:
         rank = self._scorer.rank_by_date if self._is_by_date else self._scorer.rank
         depth = 2 * count
         while True:
-            clusters = gather(self._view, rank(self._matches, depth), self._pinned)
+            most = depth if self._view.attachments.exist else count
+            clusters = gather(self._view, rank(self._matches, depth), most, self._pinned)
+            clusters = fold_attachments(self._view, clusters, self._matches.slots)
             if len(clusters) >= count or depth >= min(len(self._matches.slots), _DEEPEST):
                 return clusters
             depth *= 5
@@ -104,17 +121,18 @@ class Execution:
         answer = SearchResponse(request.query, words, len(slots), self._hits(groups, self._scorer))
         if request.facets:
             answer.facets = facets(view, slots, request.insider)
-        is_last = len(groups) < request.size
-        if is_last and (groups or not first):
-            answer.listed = first + len(groups)
-        else:
-            unpinned = np.setdiff1d(slots, self._pinned) if self._pinned else slots
-            answer.listed = len(self._pinned) + count_groups(
-                view, unpinned, MAX_RANKED - len(self._pinned)
-            )
+            is_last = len(groups) < request.size and (groups or not first)
+            answer.listed = first + len(groups) if is_last else self._count_results()
         if request.page == 1 and not all(word.binds for word in self._words):
             self._add_partial(answer, groups)
         return answer
+
+    def _count_results(self) -> int:
+        view, slots = self._view, self._matches.slots
+        unpinned = np.setdiff1d(slots, self._pinned) if self._pinned else slots
+        if view.attachments.exist and len(unpinned) < _DEEPEST:
+            unpinned = unpinned[~has_matching_notice(view, unpinned, slots)]
+        return len(self._pinned) + count_groups(view, unpinned, MAX_RANKED - len(self._pinned))
 
     def _add_partial(self, answer: SearchResponse, groups: list[Group]) -> None:
         """Fill a short page with partial matches, and put first any that beats every full one."""
@@ -124,22 +142,25 @@ class Execution:
             may_lead = self._scorer.passages_of([groups[0].slot])["together"][0] < formula.TOGETHER
         if not (room or may_lead):
             return
-        scorer, shown = self._new_scorer(None, with_pieces=True), self._matches.slots
+        has_pieces, shown = len(self._words) > 1, self._matches.slots
+        plan = self._scorer.plan if has_pieces else self._plan(with_pieces=True)
+        scorer = Scorer(view, self.query, self._words, plan, self._weights)
         if self._pinned:
             shown = np.union1d(shown, self._pinned).astype(np.int32)
         ranking = rank_partial(view, scorer, self._mask, self._weights, shown, 2 * room)
         taken = set(view.clusters.numbers.take([group.slot for group in groups]).tolist()) - {0}
         clusters = [
             pages
-            for pages in gather(view, ranking)
+            for pages in gather(view, ranking, MAX_LEADING + 2 * self._request.size)
             if not taken or view.clusters.numbers.item(pages.slots[0]) not in taken
         ]
+        clusters = without_repeats(view, clusters, [group.slot for group in groups])
         bar = formula.LEADING_MARGIN * groups[0].score if may_lead else np.inf
         leading = sum([pages.scores[0] > bar for pages in clusters[:MAX_LEADING]])
         collapser = Collapser(view, scorer, None, self.query.year, ())
         others = list(map(collapser.group, clusters[: leading + room]))
         if hits := self._hits(others, scorer):
-            met = scorer.word_weights([group.slot for group in others])[:, :, 2].tolist()
+            met = weights_of_terms(scorer.plan, [group.slot for group in others])[:, :, 2].tolist()
             for hit, flags in zip(hits, met, strict=True):
                 hit.missing = [
                     w.text for w, is_met in zip(self._words, flags, strict=False) if not is_met
@@ -148,46 +169,9 @@ class Execution:
         answer.leading = [hit for hit in hits[:leading] if hit.missing]
         answer.partial = [hit for hit in hits[leading:] if hit.missing]
 
-    def _hits(self, groups: Sequence[Group], scorer: Scorer) -> list[Hit]:
-        if not groups:
-            return []
-        slots, scores, editions, copies = zip(*groups, strict=True)
-        hits = make_hits(scorer.plan, slots, scores, scorer.passages_of(slots)["best"].copy())
-        place_hits(self._view, hits, slots, self._request.insider)
-        if self.query.filters:
-            move_to_sites(self._view, hits, slots, self.query.filters, self._request.insider)
-        if any(editions) or any(copies):
-            folded = [slot for group in groups for slot in (*group.editions, *group.copies)]
-            links = iter(page_links(self._view, folded))
-            for hit, group in zip(hits, groups, strict=True):
-                hit.similar = [next(links)._replace(is_edition=True) for _ in group.editions]
-                hit.similar += [next(links) for _ in group.copies]
-        if self._pinned or self._request.explain:
-            for hit, slot in zip(hits, slots, strict=True):
-                hit.pinned = slot in self._pinned
-                if self._request.explain:
-                    hit.explain = parts = scorer.explain(slot)
-                    hit.score = parts["term"] + parts["link"] + parts["user"]
-        if any(word.term.synonyms for word in self._words):
-            self._name_synonyms(hits, slots)
-        return hits
-
-    def _name_synonyms(self, hits: Sequence[Hit], slots: Sequence[int]) -> None:
-        """Say, of each word that a page has only by a synonym, which one stood for it."""
-        for word in self._words:
-            term = word.term
-            if not term.synonyms:
-                continue
-            choices = [term._replace(synonyms=()), *(Term((one,)) for one in term.synonyms)]
-            plan = Plan(self._view, list(map(Clause, choices)))
-            scorer = Scorer(self._view, self.query, (), plan, self._weights)
-            for hit, met in zip(hits, scorer.word_weights(slots)[:, :, 2].tolist(), strict=True):
-                if any(met) and not met[0]:
-                    hit.synonyms[term.stands_for] = term.synonym_texts[met.index(1) - 1]
-
     def diagnose(self, slot: int) -> Diagnosis:
         view, query = self._view, self.query
-        met = self._scorer.word_weights([slot])[0, :, 2].tolist()
+        met = weights_of_terms(self._scorer.plan, [slot])[0, :, 2].tolist()
         missing = [word.text for word, is_met in zip(self._words, met, strict=False) if not is_met]
         excluded = zip(reversed(query.excluded), reversed(met), strict=False)
         barred_by = [f"-{one.text}" for one, is_met in excluded if is_met][::-1]

@@ -9,6 +9,7 @@ PASSAGE_SHARE = 0.55
 TITLE_SHARE = 0.12
 HOME_SHARE = 0.08
 
+PASSAGE_RARITY = 0.5  # of a term's rarity, which is counted over passages; the rest, over pages
 PASSAGE_K1 = 1.0
 PASSAGE_B = 0.5
 TITLE_CONTEXT = 0.3  # what an occurrence in the title counts for in each passage, against its own
@@ -22,13 +23,15 @@ VARIANT = 0.9  # another spelling, against the one that was typed
 SYNONYM = 0.7
 THIN_SHARE = 0.25  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
+LIST = 0.5  # what is left of the term weight of a page that is mostly links
+NEWS = 0.85  # the same for a report of an event, which seldom says how things are done
 THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
 # Passages also weigh the pieces of words, each against a word of like rarity.
 CHARACTER = 0.6
 PAIR = 0.3
 LATIN_UNIT = 1.0
-IDIOM = 1.0  # a lone English word with its stop words
+HINT = 0.7  # a word that is not required, or a lone English word with its stop words
 
 LEADING_MARGIN = 1.05  # over the best full match, for a page that lacks a word to stand above it
 TOGETHER = 0.8  # of the words in one passage, from which a full match is sure to be an answer

@@ -87,9 +87,10 @@ def _work_out(view: View, request: SearchRequest, key: str, version: Hashable) -
 
 
 def _prepare(view: View) -> None:
-    """Work out the arrays that the first search on a view would."""
-    Execution(view, SearchRequest("搜索 引擎", facets=True), "", None).answer()
-    _ = view.clusters
+    """Work out the arrays, and load the code, that the first searches on a view would."""
+    host = next(filter(None, view.addresses.hosts[0]), "-")
+    for query in (f"site:{host}", "搜索 引擎 2026"):
+        Execution(view, SearchRequest(query, facets=True), "", None).answer()
 
 
 class Searcher:

@@ -142,7 +142,7 @@ class SearchResponse:
     terms: list[str]
     total: int = 0  # pages that hold every term
     results: list[Hit] = field(default_factory=list)
-    listed: int = 0  # results over all pages, after the cap and folding
+    listed: int = 0  # results over all pages, after the cap and folding; counted with facets
     leading: list[Hit] = field(default_factory=list)  # partial matches that beat every full one
     partial: list[Hit] = field(default_factory=list)
     correction: str | None = None

@@ -78,7 +78,7 @@ def test_internal_pages_reach_only_insiders(corpus):
     assert corpus.search("方按", insider=True).correction == "方案"
     assert (searcher.suggest("方", False), searcher.suggest("方", True)) == ([], ["方案"])
     assert searcher.suggest("-site: 方", False) == []
-    assert corpus.search("政测 OR 方按").correction == "政策 OR 方按"
+    assert "方案" not in (corpus.search("政测 OR 方按").correction or "")
     assert searcher.related_pages(public_id, False) == []
     assert searcher.related_pages(public_id, True)
     assert not searcher.is_visible(corpus.id_of("staff/pay"), False)

@@ -173,7 +173,7 @@ def test_a_word_is_far_above_characters_that_merely_meet(corpus):
 def test_terms_are_words_without_stop_words(corpus):
     assert corpus.search("搜索引擎原理").terms == ["搜索引擎", "原理"]
     assert corpus.search("减肥的方法").terms == ["减肥", "方法"]
-    assert corpus.search("vlookup怎么用").terms == ["vlookup", "用"]
+    assert corpus.search("vlookup怎么用").terms == ["vlookup"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -16,14 +17,16 @@ from indexer.analysis.fields import (
     FieldText,
 )
 from indexer.extract.model.block_writer import linked_chars
-from indexer.extract.model.document import Label, ParsedDocument, Style
+from indexer.extract.model.document import Label, ParsedDocument, Span, Style
 
 _CLAUSE = re.compile(r"第[一二三四五六七八九十百千零〇\d]+条|(?:Article|Section|§) ?\d")
 _NUMBERED = re.compile(
     r"(?:第[一二三四五六七八九十百\d]+[章节编部]|[一二三四五六七八九十]+、)[^。；，;,]{1,30}"
 )
 _LONGEST_HEADING = 40
-_BESIDE_A_LINK = 24  # characters, such as a date or 上一篇, on a line that is only a link
+_LETTER = re.compile(r"[^\W\d年月日]")
+_LABEL_LETTERS = 4  # as in 附件 or 上一篇
+_DATE_CHARACTERS = 10
 _LONGEST_FRAGMENT = 100
 _BODY, _H1, _H2, _H3 = int(Field.BODY), int(Field.H1), int(Field.H2), int(Field.H3)
 
@@ -33,6 +36,16 @@ class IndexedBlocks(NamedTuple):
     flags: bytes  # one for each block
     text: str  # the content that may be shown, a block to a line
     fragments: str  # one for each block with HAS_FRAGMENT, escaped, each followed by a newline
+
+
+def _is_only_links(text: str, anchors: tuple[Span, ...]) -> bool:
+    """Tell whether a line has nothing beside its links but a date or a short label."""
+    unlinked = len(text) - linked_chars(anchors)
+    if not unlinked or unlinked > len(text) // 2 + _DATE_CHARACTERS:
+        return not unlinked
+    edges = [0, *chain.from_iterable(anchors), len(text)]
+    beside = "".join([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
+    return len(_LETTER.findall(beside)) <= min(_LABEL_LETTERS, (len(text) - unlinked) // 2)
 
 
 def indexed_blocks(
@@ -49,13 +62,12 @@ def indexed_blocks(
         text, style, bold, anchors = block
         if label is doubtful:
             others.append((text, int(Field.DOUBTFUL), (), anchors))
-            other_flags.append(ASIDE if anchors else 0)
+            other_flags.append(ASIDE if 3 * linked_chars(anchors) > len(text) else 0)
         if label is not content:
             continue
         field, flag = int(style), 0
-        if anchors and field != _H1:
-            unlinked = len(text) - linked_chars(anchors)
-            flag = ASIDE * (unlinked <= min(len(text) // 2, _BESIDE_A_LINK))
+        if anchors and field != _H1 and _is_only_links(text, anchors):
+            flag = ASIDE
         if style > last_visible or number in unquotable:
             others.append((text, field, bold, anchors))
             other_flags.append(flag)

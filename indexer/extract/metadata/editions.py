@@ -26,7 +26,8 @@ _OPENING, _READ = 300, 3000
 class Edition(NamedTuple):
     series: int = 0  # hash of the host and of the title without what varies; 0 for none
     day: int = 0  # the ordinal of the day from which it holds; 0 if unknown
-    year: int = 0  # the first that its title names, or 0
+    year: int = 0  # the one that it is for
+    title_year: int = 0  # the first that its title names, or 0
     dates: int = 0  # hash of the dates that its text names, which a repost leaves as they are
 
 
@@ -40,9 +41,17 @@ def edition_of(
         return Edition()
     own = published and (str(published.month), str(published.day), "")
     named = {one for one in _DAY.findall(text, 0, _READ) if one != own}
+    # December's notice is often for the next year.
+    is_ahead = published and not is_rule and f"{day.year + 1}年" in text[:_READ]
     stem = _VARYING.sub("", title).lower()
     series = hash_text(f"{host} {stem}") if len(stem) >= _SHORTEST_STEM else 0
-    return Edition(series, day.toordinal(), year, hash_text(repr(sorted(named))) >> 32)
+    return Edition(
+        series,
+        day.toordinal(),
+        year or day.year + bool(is_ahead),
+        year,
+        hash_text(repr(sorted(named))) >> 32,
+    )
 
 
 def _last_date(text: str) -> date | None:

@@ -10,7 +10,7 @@ A doc is an entry's number within its segment. The sections are:
     passages   a PASSAGE for each passage, in order of position
     docs       a DOC for each doc
     lists      each key's docs, ascending, with its weight in each
-    keys       a hash table of KEY, whose size is a power of two
+    keys       a hash table of KEY: for pairs, Latin units, characters and common long words
 
 The file ends with a FOOTER and a checksum of all before it.
 

@@ -76,12 +76,16 @@ def norms_of(entries: Array, weighing: Array) -> Array:
 
 
 @compiled
+def format_weight(unit: int, weighing: Record) -> float:
+    weight: float = weighing.formats[unit & FORMAT_BITS] + 0.0
+    return weight * (weighing.aside if unit & UNIT_ASIDE else 1)
+
+
+@compiled
 def frequency_at(units: Array, start: int, width: int, weighing: Record) -> float:
     """Return what the occurrence on these units counts for, by its format and its fit."""
     first: int = units[start]
-    frequency: float = weighing.formats[first & FORMAT_BITS]
-    if first & UNIT_ASIDE:
-        frequency *= weighing.aside
+    frequency = format_weight(first + 0, weighing)
     if first & EDGE_BEFORE and units[start + width - 1] & EDGE_AFTER:
         return frequency
     edges = 0

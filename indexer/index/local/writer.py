@@ -29,6 +29,7 @@ from indexer.index.local.format import (
     first_slot,
     unit_bits,
 )
+from indexer.index.local.long_words import common_words, occurrences
 from indexer.index.local.passages import LEAST_CHARACTERS, MAX_CHARACTERS, cut_pages
 from indexer.index.local.weights import norms_of, weigh_docs
 from indexer.index.merger import key_ranges
@@ -72,14 +73,20 @@ def _set_aside(passages: Array, units: Array) -> None:
 
 @background_kernel
 def _list_docs(
-    keys: Array, positions: Array, units: Array, doc_at: Array, norms: Array, weighing: Array
+    keys: Array,
+    widths: Array,
+    starts: Array,
+    units: Array,
+    doc_at: Array,
+    norms: Array,
+    weighing: Array,
 ) -> Array:
-    """Return the lists of keys whose positions lie end to end, and count each one's docs."""
-    elements = np.empty(len(positions), np.uint32)
+    """Return the lists of keys whose starts lie end to end, and count each one's docs."""
+    elements = np.empty(len(starts), np.uint32)
     first = count = 0
-    for key in keys:
-        width = 2 if key.key < LATIN_KEYS and 0 < key.key & ANY_CHARACTER < ANY_CHARACTER else 1
-        own, first = positions[first : first + key.positions], first + key.positions
+    for n in range(len(keys)):
+        key, width = keys[n], widths[n] + 0
+        own, first = starts[first : first + key.positions], first + key.positions
         key.docs = weigh_docs(own, width, units, doc_at, norms, weighing[0], elements[count:])
         count += key.docs
     return elements[:count]
@@ -108,6 +115,30 @@ def _character_keys(keys: Array) -> Array:
     characters["key"] |= ANY_CHARACTER
     characters["positions"] = np.add.reduceat(pairs["positions"], firsts)
     return characters
+
+
+def _occurrences(keys: Array, units: Array, positions: Array) -> Iterator[tuple[Array, ...]]:
+    """Yield all that gets a list, a group at a time: keys, their widths, and where they start."""
+    characters = _character_keys(keys)
+    for kind in (keys, characters):
+        for some in (kind[part] for part in _groups(kind["positions"])):
+            first, second = some["first_position"][0], some["key"] & ANY_CHARACTER
+            starts = positions[first : first + some["positions"].sum()]
+            if kind is characters:
+                starts = starts.copy()
+                for one in np.split(starts, some["first_position"][1:] - first):
+                    one.sort()
+            is_pair = (some["key"] < LATIN_KEYS) & (second > 0) & (second < ANY_CHARACTER)
+            yield some, 1 + is_pair.astype(np.int32), starts
+    words, sorted_keys = common_words(units), keys["key"].copy()
+    for some in (words[part] for part in _groups(words["count"])):
+        found = [
+            occurrences(units[start : start + width], sorted_keys, keys, positions, units)
+            for start, width in some[["start", "width"]].tolist()
+        ]
+        records = np.zeros(len(some), KEY)
+        records["key"], records["positions"] = some["key"], list(map(len, found))
+        yield records, some["width"].copy(), np.concatenate(found)
 
 
 class CopyWriter:
@@ -218,21 +249,14 @@ class CopyWriter:
         return np.frombuffer(stored, np.uint8), np.frombuffer(records, BLOCK), counts
 
     def _write_lists(self, keys: Array, units: Array, positions: Array, doc_at: Array) -> None:
-        file, count = self._start("lists"), 0
-        characters = _character_keys(keys)
-        for kind in (keys, characters):
-            for some in (kind[part] for part in _groups(kind["positions"])):
-                first = some["first_position"][0]
-                own = positions[first : first + some["positions"].sum()]
-                if kind is characters:
-                    own = own.copy()
-                    for one in np.split(own, some["first_position"][1:] - first):
-                        one.sort()
-                elements = _list_docs(some, own, units, doc_at, self._norms, self._weighing)
-                some["first_doc"] = count + starts_of(some["docs"])
-                file.write(elements.data)
-                count += len(elements)
-        listed = np.concatenate([keys, characters])
+        file, count, parts = self._start("lists"), 0, [keys[:0]]
+        for some, widths, starts in _occurrences(keys, units, positions):
+            elements = _list_docs(some, widths, starts, units, doc_at, self._norms, self._weighing)
+            some["first_doc"] = count + starts_of(some["docs"])
+            file.write(elements.data)
+            parts.append(some)
+            count += len(elements)
+        listed = np.concatenate(parts)
         table = np.zeros(1 << (len(listed) * 5 // 4).bit_length(), KEY)
         _fill_table(listed, table)
         self._start("keys").write(table.data)

@@ -6,7 +6,7 @@ from indexer.base.arrays import Array
 from indexer.index.local.compiled import Record, array_at, compiled, kernel
 from indexer.index.local.format import F4, I4
 
-_ENTRY = np.dtype([("score", "<f4"), ("page_id", "<i4"), ("at", "<i4")])
+_ENTRY = np.dtype([("score", "<f4"), ("page_id", "<i4"), ("slot", "<i4")])
 
 
 @compiled
@@ -16,7 +16,7 @@ def _is_worse(score: float, page_id: int, other: Record) -> bool:
 
 
 @compiled
-def _replace_worst(heap: Array, size: int, score: float, page_id: int, at: int) -> None:
+def _replace_worst(heap: Array, size: int, score: float, page_id: int, slot: int) -> None:
     parent = 0
     while 2 * parent + 1 < size:
         child = 2 * parent + 1
@@ -25,14 +25,14 @@ def _replace_worst(heap: Array, size: int, score: float, page_id: int, at: int) 
         if _is_worse(score, page_id, heap[child]):
             break
         heap[parent], parent = heap[child], child
-    heap[parent].score, heap[parent].page_id, heap[parent].at = score, page_id, at
+    heap[parent].score, heap[parent].page_id, heap[parent].slot = score, page_id, slot
 
 
 @kernel
 def top_k(
-    indexes: Array, slots: Array, scores: Array, priors: Array, count: int
-) -> tuple[Array, Array, Array]:
-    """Return the best pages, best first: their indexes in `slots`, their slots and their scores.
+    indexes: Array, slots: Array, scores: Array, priors: Array, highest_prior: float, count: int
+) -> tuple[Array, Array]:
+    """Return the slots and the scores of the best pages, best first.
 
     If there are priors, a page's score is that given, times its fullness, plus its prior.
     """
@@ -41,18 +41,16 @@ def top_k(
     heap: Array = np.zeros(count, _ENTRY)
     for entry in heap:
         entry.score = -np.inf
-    floor = np.float32(-np.inf)
+    floor, ceiling = np.float32(-np.inf), np.float32(highest_prior)
     for at in range(len(slots) * (count > 0)):
-        slot = slots[at]
-        prior = priors[slot] if len(priors) else np.float32(0)
-        if scores[at] + prior >= floor:
-            score = scores[at] * fullness[slot] + prior if len(priors) else scores[at]
+        if scores[at] + ceiling >= floor:
+            slot = slots[at]
+            score = scores[at] * fullness[slot] + priors[slot] if len(priors) else scores[at]
             if not _is_worse(score, page_ids[slot], heap[0]):
-                _replace_worst(heap, count, score, page_ids[slot], at)
+                _replace_worst(heap, count, score, page_ids[slot], slot)
                 floor = heap[0].score
-    ats, best = np.empty(count, np.int32), np.empty(count, np.int32)
-    totals = np.empty(count, np.float32)
+    best, totals = np.empty(count, np.int32), np.empty(count, np.float32)
     for size in range(count - 1, -1, -1):
-        ats[size], best[size], totals[size] = heap[0].at, slots[heap[0].at], heap[0].score
-        _replace_worst(heap, size, heap[size].score, heap[size].page_id, heap[size].at + 0)
-    return ats, best, totals
+        best[size], totals[size] = heap[0].slot, heap[0].score
+        _replace_worst(heap, size, heap[size].score, heap[size].page_id, heap[size].slot)
+    return best, totals

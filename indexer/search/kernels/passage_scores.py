@@ -8,7 +8,7 @@ from indexer.base.arrays import Array
 from indexer.index.local.compiled import Record, array_at, compiled, kernel, prefetch
 from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U1, U4
 from indexer.index.local.passages import is_heading
-from indexer.index.local.weights import NORM, WEIGHING, frequency_at
+from indexer.index.local.weights import NORM, WEIGHING, format_weight, frequency_at
 from indexer.search.kernels.postings import segments_of, stands_at
 from indexer.search.kernels.records import FORMULA, PASSAGE_SCORE, PIECE, SECTIONS_SHOWN
 
@@ -104,9 +104,10 @@ def _tally(
             if tally.last < passage.start:
                 seen[count], count = pattern.term, count + 1
             tally.last = position
-            frequency = frequency_at(units, position, pattern.width + 0, weighing)
-            if terms[pattern.term].role == PIECE:  # which is seldom a whole word
-                frequency = max(frequency, weighing.formats[passage.field] * weighing.aside)
+            if terms[pattern.term].role == PIECE:  # which need not fit the page's words
+                frequency = format_weight(units[position] + 0, weighing)
+            else:
+                frequency = frequency_at(units, position, pattern.width + 0, weighing)
             tally.frequency += frequency * pattern.factor
             if tally.pair_share:
                 _note_nearness(tallies, terms, pattern.term + 0, passage.start + 0, near_units)
@@ -278,7 +279,7 @@ def score_passages(
                 result.nearness += weight * one.nearness
                 result.together = max(result.together, one.together)
             weight *= formula.next_passage
-        named = scale * in_title * in_title
+        named = term_weight * in_title * in_title
         exactness = min(query_units / max(title_units - BLOCK_GAP, 1), 1)
         result.title = formula.title_share * named * exactness * exactness
         result.home = formula.home_share * named * array_at(index.is_home, U1)[slots[at]]

@@ -10,7 +10,7 @@ from indexer.base.arrays import Array
 from indexer.index.local.compiled import Record, array_at, compiled, kernel, prefetch
 from indexer.index.local.format import ANY_CHARACTER, CODE_BITS, I4, KEY, NONE, U4, first_slot
 from indexer.index.local.weights import NORM, WEIGHING, weigh_docs
-from indexer.search.kernels.records import EXCLUDED, LIST_PLACE, PIECE, SEGMENT
+from indexer.search.kernels.records import EXCLUDED, FORMULA, LIST_PLACE, LISTED, PIECE, SEGMENT
 
 _TITLE = int(Field.TITLE)
 _AHEAD = 16
@@ -63,11 +63,6 @@ def _is_character(key: int) -> bool:
     return key < LATIN_KEYS and key & ANY_CHARACTER == ANY_CHARACTER
 
 
-@compiled
-def _is_listed(pattern: Record) -> bool:
-    return bool(pattern.end_step - pattern.first_step == 1 and not pattern.is_title_only)
-
-
 @kernel
 def look_up(indexes: Array, terms: Array, patterns: Array, steps: Array) -> tuple[Array, int]:
     """Fill in each term's counts and shares. Return a LIST_PLACE by pattern and segment, and the
@@ -83,28 +78,35 @@ def look_up(indexes: Array, terms: Array, patterns: Array, steps: Array) -> tupl
         term = terms[pattern.term]
         for n in range(len(segments)):
             segment, place = segments[n], places[number, n]
-            least = fewest = 1 << 62
+            least = fewest = rarest = 1 << 62
             for step_number in range(pattern.first_step, pattern.end_step):
                 key = steps[step_number].key
                 if not key:
                     continue
                 key_slot = _key_slot(segment, key)
                 if key_slot == NONE:
-                    place.step, fewest, least = NONE, 0, 0
+                    place.step, fewest, least, rarest = NONE, 0, 0, 0
                     break
                 found = array_at(segment.keys, KEY)[key_slot]
-                fewest = min(fewest, found.docs)
+                fewest, rarest = min(fewest, found.docs), min(rarest, found.positions)
                 size = found.positions * (1 + 7 * _is_character(key))  # whose starts need sorting
                 if size < least:
                     place.key_slot, place.step, least = key_slot, step_number, size
-            term.cost += fewest if _is_listed(pattern) else _VERIFYING_COST * least
+            key_slot = _key_slot(segment, pattern.key) if fewest and pattern.key else NONE
+            if key_slot != NONE:
+                place.key_slot, place.step = key_slot, LISTED
+            term.cost += fewest if key_slot != NONE else _VERIFYING_COST * least
+            term.docs_at_most += fewest
+            term.occurrences += rarest * (not segment.holds_anchors)
             term.docs += min(fewest, 1) * (term.docs == 0) if segment.holds_anchors else fewest
     total = words = squares = 0.0
-    cost = 0
+    formula, cost = array_at(index.formula, FORMULA)[0], 0
     for term in terms:
         cost += term.cost * (term.role != PIECE)
         docs = min(term.docs, index.size)
-        term.rarity = math.log(1 + (index.size - docs + 0.5) / (docs + 0.5))
+        by_page = math.log((index.size + 1) / (docs + 0.5))
+        by_passage = math.log(1 + (formula.passages + 1) / (term.occurrences + 0.5))
+        term.rarity = by_page + formula.passage_rarity * (by_passage - by_page)
         is_counted = term.role < PIECE or (term.role != EXCLUDED and docs > 0)
         term.share = term.rarity * term.factor * is_counted
         total, words = total + term.share, words + term.share * (term.role < PIECE)
@@ -141,12 +143,12 @@ def _sort(values: Array) -> None:
 
 
 @compiled
-def _keep_in_docs(segment: Record, positions: Array, rows: Array, kept: Array) -> int:
-    """Copy the positions that lie in the docs of these ascending rows, and return their number."""
+def _keep_in_docs(segment: Record, positions: Array, candidates: Array, kept: Array) -> int:
+    """Copy the positions that lie in these candidates' docs, and return their number."""
     norms = array_at(segment.norms, NORM)
     count = at = 0
-    for row in rows:
-        doc = row - segment.first_row
+    for candidate in candidates:
+        doc = (candidate >> 1) - segment.first_row
         at = gallop(positions, at, norms[doc].start + 0)
         while at < len(positions) and positions[at] < norms[doc].end:
             kept[count] = positions[at]
@@ -155,13 +157,15 @@ def _keep_in_docs(segment: Record, positions: Array, rows: Array, kept: Array) -
 
 
 @compiled
-def _starts(segment: Record, pattern: Record, steps: Array, place: Record, rows: Array) -> Array:
+def _starts(
+    segment: Record, pattern: Record, steps: Array, place: Record, candidates: Array
+) -> Array:
     """Return where a pattern starts, in order."""
     units, rarest = array_at(segment.units, U4), steps[place.step]
     positions = _positions(segment, place.key_slot + 0)
     starts = np.empty(len(positions), np.int32)
-    if 0 < 4 * len(rows) < len(positions) and not _is_character(rarest.key):
-        positions = starts[: _keep_in_docs(segment, positions, rows, starts)]
+    if 0 < 4 * len(candidates) < len(positions) and not _is_character(rarest.key):
+        positions = starts[: _keep_in_docs(segment, positions, candidates, starts)]
     count = 0
     for n in range(len(positions)):
         if n + _AHEAD < len(positions):
@@ -187,13 +191,13 @@ def _starts(segment: Record, pattern: Record, steps: Array, place: Record, rows:
 
 @compiled
 def doc_list(
-    index: Record, segment: Record, pattern: Record, steps: Array, place: Record, rows: Array
+    index: Record, segment: Record, pattern: Record, steps: Array, place: Record, candidates: Array
 ) -> Array:
-    """Return a pattern's list elements. Given `rows`, it may leave out the docs of others."""
-    if _is_listed(pattern):
+    """Return a pattern's list elements. Given candidates, it may leave out other docs."""
+    if place.step == LISTED:
         key = array_at(segment.keys, KEY)[place.key_slot]
         return array_at(segment.lists, U4)[key.first_doc : key.first_doc + key.docs]
-    starts = _starts(segment, pattern, steps, place, rows)
+    starts = _starts(segment, pattern, steps, place, candidates)
     elements = np.empty(len(starts), np.uint32)
     count = weigh_docs(
         starts,

@@ -27,8 +27,11 @@ ADDRESSES = (
     "named",
     "sums",
     "bitmap",
+    "by_doc",  # scratch for the largest segment, of which only what bears the stamp counts
 )
-INDEX = np.dtype([(name, "<i8") for name in (*ADDRESSES, "segment_count", "size")])
+INDEX = np.dtype(
+    [(name, "<i8") for name in (*ADDRESSES, "segment_count", "size", "most_docs", "stamp")]
+)
 
 FORMULA_NAMES = (
     "passage_k1",
@@ -42,8 +45,9 @@ FORMULA_NAMES = (
     "passage_share",
     "title_share",
     "home_share",
+    "passage_rarity",
 )
-FORMULA = np.dtype([(name, "<f4") for name in (*FORMULA_NAMES, "mean_passage_units")])
+FORMULA = np.dtype([(name, "<f4") for name in (*FORMULA_NAMES, "mean_passage_units", "passages")])
 
 # A query is terms, each met by any of its patterns, each a row of steps.
 STEP = np.dtype(
@@ -57,6 +61,7 @@ STEP = np.dtype(
 )
 PATTERN = np.dtype(
     [
+        ("key", "<i8"),  # under which a segment may list its docs; else 0
         ("term", "<i4"),
         ("first_step", "<i4"),
         ("end_step", "<i4"),
@@ -76,10 +81,11 @@ TERM = np.dtype(
         # The rest is filled in by `look_up`.
         ("cost", "<i8"),  # about how many postings reading it takes
         ("docs", "<i8"),  # about how many pages hold it; 0 only if none does
+        ("docs_at_most", "<i8"),  # with anchors
         ("rarity", "<f4"),
         ("share", "<f4"),  # of the rarity of all words and pieces
         ("word_share", "<f4"),  # of that of the words alone
-        ("padding", "<i4"),
+        ("occurrences", "<f4"),  # about how many there are
     ]
 )
 # The words come first, in the query's order. A piece only adds to a passage's score.
@@ -97,6 +103,8 @@ PASSAGE_SCORE = np.dtype(
 )
 
 LIST_PLACE = np.dtype([("key_slot", "<i4"), ("step", "<i4")])
-"""Where a pattern's rarest step is in one segment's table of keys; a step of NONE if nowhere."""
+"""Where a pattern's rarest step is in one segment's table of keys. The step is NONE if the
+segment lacks the pattern, and LISTED if that is the slot of the whole pattern's list."""
+LISTED = -2
 
 I8 = np.dtype("<i8")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from indexer.analysis.fields import REPEATS_TITLE, SHOWN, Field
+from indexer.analysis.fields import REPEATS_TITLE, SHOWN, STARTS_PASSAGE, Field
 from indexer.base.arrays import Array
 from indexer.index.local.compiled import Record, array_at, compiled, kernel
 from indexer.index.local.format import CODE_SHIFT, DOC, NONE, PASSAGE, U1, U4
@@ -185,7 +185,8 @@ def _snippet_length(doc: Record, text: Array, passages: Array, number: int) -> i
     passage, end = passages[number], doc.first_passage + doc.passages
     available = passage.characters + 0
     for later in passages[number + 1 : end]:
-        if available > MAX_CHARACTERS or not later.flags & SHOWN or is_heading(later.field):
+        is_new = later.flags & STARTS_PASSAGE and not is_heading(passage.field)
+        if available > MAX_CHARACTERS or is_new or is_heading(later.field) or ~later.flags & SHOWN:
             break
         available += later.characters
     held = MAX_CHARACTERS - doc.snippet_characters

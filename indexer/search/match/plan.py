@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from indexer.analysis.keys import (
 )
 from indexer.base.arrays import Array
 from indexer.index.local.format import ANY_CHARACTER, CODE_BITS, CODE_SHIFT, unit_bits
+from indexer.index.local.long_words import LONGEST, extended_key
 from indexer.search import formula
 from indexer.search.kernels.postings import look_up
 from indexer.search.kernels.records import EXCLUDED, PATTERN, PIECE, REQUIRED, STEP, TERM
@@ -38,7 +39,7 @@ MAX_POSTINGS = 200_000_000
 """A query whose words would take more reading than this, about half a second's, is refused."""
 
 _pack_step = struct.Struct("<qiIII").pack
-_pack_pattern = struct.Struct("<iiiifi").pack
+_pack_pattern = struct.Struct("<qiiiifi").pack
 _pack_term = struct.Struct(f"<iiiiif{TERM.itemsize - 24}x").pack
 
 
@@ -57,8 +58,8 @@ def _step(key: int, offset: int, second: int = 0) -> bytes:
 
 
 @lru_cache(1 << 12)
-def _packed_steps(pattern: Pattern) -> tuple[bytes, int, int]:
-    """Return a pattern's STEP records, their number, and its width."""
+def _packed_steps(pattern: Pattern) -> tuple[bytes, int, int, int]:
+    """Return a pattern's STEP records, their number, its width, and the key of its list."""
     steps, guards, offset = [], [], 0  # guards come last, when their units are known to be there
     for piece in pattern:
         if piece in GUARDS:
@@ -72,7 +73,12 @@ def _packed_steps(pattern: Pattern) -> tuple[bytes, int, int]:
             for at, (first, second) in enumerate(pairs, offset):
                 steps.append(_step(pair_key(first, second or ANY_CHARACTER), at, second))
             offset += len(piece)
-    return b"".join(steps + guards), len(steps) + len(guards), offset
+    key = 0
+    if len(steps) == 1 and not guards:
+        key = int.from_bytes(steps[0][:8], "little")
+    elif len(pattern) == 1 and offset <= LONGEST:
+        key = reduce(extended_key, map(ord, pattern[0]), 0)
+    return b"".join(steps + guards), len(steps) + len(guards), offset, key
 
 
 def packed_clauses(clauses: Sequence[Clause]) -> tuple[Array, Array, Array]:
@@ -88,10 +94,12 @@ def packed_clauses(clauses: Sequence[Clause]) -> tuple[Array, Array, Array]:
         )
         for some, weight in kinds:
             for pattern in some:
-                packed, count, width = _packed_steps(pattern)
+                packed, count, width, key = _packed_steps(pattern)
                 in_title = pattern in term.in_title
                 end = step_count + count
-                patterns += _pack_pattern(number, step_count, end, width, weight, in_title)
+                patterns += _pack_pattern(
+                    0 if in_title else key, number, step_count, end, width, weight, in_title
+                )
                 steps += packed
                 step_count, pattern_count = end, pattern_count + 1
         terms += _pack_term(first, pattern_count, role, offset, term.own_text, factor)
@@ -121,8 +129,8 @@ def distinct_words(query: Query) -> list[Wanted]:
 
 def clauses_of(query: Query, words: Sequence[Wanted], *, with_pieces: bool = False) -> list[Clause]:
     clauses = [Clause(word.term, REQUIRED, word.offset) for word in words]
-    if query.idiom:
-        clauses.append(Clause(query.idiom.term, PIECE, 0, formula.IDIOM))
+    if query.hints:
+        clauses += [Clause(hint.term, PIECE, 0, formula.HINT) for hint in query.hints]
     if with_pieces:
         pieces = dict(_pieces(words))
         clauses += [_piece(text, pieces[text]) for text in list(pieces)[:MAX_PIECES]]

@@ -49,8 +49,8 @@ class Query:
     wanted: list[Wanted] = field(default_factory=list)
     excluded: list[Wanted] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
-    idiom: Wanted | None = None
-    """An English word with its stop words, such as `for loop`, which a page is better for."""
+    hints: list[Wanted] = field(default_factory=list)
+    """What a passage need not hold and is better for, such as `for loop` with its stop word."""
     year: int | None = None
     """The year that it names or wishes for."""
 

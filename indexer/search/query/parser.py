@@ -20,6 +20,7 @@ from indexer.search.query.ast import (
     pattern_of,
     unit_count,
 )
+from indexer.search.query.intent import ASKING, read_intent
 from indexer.search.query.numbers import number_stretches
 from indexer.search.query.synonyms import Learnt, Lookup, Synonyms, pattern_of_synonym
 from indexer.search.query.syntax import ALL_IN_TITLE, Clause, Words, split_clauses
@@ -62,7 +63,11 @@ class Parser:
         if not _HAN_WORDS.fullmatch(typed):
             return None
         folded = fold(typed)
-        if _RULED.search(folded) or self._synonyms.may_apply(folded.replace(" ", ""), learnt):
+        if (
+            _RULED.search(folded)
+            or ASKING.search(folded)
+            or self._synonyms.may_apply(folded.replace(" ", ""), learnt)
+        ):
             return None
         wanted, offset = [], 0
         for word in self._cut(folded):
@@ -99,7 +104,8 @@ class Parser:
         query = Query(wanted or every, excluded, filters)
         if len(query.wanted) == 1 < len(every) <= _LONGEST_IDIOM and not has_han:
             text = " ".join(one.text for one in every)
-            query.idiom = Wanted(Term((pattern_of(text),)), text, text, 0)
+            query.hints.append(Wanted(Term((pattern_of(text),)), text, text, 0))
+        read_intent(query, every, fold(typed))
         return query
 
     def terms_of(self, text: str) -> list[str]:

@@ -8,15 +8,16 @@ from indexer.search.kernels.matching import sum_terms
 from indexer.search.kernels.records import EXCLUDED, OPTIONAL
 from indexer.search.match.conjunction import NO_MASK, Matches, match
 from indexer.search.match.plan import Plan
-from indexer.search.rank.scorer import NO_PRIORS, Ranking, Scorer
+from indexer.search.rank.scorer import PAGES_READ, Ranking, Scorer
+from indexer.search.rank.static_rank import NO_PRIORS
 from indexer.search.reader.view import View
 from indexer.search.types import Weights
 
-POSTINGS = 40_000
-POSTINGS_FOR_A_WORD = 5000
+POSTINGS = 15_000
+POSTINGS_FOR_A_WORD = 3000
 """Candidates come from the words and pieces, rarest first, that fit in so many postings."""
-CANDIDATES = 200
-PAGES_READ = 50
+CANDIDATES = 150
+_SUMS_SHARE = np.float32(0.5)  # pieces count towards which pages are read, as passages score them
 
 
 def _affordable(plan: Plan, word_count: int) -> Array:
@@ -45,13 +46,10 @@ def rank_partial(
         plan.terms["role"][: len(words)] = OPTIONAL
     chosen = _affordable(plan, len(words))
     slots, sums = sum_terms(*plan.located, chosen, NO_MASK if mask is None else mask, shown)
-    _, slots, sums = top_k(index, slots, sums, NO_PRIORS, max(CANDIDATES, depth))
+    slots, sums = top_k(index, slots, sums, *NO_PRIORS, max(CANDIDATES, depth))
     order = slots.argsort()
-    found = match(view, plan, None, weights, slots[order])
-    # The pieces count towards which pages are read, though only passages score for them.
-    promise = found.scores + sums[order][slots[order].searchsorted(found.slots)] * _PIECES_PROMISE
-    rows, _, _ = top_k(index, found.slots, promise, NO_PRIORS, count := max(PAGES_READ, depth))
-    return scorer.rank(Matches(found.slots[rows], found.scores[rows]), count, count)
-
-
-_PIECES_PROMISE = np.float32(0.5)
+    slots, sums = slots[order], sums[order]
+    found = match(view, plan, None, weights, slots)
+    promise = found.scores + sums[slots.searchsorted(found.slots)] * _SUMS_SHARE
+    slots, _ = top_k(index, found.slots, promise, *NO_PRIORS, count := max(PAGES_READ, depth))
+    return scorer.rank(Matches(slots, found.scores[found.slots.searchsorted(slots)]), count, count)

@@ -10,20 +10,20 @@ from indexer.base.arrays import Array, locate
 from indexer.search.kernels.collector import top_k
 from indexer.search.kernels.matching import word_weights
 from indexer.search.kernels.passage_scores import score_passages
-from indexer.search.kernels.records import PASSAGE_SIGNALS
+from indexer.search.kernels.records import PASSAGE_SCORE, PASSAGE_SIGNALS
 from indexer.search.match.conjunction import Matches, weight_factors
 from indexer.search.match.plan import Plan
 from indexer.search.query.ast import Query, Wanted
-from indexer.search.rank.static_rank import page_signals, priors
+from indexer.search.rank.static_rank import NO_PRIORS, page_signals, priors
 from indexer.search.reader.view import View
 from indexer.search.types import Weights
 
-SECOND_PASS_PAGES = 50
-SECOND_PASS_UNITS = 3_000_000
+PAGES_READ, PAGES_READ_FOR_ONE_WORD = 50, 24
+UNITS_READ = 3_000_000
 """The second pass reads so many pages, or as many as hold about so many units."""
 
-NO_PRIORS = np.zeros(0, np.float32)
 _ALL_UNITS = 1 << 60
+_NO_SCORES = np.zeros(0, PASSAGE_SCORE)
 
 
 class Ranking(NamedTuple):
@@ -33,10 +33,17 @@ class Ranking(NamedTuple):
 
 def best_slots(view: View, matches: Matches, count: int) -> list[int]:
     """Return the best of the matches by the first pass."""
-    best: list[int] = top_k(view.mapped.record, *matches, priors(view, view.weights.link), count)[
-        1
-    ].tolist()
+    slots, _ = top_k(view.mapped.record, *matches, *priors(view, view.weights.link), count)
+    best: list[int] = slots.tolist()
     return best
+
+
+def weights_of_terms(plan: Plan, slots: Sequence[int]) -> Array:
+    """Return, by page and term: its own weight, that in anchors, and whether it is met."""
+    order = np.argsort(slots)
+    weights = word_weights(*plan.located, np.array(slots, np.int32)[order])
+    by_page: Array = weights.swapaxes(0, 1)[order.argsort()]
+    return by_page
 
 
 class Scorer:
@@ -53,15 +60,15 @@ class Scorer:
         self._view, self._query, self._weights, self._clicks = view, query, weights, clicks
         self._priors = priors(view, weights.link, query.year)
         self._term_weight = 0.0 if view.is_cosine else float(weights.term)
-        self._read: dict[int, int] = {}
-        """By slot, the row of `_passage_scores` of each page that the second pass has scored."""
-        self._passage_scores: Array | None = None
+        self._units = query.units if words else 0
+        self._read: list[int] = []
+        """The slots of the pages that the second pass has scored, each with a PASSAGE_SCORE."""
+        self._passage_scores = _NO_SCORES
         self.inherited: dict[int, float] = {}
         """By slot, what a current edition takes over from an earlier one that scores more."""
 
     def _score_passages(self, slots: Array, budget: int = _ALL_UNITS) -> Array:
-        units = self._query.units if self.words else 0
-        return score_passages(*self.plan.query, slots, budget, units, self._term_weight)
+        return score_passages(*self.plan.query, slots, budget, self._units, self._term_weight)
 
     def with_clicks(self, matches: Matches) -> Matches:
         if self._clicks:
@@ -71,17 +78,16 @@ class Scorer:
             matches.scores[rows[is_match]] += gains[is_match]
         return matches
 
-    def rank(self, matches: Matches, depth: int, pages_read: int = SECOND_PASS_PAGES) -> Ranking:
+    def rank(self, matches: Matches, depth: int, pages_read: int = 0) -> Ranking:
         """Return at least the best `depth`. Passages only add, so those read stay ahead."""
+        pages_read = pages_read or (PAGES_READ if len(self.words) > 1 else PAGES_READ_FOR_ONE_WORD)
         index = self._view.mapped.record
-        _, slots, scores = top_k(index, *matches, self._priors, max(depth, pages_read))
+        slots, scores = top_k(index, *matches, *self._priors, max(depth, pages_read))
         if self.words and len(slots):
-            self._passage_scores = scored = self._score_passages(
-                slots[:pages_read], SECOND_PASS_UNITS
-            )
-            self._read = dict(zip(slots.tolist(), range(len(scored)), strict=False))
+            self._passage_scores = scored = self._score_passages(slots[:pages_read], UNITS_READ)
+            self._read = slots[: len(scored)].tolist()
             scores[: len(scored)] += scored["total"]
-            _, slots, scores = top_k(index, slots, scores, NO_PRIORS, len(slots))
+            slots, scores = top_k(index, slots, scores, *NO_PRIORS, len(slots))
         return Ranking(slots.tolist(), scores.tolist())
 
     def rank_by_date(self, matches: Matches, depth: int) -> Ranking:
@@ -96,32 +102,25 @@ class Scorer:
 
     def _first_pass(self, matches: Matches) -> Array:
         slots = matches.slots
-        scores: Array = matches.scores * self._view.mapped.fullness[slots] + self._priors[slots]
+        scores: Array = (
+            matches.scores * self._view.mapped.fullness[slots] + self._priors.by_slot[slots]
+        )
         return scores
 
     def full_scores(self, matches: Matches) -> list[float]:
         """Return the scores of a few pages by both passes, whether the ranking read them or not."""
         scored = self._score_passages(matches.slots)
-        known = 0 if self._passage_scores is None else len(self._passage_scores)
-        self._read |= zip(matches.slots.tolist(), range(known, known + len(scored)), strict=True)
-        earlier = [] if self._passage_scores is None else [self._passage_scores]
-        self._passage_scores = np.concatenate([*earlier, scored])
+        self._read += matches.slots.tolist()
+        self._passage_scores = np.concatenate([self._passage_scores, scored])
         scores: list[float] = (self._first_pass(matches) + scored["total"]).tolist()
         return scores
 
     def passages_of(self, slots: Sequence[int]) -> Array:
         """Return each page's PASSAGE_SCORE."""
-        rows = list(map(self._read.get, slots))
-        if self._passage_scores is None or None in rows:
+        try:
+            return self._passage_scores.take(list(map(self._read.index, slots)))
+        except ValueError:
             return self._score_passages(np.array(slots, np.int32))
-        return self._passage_scores.take(np.array(rows, np.intp))
-
-    def word_weights(self, slots: Sequence[int]) -> Array:
-        """Return, by page and term: its own weight, that in anchors, and whether it is met."""
-        order = np.argsort(slots)
-        weights = word_weights(*self.plan.located, np.array(slots, np.int32)[order])
-        by_page: Array = weights.swapaxes(0, 1)[order.argsort()]
-        return by_page
 
     def explain(self, slot: int) -> dict[str, Any]:
         view, weights = self._view, self._weights
@@ -132,7 +131,9 @@ class Scorer:
                 details.append({"part": part, "signal": signal, "value": float(value), **figures})
 
         by_own, by_named = np.array(weight_factors(view, weights)) * view.mapped.fullness[slot]
-        found = zip(self.words, self.plan.terms, self.word_weights([slot])[0], strict=False)
+        found = zip(
+            self.words, self.plan.terms, weights_of_terms(self.plan, [slot])[0], strict=False
+        )
         for word, term, (own, named, _) in found:
             share, rarity = term["word_share"], round(float(term["rarity"]), 1)
             add(

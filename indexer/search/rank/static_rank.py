@@ -1,6 +1,7 @@
 """The parts of link weight that do not depend on the query's words."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,16 +9,6 @@ from indexer.base.arrays import Array
 from indexer.extract.metadata.kinds import PageKind
 from indexer.search import formula
 from indexer.search.reader.view import View
-
-_EPOCH = date(1970, 1, 1).toordinal()
-
-
-def edition_years(view: View, slots: Array | slice) -> Array:
-    """Return the year that each page is for: that of its title, or else of its date, or 0."""
-    days = view.snapshot.by_slot("edition_day", slots)
-    years = (days - _EPOCH).astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970
-    named = view.snapshot.by_slot("edition_year", slots)
-    return np.where(named, named, years * (days != 0))
 
 
 def _freshness(view: View, slots: Array | slice, year: int | None) -> tuple[Array, Array]:
@@ -28,7 +19,7 @@ def _freshness(view: View, slots: Array | slice, year: int | None) -> tuple[Arra
     is_aging = (kinds == PageKind.NOTICE) | (kinds == PageKind.NEWS) | (kinds == PageKind.FILE)
     freshness = formula.FRESH_DAYS / (formula.FRESH_DAYS + ages * is_aging).astype(np.float32)
     if year:
-        freshness = np.where(edition_years(view, slots) == year, 1, freshness / 4)
+        freshness = np.where(view.snapshot.by_slot("edition_year", slots) == year, 1, freshness / 4)
     return ages, freshness
 
 
@@ -49,12 +40,20 @@ def page_signals(
     }
 
 
-def priors(view: View, link_weight: float, year: int | None = None) -> Array:
-    """Return, by slot, what those signals add to a page's score."""
+class Priors(NamedTuple):
+    by_slot: Array
+    highest: float
 
-    def make() -> Array:
+
+NO_PRIORS = Priors(np.zeros(0, np.float32), 0.0)
+
+
+def priors(view: View, link_weight: float, year: int | None = None) -> Priors:
+    """Return what those signals add to each page's score."""
+
+    def make() -> Priors:
         shares = [share for _, share in page_signals(view, slice(None), year).values()]
-        scores: Array = (link_weight * sum(shares[1:], shares[0])).astype(np.float32)
-        return scores
+        scores = (link_weight * sum(shares[1:], shares[0])).astype(np.float32)
+        return Priors(scores, float(scores.max(initial=0)))
 
     return view.derived.fetch(("priors", link_weight, year), make)

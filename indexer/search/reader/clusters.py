@@ -46,7 +46,7 @@ def _runs(keys: Array) -> tuple[Array, Array]:
 
 def _series(index: IndexReader, originals: Array) -> Array:
     """Return each page's series, or 0 if it is alone, or one of a weekly column."""
-    series, days, years = map(index.by_slot, ("series", "edition_day", "edition_year"))
+    series, days, years = map(index.by_slot, ("series", "edition_day", "title_year"))
     slots = series.nonzero()[0]
     slots = slots[np.lexsort((days[slots], series[slots]))]
     firsts = run_starts(series[slots])

@@ -23,6 +23,7 @@ class MappedIndex:
         conn: Connection,
         index: IndexReader,
         settings: Mapping[str, Any],
+        kinds: Array,
         folder: Path,
         earlier: "MappedIndex | None",
     ) -> None:
@@ -34,7 +35,8 @@ class MappedIndex:
             path = copy_path(folder, segment, weighing)
             self._readers.append(known.get(path) or open_copy(conn, segment, weighing, path))
         segments = _segment_records(index, self._readers)
-        self.fullness = _fullness(index, is_cosine=bool(weighing["is_cosine"]))
+        self.fullness = _fullness(index, kinds, is_cosine=bool(weighing["is_cosine"]))
+        most_docs = max((len(segment.entries) for segment in index.segments), default=0)
         self._arrays = {
             "segments": segments,
             "slot_of_row": index.slot_of_row,
@@ -48,9 +50,10 @@ class MappedIndex:
             "named": np.zeros(index.size, np.uint16),
             "sums": np.zeros(index.size, np.float32),
             "bitmap": np.zeros(index.size // 64 + 1, np.int64),
+            "by_doc": np.zeros(most_docs, np.uint32),
         }
         addresses = (self._arrays[name].ctypes.data for name in ADDRESSES)
-        self.record = np.array([(*addresses, len(segments), index.size)], INDEX)
+        self.record = np.array([(*addresses, len(segments), index.size, most_docs, 0)], INDEX)
         """One INDEX, whose addresses are good for as long as this object lives."""
 
     def text(self, slot: int, characters: int) -> str:
@@ -75,16 +78,22 @@ def _segment_records(index: IndexReader, readers: list[SegmentReader]) -> Array:
 
 
 def _formula(segments: Array) -> Array:
-    mean = max(segments["body_units"].sum() / max(segments["body_passages"].sum(), 1), 1)
-    return np.array([(*(getattr(formula, name.upper()) for name in FORMULA_NAMES), mean)], FORMULA)
+    passages = segments["body_passages"].sum()
+    mean = max(segments["body_units"].sum() / max(passages, 1), 1)
+    return np.array(
+        [(*(getattr(formula, name.upper()) for name in FORMULA_NAMES), mean, passages)], FORMULA
+    )
 
 
-def _fullness(index: IndexReader, *, is_cosine: bool) -> Array:
-    """Return, by slot, what is left of the term weight of a thin page. A person's may be short."""
+def _fullness(index: IndexReader, kinds: Array, *, is_cosine: bool) -> Array:
+    """Return, by slot, what is left of the term weight of a thin page, a list or news."""
+    if is_cosine:
+        return np.ones(index.size, np.float32)
     lengths = index.by_slot("length")
     thin = np.clip(formula.THIN_SHARE * lengths.sum() / max(index.size, 1), 1, formula.THIN_UNITS)
     shares = (lengths + index.by_slot("title_length")).astype(np.float32) / np.float32(thin)
-    shares[index.by_slot("is_home") | (index.by_slot("page_kind") == PageKind.PERSON)] = 1
-    floor = 1 if is_cosine else formula.THIN_FLOOR
-    fullness: Array = floor + (1 - floor) * shares.clip(0, 1)
+    shares[index.by_slot("is_home") | (kinds == PageKind.PERSON)] = 1
+    fullness: Array = formula.THIN_FLOOR + (1 - formula.THIN_FLOOR) * shares.clip(0, 1)
+    fullness[index.by_slot("is_list")] *= formula.LIST
+    fullness[kinds == PageKind.NEWS] *= formula.NEWS
     return fullness

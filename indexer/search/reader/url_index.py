@@ -53,10 +53,9 @@ class Addresses:
         return self._hosts_by_operand.get(wanted, [])
 
     def on_host(self, wanted: str) -> Array:
-        names, numbers = self.hosts
-        is_covered = np.zeros(len(names), bool)
-        is_covered[self.hosts_under(wanted)] = True
-        mask: Array = is_covered[numbers]
+        _, numbers = self.hosts
+        covered = self.hosts_under(wanted)
+        mask: Array = numbers == covered[0] if len(covered) == 1 else np.isin(numbers, covered)
         return mask
 
     def starting(self, prefix: str) -> Array:
@@ -114,7 +113,7 @@ class Addresses:
 
     def pages(self, mask: Array, *, insider: bool) -> Array:
         """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""
-        by_slot: Array = mask[self._snapshot.page_rows]
+        by_slot: Array = mask[self._snapshot.is_page]
         copies = self._snapshot.copy_rows
         is_match = mask[copies] & self._visibility.admits(copies, insider)
         if is_match.any():

@@ -81,9 +81,6 @@ class View:
             self.column_rules = load_column_rules(reading)
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
         self.is_cosine: bool = self.settings["rank.model"] == "cosine"
-        self.mapped: MappedIndex = MappedIndex(
-            reading, self.snapshot, self.settings, folder, earlier.mapped if earlier else None
-        )
         known = earlier.doc_values if earlier else DocValues()
         last_id = self.snapshot.page_ids.max(initial=0)
         self.doc_values: DocValues = known.advanced(reading, self.snapshot.generation, last_id)
@@ -113,6 +110,17 @@ class View:
         )
         self._visible: dict[bool, Array | None] = {}
         self.addresses = Addresses(self.snapshot, self.visibility, self.lasting, conn)
+        self.columns = Columns(
+            self.snapshot, self.stored_columns, self.column_rules, self.addresses, self.visibility
+        )
+        self.mapped: MappedIndex = MappedIndex(
+            reading,
+            self.snapshot,
+            self.settings,
+            self.columns.kinds,
+            folder,
+            earlier.mapped if earlier else None,
+        )
 
     def is_valid(self) -> bool:
         """Tell whether its copies are whole, and no page has expired since it was made."""
@@ -136,12 +144,6 @@ class View:
     @cached_property
     def clusters(self) -> Clusters:
         return Clusters(self.snapshot, self.doc_values.originals(self.snapshot.page_ids))
-
-    @cached_property
-    def columns(self) -> Columns:
-        return Columns(
-            self.snapshot, self.stored_columns, self.column_rules, self.addresses, self.visibility
-        )
 
     def site_names(self, insider: bool) -> SiteNames:
         if insider not in self._site_names:

@@ -9,7 +9,6 @@ from indexer.base.arrays import Array, locate
 from indexer.search import formula
 from indexer.search.match.conjunction import Matches
 from indexer.search.rank.scorer import Ranking, Scorer
-from indexer.search.rank.static_rank import edition_years
 from indexer.search.reader.clusters import EDITION_DAYS
 from indexer.search.reader.view import View
 
@@ -45,30 +44,29 @@ class _Member(NamedTuple):
         return is_apart and (self.dates != other.dates or self.series == other.series != 0)
 
 
-def gather(view: View, ranking: Ranking, apart: Sequence[int] = ()) -> list[Ranking]:
-    """Return the ranking's pages by cluster, in the order of each one's best. Those `apart` are
-    left out."""
+def gather(view: View, ranking: Ranking, most: int, apart: Sequence[int] = ()) -> list[Ranking]:
+    """Return the pages of the first `most` clusters, in the order of each one's best. Those `apart`
+    are left out."""
     numbers = view.clusters.numbers.take(ranking.slots).tolist()
     gathered: dict[int, Ranking] = {}
     for slot, score, number in zip(*ranking, numbers, strict=True):
-        if number in gathered and slot not in apart:
-            gathered[number].slots.append(slot)
-            gathered[number].scores.append(score)
-        elif slot not in apart:
+        if number in gathered:
+            if slot not in apart:
+                gathered[number].slots.append(slot)
+                gathered[number].scores.append(score)
+        elif len(gathered) < most and slot not in apart:
             gathered[number or ~slot] = Ranking([slot], [score])
     return list(gathered.values())
 
 
 def count_groups(view: View, slots: Array, most: int) -> int:
     """Count the results that these pages make, up to `most`."""
-    for some in (slots[: 2 * most], slots):
+
+    def count(some: Array) -> int:
         numbers = view.clusters.numbers.take(some)
-        clustered = numbers[numbers != 0].tolist()
-        if (count := len(some) - len(clustered) + len(set(clustered))) >= most or some is slots:
-            break
-        if len(some) == len(slots):
-            break
-    return min(count, most)
+        return len(some) - int(np.count_nonzero(numbers)) + len(np.unique(numbers[numbers != 0]))
+
+    return most if count(slots[: 2 * most]) >= most else min(count(slots), most)
 
 
 def as_ranked(pages: Ranking) -> Group:
@@ -135,9 +133,6 @@ class Collapser:
 
     def _members(self, pages: Ranking) -> list[_Member]:
         view, slots = self._view, np.array(pages.slots)
-        days, title_years, dates = (
-            view.snapshot.by_slot(name, slots).tolist()
-            for name in ("edition_day", "edition_year", "edition_dates")
-        )
-        series, years = view.clusters.series[slots].tolist(), edition_years(view, slots).tolist()
-        return list(map(_Member, *pages, series, days, title_years, years, dates))
+        names = "edition_day", "title_year", "edition_year", "edition_dates"
+        columns = (view.snapshot.by_slot(name, slots).tolist() for name in names)
+        return list(map(_Member, *pages, view.clusters.series[slots].tolist(), *columns))

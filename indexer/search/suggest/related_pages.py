@@ -9,7 +9,7 @@ import numpy as np
 from indexer.analysis.fields import Field
 from indexer.analysis.keys import PLACE_BITS, word_key
 from indexer.search.kernels.collector import top_k
-from indexer.search.rank.scorer import NO_PRIORS
+from indexer.search.rank.static_rank import NO_PRIORS
 from indexer.search.reader.view import View
 from indexer.search.results.hits import page_links
 from indexer.search.suggest.dictionary import word_list
@@ -58,4 +58,4 @@ def related_pages(view: View, slot: int, insider: bool) -> list[PageLink]:
         cosines *= visible
     alike = cosines.nonzero()[0]
     found = alike.astype(np.int32), cosines[alike].astype(np.float32)
-    return page_links(view, top_k(view.mapped.record, *found, NO_PRIORS, MAX_RELATED)[1].tolist())
+    return page_links(view, top_k(view.mapped.record, *found, *NO_PRIORS, MAX_RELATED)[0].tolist())
