@@ -65,11 +65,11 @@ class CrawlOptions:
 
 
 class CrawlContext:
-    def __init__(self, crawler: Crawler, plan: CrawlOptions, helpers: WorkerProcesses) -> None:
-        self.plan = plan
+    def __init__(self, crawler: Crawler, options: CrawlOptions, processes: WorkerProcesses) -> None:
+        self.options = options
         self.throttle = Throttle(crawler)
-        self.session = FrontierSession(plan.order, crawler.settings, helpers.indexer)
-        self.readers = helpers.readers
+        self.session = FrontierSession(options.order, crawler.settings, processes.indexer)
+        self.readers = processes.readers
         self.failure: str | None = None
         self.waiting = 0  # addresses on the frontier, roughly
         self.results = Counter[str]()
@@ -106,10 +106,10 @@ class CrawlContext:
         await self._opening
 
     def note_done(self, result: FetchResult) -> None:
-        """Free a job's place in the window, and ask for more if its host is running short."""
+        """Free a task's place in the window, and ask for more if its host is running short."""
         if result.host_is_down:
-            self.throttle.release(result.job.host)
-        if self.window.remove(result.job) or self.throttle.is_burdened:
+            self.throttle.release(result.task.host)
+        if self.window.remove(result.task) or self.throttle.is_burdened:
             self.wants_work.set()
 
     def stop(self, reason: str) -> None:
@@ -133,22 +133,24 @@ class CrawlContext:
         try:
             if self._opening:
                 await self._opening
-                if not self.failure and not self.plan.forever:
+                if not self.failure and not self.options.forever:
                     await self.ask(self.session.finish)
         except Exception as error:
             self.fail(error)
 
     def _open(self) -> None:
-        plan, session = self.plan, self.session
+        options, session = self.options, self.session
         if not self._crawler.settings["REDIS_URL"]:
-            session.open(plan.seeds, plan.recrawl, plan.forever)
+            session.open(options.seeds, options.recrawl, options.forever)
             return
         from crawler.distributed.politeness import RedisPace
         from crawler.distributed.queue import SharedPrefetcher
         from crawler.distributed.redis import connect_redis
 
         redis = connect_redis(self._crawler.settings)
-        session.open(plan.seeds, plan.recrawl, plan.forever, partial(SharedPrefetcher, redis))
+        session.open(
+            options.seeds, options.recrawl, options.forever, partial(SharedPrefetcher, redis)
+        )
         self.throttle.shared = pace = RedisPace(redis)
         session.cleanup.callback(pace.close)
 

@@ -1,4 +1,4 @@
-"""What passes through a crawl: a job comes out of the ledger, and its outcome goes back."""
+"""What passes through a crawl: a task comes out of the ledger, and its result goes back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -93,7 +93,7 @@ class Disposition(Enum):
 
 @dataclass(slots=True)
 class FetchResult:
-    job: CrawlTask
+    task: CrawlTask
     ending: Disposition
     state: State | None = None
     reason: Reason | None = None
@@ -125,7 +125,7 @@ class FetchResult:
 
     @property
     def has_changed(self) -> bool:
-        return self.text_digest not in (None, self.job.text_digest)
+        return self.text_digest not in (None, self.task.text_digest)
 
     def keep_stored(self, failure: Reason | None) -> None:
         """Leave the stored page as it is, whatever the answer was."""

@@ -44,7 +44,7 @@ class StoragePipeline:
 
     def expect(self, result: FetchResult) -> None:
         """Keep a page until its item has passed the components before this one."""
-        self._expected[result.job.url] = result
+        self._expected[result.task.url] = result
 
     def process_item(self, item: Any) -> Any:
         url = ItemAdapter(item).get("url") if ItemAdapter.is_item(item) else None

@@ -26,7 +26,7 @@ _IDLE_SECONDS = 0.5
 
 
 class LedgerScheduler(BaseScheduler):
-    """Hands every claimed job to the engine at once. The downloader's throttle holds them back."""
+    """Hands every claimed task to the engine at once. The downloader's throttle holds them back."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -43,7 +43,7 @@ class LedgerScheduler(BaseScheduler):
         return True  # only the ledger can tell: `_run` closes the spider
 
     def enqueue_request(self, request: Request) -> bool:
-        if "job" not in request.meta:
+        if "task" not in request.meta:
             logger.warning("Dropped %s: the site spider fetches what the ledger queues", request)
             return False
         self._requests.append(request)
@@ -73,7 +73,7 @@ class LedgerScheduler(BaseScheduler):
         is_settled = False
         # A worker started beside the one that has the seed must not find nothing and leave.
         patience = time.monotonic() + (
-            JOIN_SECONDS if throttle.shared and not crawl.plan.seeds else 0
+            JOIN_SECONDS if throttle.shared and not crawl.options.seeds else 0
         )
         while not throttle.is_closed:
             crawl.wants_work.clear()
@@ -84,17 +84,17 @@ class LedgerScheduler(BaseScheduler):
             throttle.notice_closing()
             if throttle.is_closed:
                 break
-            self._take(claimed.jobs)
+            self._take(claimed.tasks)
             if throttle.error:
                 raise throttle.error
             if claimed.is_stopped:
-                if not crawl.plan.forever:
+                if not crawl.options.forever:
                     return "stopped"
                 throttle.release()
             is_idle = not (claimed.has_work or was_holding)
             if not is_idle:
                 patience = 0
-            elif not crawl.plan.forever:
+            elif not crawl.options.forever:
                 if time.monotonic() >= patience:
                     return "finished"
             elif not is_settled:
@@ -108,12 +108,12 @@ class LedgerScheduler(BaseScheduler):
             throttle.notice_closing()
         return None
 
-    def _take(self, jobs: list[CrawlTask]) -> None:
+    def _take(self, tasks: list[CrawlTask]) -> None:
         request_for: Callable[[CrawlTask], Request] = getattr(self._crawler.spider, "request_for")  # noqa: B009
-        for job in jobs:
-            self._crawl.window.add(job)
-            self._requests.append(request_for(job))
-        if jobs:
+        for task in tasks:
+            self._crawl.window.add(task)
+            self._requests.append(request_for(task))
+        if tasks:
             self._crawler.engine.crawl(self._requests.pop())  # which wakes the engine
 
     async def _close(self) -> None:

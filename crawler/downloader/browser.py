@@ -62,13 +62,13 @@ class Browser:
         languages = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS").get("Accept-Language", "")
         self._locale = re.split("[,;]", languages)[0].strip() or None
 
-    async def render(self, job: CrawlTask, body: RawPage) -> RawPage:
+    async def render(self, task: CrawlTask, body: RawPage) -> RawPage:
         """Return the page as its scripts leave it, with a meta refresh if they go elsewhere."""
         handler = await asyncio.shield(self._handler)
         from playwright.async_api import Error
         from scrapy_playwright.page import PageMethod
 
-        tab = _Tab(self, job, decode(body))
+        tab = _Tab(self, task, decode(body))
         meta = {
             "playwright": True,
             "playwright_include_page": True,
@@ -87,7 +87,7 @@ class Browser:
                     raise ReleasedError
                 async with asyncio.timeout(RENDER_SECONDS):
                     response: TextResponse = await handler.download_request(
-                        Request(job.url, meta=meta)
+                        Request(task.url, meta=meta)
                     )
             except TimeoutError:
                 raise FetchError(Reason.NOT_RENDERED, duration(RENDER_SECONDS)) from None
@@ -103,22 +103,22 @@ class Browser:
             raise FetchError(Reason.TOO_LARGE, byte_size(limit))
         return body._replace(content=content, content_type=_HTML)
 
-    async def fetch(self, job: CrawlTask, url: str, kind: str, **options: Any) -> Response | None:
+    async def fetch(self, task: CrawlTask, url: str, kind: str, **options: Any) -> Response | None:
         """Fetch what a page asks for, if it may have it.
 
         A script may come from any public host. All else must come from the page's site or host.
         """
         for _ in range(_MAX_REDIRECTS + 1):
             address = normalise(url)
-            if not address or self._crawl.policy.refusal(address, job.site, is_page=False):
+            if not address or self._crawl.policy.refusal(address, task.site, is_page=False):
                 return None
             site = self._crawl.scope.site_of(address)
-            is_own = authority_of(address) == job.host or (site and site.id == job.site.id)
+            is_own = authority_of(address) == task.host or (site and site.id == task.site.id)
             if not is_own and kind != "script":
                 return None
-            key = f"{job.site.id} {address}"
+            key = f"{task.site.id} {address}"
             response = self._scripts.get(key) or await fetch_aside(
-                self._crawler, address, job.site, only_public=not is_own, **options
+                self._crawler, address, task.site, only_public=not is_own, **options
             )
             if not (url := location_of(response) or ""):
                 if kind == "script" and response.status == 200:
@@ -160,12 +160,12 @@ class Browser:
 
 
 class _Tab:
-    def __init__(self, browser: Browser, job: CrawlTask, html: str) -> None:
+    def __init__(self, browser: Browser, task: CrawlTask, html: str) -> None:
         self.failure: IgnoreRequest | None = None  # a part of the page could not be had
         self.left_behind: str | None = None  # the page, if its scripts tried to go elsewhere
         self._destination: str | None = None
         self._browser = browser
-        self._job = job
+        self._job = task
         self._html: str | None = html
         self._page: Page | None = None
         self._requests = self._fetching = 0

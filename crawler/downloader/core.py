@@ -100,7 +100,7 @@ class PacedDownloader(Downloader):
         )
         server = place.addresses[0] if place.addresses else host_slot.host
         throttle.place(host_slot, server, is_public=not place.is_private)
-        await throttle.enter(host_slot, is_urgent="job" not in meta or "retries" in meta)
+        await throttle.enter(host_slot, is_urgent="task" not in meta or "retries" in meta)
         seconds = meta.get("download_timeout", self._timeout)
         deadline = asyncio.timeout(seconds)
         try:
@@ -175,7 +175,7 @@ class PacedDownloader(Downloader):
 
 
 async def fetch_aside(crawler: Crawler, url: str, site: Site, **meta: Any) -> Response:
-    """Fetch an address that is no job of its own: robots.txt, a probe, a redirect's next step."""
+    """Fetch an address that is no task of its own: robots.txt, a probe, a redirect's next step."""
     options = {name: meta.pop(name) for name in ("headers", "method", "body") if name in meta}
     downloader = crawler.engine.downloader
     assert isinstance(downloader, PacedDownloader)

@@ -49,7 +49,7 @@ class Progress:
         return cls(crawler)
 
     def _start(self) -> None:
-        has_bar = sys.stderr.isatty() and not self._crawl.plan.forever
+        has_bar = sys.stderr.isatty() and not self._crawl.options.forever
         self._progress = asyncio.create_task(self._show_bar() if has_bar else self._show_lines())
 
     async def _show_bar(self) -> None:
@@ -92,7 +92,7 @@ class Progress:
             has_failed = crawl.failure is not None
             if has_failed:
                 _say(f"Error: {crawl.failure}")
-            elif not crawl.plan.forever:
+            elif not crawl.options.forever:
                 has_failed = self._tell(await self._sum_up(), reason)
             self._crawler.stats.set_value("finish_reason_error", has_failed)
         finally:

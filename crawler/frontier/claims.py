@@ -61,7 +61,7 @@ class Claims:
     def __init__(self, conn: Connection, worker: int) -> None:
         self._conn = conn
         self._worker = worker
-        self._unpaid: dict[int, int] = {}  # the site of each held job that may use up its budget
+        self._unpaid: dict[int, int] = {}  # the site of each held task that may use up its budget
 
     def hosts(self) -> dict[str, int | None]:
         """Return the hosts with work that are not resting, each with the site of its best free URL.
@@ -94,12 +94,12 @@ class Claims:
             self._unpaid.pop(url_id, None)
 
     def within_budget(
-        self, scope: Scope, jobs: list[CrawlTask]
+        self, scope: Scope, tasks: list[CrawlTask]
     ) -> tuple[list[CrawlTask], list[Site]]:
-        """Give back the jobs that could overrun a budget. Return the rest, and the full sites."""
-        limited = {job.site.id: job.site for job in jobs if job.site.max_pages is not None}
+        """Give back the tasks that could overrun a budget. Return the rest, and the full sites."""
+        limited = {task.site.id: task.site for task in tasks if task.site.max_pages is not None}
         if not limited:
-            return jobs, []
+            return tasks, []
         room = {
             site.id: (site.max_pages or 0) - count_stored(self._conn, site.id)
             for site in limited.values()
@@ -107,16 +107,16 @@ class Claims:
         full = [scope.sites[site_id] for site_id, left in room.items() if left <= 0]
         held = Counter(self._unpaid.values())
         kept, surplus = [], []
-        for job in jobs:
-            site_id = job.site.id
-            if site_id not in room or job.state != State.QUEUED:
-                kept.append(job)
+        for task in tasks:
+            site_id = task.site.id
+            if site_id not in room or task.state != State.QUEUED:
+                kept.append(task)
             elif held[site_id] < room[site_id]:
                 held[site_id] += 1
-                self._unpaid[job.id] = site_id
-                kept.append(job)
+                self._unpaid[task.id] = site_id
+                kept.append(task)
             else:
-                surplus.append(job.id)
+                surplus.append(task.id)
         self.release(surplus)
         return kept, full
 

@@ -21,7 +21,7 @@ def mark_gains(
     The first page to show a link always counts. A later one counts only if it is a list with that
     link among its entries, or every page with a sidebar of recent news would.
     """
-    changed = {r.job.id: r for r in results if r.job.is_stored and r.parsed and r.has_changed}
+    changed = {r.task.id: r for r in results if _is_new_version(r)}
     if not changed:
         return
     query = """SELECT id, fetched_at, coalesce(targets, '') AS targets FROM urls
@@ -38,9 +38,14 @@ def mark_gains(
         if len(found_at) < len(added):
             result.has_gained = True
         elif recent := {url for url in added if found_at[url] > before.fetched_at}:
-            template = templates.get(template_key(result.job.site.id, result.job.url))
+            template = templates.get(template_key(result.task.site.id, result.task.url))
             entries = _entries(result, anchors, template or Template())
             result.has_gained = len(entries) >= _FEWEST_ENTRIES and not recent.isdisjoint(entries)
+
+
+def _is_new_version(result: FetchResult) -> bool:
+    was_crawled = result.task.is_stored and result.task.text_digest is not None
+    return was_crawled and result.parsed is not None and result.has_changed
 
 
 def _entries(result: FetchResult, anchors: dict[str, str], template: Template) -> list[str]:

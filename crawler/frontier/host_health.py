@@ -24,25 +24,25 @@ _CLEAR = """
     WHERE t.site_id = r.site AND t.host = r.host AND coalesce(t.resume_at <= now(), true)"""
 
 
-def note_troubles(conn: Connection, outcomes: list[FetchResult], *, any_flagged: bool) -> None:
+def note_troubles(conn: Connection, results: list[FetchResult], *, any_flagged: bool) -> None:
     """Flag a host that is down or whose start page fails; clear the flag once it serves a page."""
     working: set[tuple[int, str]] = set()
     troubled: dict[tuple[int, str], FetchResult] = {}
-    for outcome in outcomes:
-        job = outcome.job
-        key = job.site.id, job.host
-        is_refused = outcome.reason in (Reason.LOGIN, Reason.RESTRICTED)
+    for result in results:
+        task = result.task
+        key = task.site.id, task.host
+        is_refused = result.reason in (Reason.LOGIN, Reason.RESTRICTED)
         # One start among several may be a folder with no index page.
-        is_refused &= job.is_stored or len(job.site.starts) == 1
-        if outcome.host_is_down:
-            troubled[key] = outcome
-        elif job.depth == 0 and (outcome.ending == Disposition.FAILED or is_refused):
-            troubled.setdefault(key, outcome)
-        elif outcome.ending in (Disposition.STORED, Disposition.UNCHANGED) or outcome.redirect_to:
+        is_refused &= task.is_stored or len(task.site.starts) == 1
+        if result.host_is_down:
+            troubled[key] = result
+        elif task.depth == 0 and (result.ending == Disposition.FAILED or is_refused):
+            troubled.setdefault(key, result)
+        elif result.ending in (Disposition.STORED, Disposition.UNCHANGED) or result.redirect_to:
             working.add(key)
-    for (site_id, host), outcome in troubled.items():
-        reason = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
-        down, wait = outcome.host_is_down, outcome.wait_seconds
+    for (site_id, host), result in troubled.items():
+        reason = f"{result.reason} ({result.detail})" if result.detail else result.reason
+        down, wait = result.host_is_down, result.wait_seconds
         run(conn, _FLAG, site=site_id, host=host, reason=reason, down=down, wait=wait)
     if working and (any_flagged or troubled):
         run(conn, _CLEAR, rows=as_json({"site": s, "host": h} for s, h in working))

@@ -10,7 +10,7 @@ from crawler.frontier.recrawl import HOUR, WEEK
 from indexer.admin.submissions import Seeds, queue_seeds
 from indexer.admin.suspects import release_holds
 from indexer.base.reasons import Reason
-from indexer.ledger.control import crawl_state, end_rests, revisit_now, set_crawl_order
+from indexer.ledger.control import crawl_state, end_rests, renew_sites, revisit_now, set_crawl_order
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.sites.weights import weigh_sites
 from indexer.store.copy import run, scalar
@@ -18,7 +18,7 @@ from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog
 
 FETCH_LOG_DAYS = 30
-_TIME_SHARE = 50  # a task takes at most one part in this many of the frontier session's time
+_TIME_SHARE = 50  # a routine takes at most one part in this many of the frontier session's time
 
 
 def begin_run(
@@ -81,8 +81,8 @@ class FrontierMaintenance:
         """Addresses on the frontier, for the progress bar."""
         self._conn = conn
         now = time.monotonic()
-        # Each chore's shortest interval in seconds, and when it is next due.
-        self._maintenance: dict[Callable[[], object], tuple[float, float]] = {
+        # Each routine's shortest interval in seconds, and when it is next due.
+        self._routines: dict[Callable[[], object], tuple[float, float]] = {
             self._undo_wrong_clock: (3600, now),
             self._queue_due: (1, now),
             self._count: (10, now),
@@ -93,14 +93,14 @@ class FrontierMaintenance:
         }
 
     def do_due(self) -> None:
-        for chore, (interval, due) in self._maintenance.items():
+        for routine, (interval, due) in self._routines.items():
             if time.monotonic() >= due:
                 with self._conn.begin():
                     lock_writers(self._conn)
                     began = time.monotonic()
-                    chore()
+                    routine()
                 ended = time.monotonic()
-                self._maintenance[chore] = (
+                self._routines[routine] = (
                     interval,
                     ended + max(interval, (ended - began) * _TIME_SHARE),
                 )
@@ -120,6 +120,15 @@ class FrontierMaintenance:
         )
 
     def _queue_due(self) -> None:
+        barred = run(  # only a fresh robots.txt can end such a bad day
+            self._conn,
+            """SELECT DISTINCT site_id FROM suspects s JOIN urls u ON u.id = s.url_id
+               WHERE s.reason = %(robots)s AND next_fetch_at <= now()
+                 AND NOT EXISTS (SELECT FROM frontier WHERE url_id = u.id)""",
+            robots=Reason.ROBOTS,
+        )
+        for row in barred:
+            renew_sites(self._conn, row.site_id)
         self.waiting += make_due(self._conn, "u.next_fetch_at <= now()")
 
     def _count(self) -> None:

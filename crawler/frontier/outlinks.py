@@ -87,32 +87,32 @@ class OutlinkWriter:
         self._lately = max(began_at, datetime.now(UTC) - _LATELY)
         self._raised: dict[str, float] = {}
 
-    def enter(self, conn: Connection, outcomes: list[FetchResult], depths: dict[int, int]) -> int:
+    def enter(self, conn: Connection, results: list[FetchResult], depths: dict[int, int]) -> int:
         """Return how many addresses joined the frontier."""
         queued = 0
-        leads = self._leads(outcomes, depths)
+        leads = self._leads(results, depths)
         while some := list(islice(leads, _AT_ONCE)):
             queued += self._enter(conn, some)
-        for outcome in outcomes:
-            for url, priority in outcome.raised.items():
+        for result in results:
+            for url, priority in result.raised.items():
                 self._raise(url, priority)
         if self._raised:
             rows = as_json({"url": url, "priority": p} for url, p in self._raised.items())
             run(conn, _RAISE, rows=rows, adds=self._order is Order.BEST)
         return queued
 
-    def _leads(self, outcomes: list[FetchResult], depths: dict[int, int]) -> Iterator[_Lead]:
-        for outcome in outcomes:
-            job = outcome.job
-            for found in outcome.found:
+    def _leads(self, results: list[FetchResult], depths: dict[int, int]) -> Iterator[_Lead]:
+        for result in results:
+            task = result.task
+            for found in result.found:
                 # The sites may have changed since the link was admitted.
                 site = None
                 if found.site_id is not None:
                     site = self._scope.site_of(found.url) or self._scope.sites.get(found.site_id)
                     if site is None:
                         continue
-                depth = min(job.depth, depths.get(job.id) or job.depth) + found.steps
-                yield _Lead(found, site, depth, job, self._refusal(found, site, depth))
+                depth = min(task.depth, depths.get(task.id) or task.depth) + found.steps
+                yield _Lead(found, site, depth, task, self._refusal(found, site, depth))
 
     def _refusal(self, found: Outlink, site: Site | None, depth: int) -> Refusal | None:
         if self._policy.takedowns.covers(found.url):

@@ -16,14 +16,14 @@ MAX_AHEAD = 256
 """URLs that one host may have claimed beyond those being fetched."""
 _AHEAD_SECONDS = 0.5
 _AHEAD_SHARE = 8  # a young crawl looks ahead by at most an eighth of what it has done
-_LINE_LENGTH = 4  # jobs in line at a server, for each of its connections
+_LINE_LENGTH = 4  # tasks in line at a server, for each of its connections
 
 
 @dataclass(slots=True)
 class _Tally:
     held: int = 0
     done: int = 0
-    recent: float = 0  # jobs done in about the last `_AHEAD_SECONDS`
+    recent: float = 0  # tasks done in about the last `_AHEAD_SECONDS`
     at: float = 0
 
 
@@ -73,20 +73,20 @@ class Demand(NamedTuple):
 
 
 class Prefetcher:
-    """Counts the jobs that this worker holds."""
+    """Counts the tasks that this worker holds."""
 
     def __init__(self, throttle: Throttle) -> None:
         self.held = 0
         self._throttle = throttle
         self._tallies: dict[str, _Tally] = {}
 
-    def add(self, job: CrawlTask) -> None:
+    def add(self, task: CrawlTask) -> None:
         self.held += 1
-        self._tallies.setdefault(job.host, _Tally()).held += 1
+        self._tallies.setdefault(task.host, _Tally()).held += 1
 
-    def remove(self, job: CrawlTask) -> bool:
-        """Count a job as done. Return whether its host is running short."""
-        tally = self._tallies[job.host]
+    def remove(self, task: CrawlTask) -> bool:
+        """Count a task as done. Return whether its host is running short."""
+        tally = self._tallies[task.host]
         self.held -= 1
         tally.held -= 1
         tally.done += 1

@@ -18,36 +18,36 @@ LOW_WEIGHT = 0.5
 """A site under this weight is revisited less often, in proportion."""
 
 
-def next_interval(outcome: FetchResult) -> int:
+def next_interval(result: FetchResult) -> int:
     """Return the seconds between visits: halved when the page has changed, doubled when not."""
-    job, seconds = outcome.job, outcome.job.revisit_seconds
-    kind = outcome.kind or job.kind
-    if seconds and job.priority == BEFORE_DUE and not outcome.has_changed:
+    task, seconds = result.task, result.task.revisit_seconds
+    kind = result.kind or task.kind
+    if seconds and task.priority == BEFORE_DUE and not result.has_changed:
         return seconds
-    if _is_watched(outcome):
-        if not seconds or not job.gained_at:
+    if _is_watched(result):
+        if not seconds or not task.gained_at:
             return HOUR
-        return min(max(seconds // 2 if outcome.has_gained else seconds * 2, BUSIEST_SECONDS), HOUR)
-    if seconds is None or outcome.reason == Reason.ROBOTS:
+        return min(max(seconds // 2 if result.has_gained else seconds * 2, BUSIEST_SECONDS), HOUR)
+    if seconds is None or result.reason == Reason.ROBOTS:
         return HOUR if kind == UrlKind.FEED else DAY
-    seconds = seconds // 2 if outcome.has_changed else seconds * 2
+    seconds = seconds // 2 if result.has_changed else seconds * 2
     return min(max(seconds, HOUR), DAY if kind in (UrlKind.SITEMAP, UrlKind.FEED) else WEEK)
 
 
-def seconds_to_next_visit(outcome: FetchResult) -> float:
-    job = outcome.job
-    if outcome.wait_seconds is not None:
-        return outcome.wait_seconds
-    seconds: float = next_interval(outcome)
-    if outcome.ending == Disposition.FAILED and job.depth > 0:
-        seconds = HOUR << min(job.failures, 8)
-    elif not _is_watched(outcome):
-        seconds /= min(job.site.weight / LOW_WEIGHT, 1)
-    return min(seconds, WEEK, HOUR * (job.site.revisit_hours or WEEK))
+def seconds_to_next_visit(result: FetchResult) -> float:
+    task = result.task
+    if result.wait_seconds is not None:
+        return result.wait_seconds
+    seconds: float = next_interval(result)
+    if result.ending == Disposition.FAILED and task.depth > 0:
+        seconds = HOUR << min(task.failures, 8)
+    elif not _is_watched(result):
+        seconds /= min(task.site.weight / LOW_WEIGHT, 1)
+    return min(seconds, WEEK, HOUR * (task.site.revisit_hours or WEEK))
 
 
-def _is_watched(outcome: FetchResult) -> bool:
+def _is_watched(result: FetchResult) -> bool:
     """Start pages and growing lists are where new pages first show."""
-    job = outcome.job
-    is_growing = job.gained_at is not None and outcome.at - job.gained_at < GROWING
-    return job.depth == 0 or outcome.has_gained or (is_growing and not outcome.reason)
+    task = result.task
+    is_growing = task.gained_at is not None and result.at - task.gained_at < GROWING
+    return task.depth == 0 or result.has_gained or (is_growing and not result.reason)

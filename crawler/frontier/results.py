@@ -1,4 +1,4 @@
-"""Writing outcomes into the ledger. Everything here needs the writers' lock."""
+"""Writing results into the ledger. Everything here needs the writers' lock."""
 
 from datetime import timedelta
 from typing import Any
@@ -55,83 +55,83 @@ _UPDATE = """
     FROM r WHERE u.id = r.id"""
 
 
-def leave_frontier(conn: Connection, worker: int, outcomes: list[FetchResult]) -> dict[int, int]:
+def leave_frontier(conn: Connection, worker: int, results: list[FetchResult]) -> dict[int, int]:
     """Return the depth of each URL whose claim has held.
 
     A URL that was removed, barred or taken down while it was being fetched has lost its claim.
     """
     done, staying = list[int](), list[int]()
-    for outcome in outcomes:
-        stays = outcome.ending == Disposition.RELEASED or outcome.host_is_down
-        (staying if stays else done).append(outcome.job.id)
+    for result in results:
+        stays = result.ending == Disposition.RELEASED or result.host_is_down
+        (staying if stays else done).append(result.task.id)
     return dict(run(conn, _LEAVE_FRONTIER, me=worker, done=numbers(done), staying=numbers(staying)))
 
 
-def record(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> list[Offer]:
+def record(conn: Connection, scope: Scope, results: list[FetchResult]) -> list[Offer]:
     """Store and erase pages, and write each URL's row and its visit."""
-    _keep_to_budgets(conn, scope, outcomes)
-    pages = [Fetched(o.job.id, o.body, o.at) for o in outcomes if o.body and not o.is_held]
+    _keep_to_budgets(conn, scope, results)
+    pages = [Fetched(o.task.id, o.body, o.at) for o in results if o.body and not o.is_held]
     raw_ids = store_pages(conn, pages, Origin.CRAWL) if pages else {}
-    ended = [o.job for o in outcomes if o.ending == Disposition.NO_PAGE and not o.is_held]
-    if gone := [job.id for job in ended if job.is_stored]:
+    ended = [o.task for o in results if o.ending == Disposition.NO_PAGE and not o.is_held]
+    if gone := [task.id for task in ended if task.is_stored]:
         erase_pages(conn, gone)
-    if wrong := [o.job.id for o in outcomes if o.ending == Disposition.ERASED]:
+    if wrong := [o.task.id for o in results if o.ending == Disposition.ERASED]:
         run(conn, "DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=numbers(wrong))
-    rows = [_row(o, o.job.id in raw_ids) for o in outcomes if o.ending != Disposition.ERASED]
-    keep_messages(conn, (outcome.detail for outcome in outcomes))
+    rows = [_row(o, o.task.id in raw_ids) for o in results if o.ending != Disposition.ERASED]
+    keep_messages(conn, (result.detail for result in results))
     run(conn, _UPDATE, rows=as_json(rows))
     return [
-        (o.job.id, raw_ids[o.job.id], o.parsed)
-        for o in outcomes
-        if o.parsed and o.job.id in raw_ids
+        (o.task.id, raw_ids[o.task.id], o.parsed)
+        for o in results
+        if o.parsed and o.task.id in raw_ids
     ]
 
 
-def _keep_to_budgets(conn: Connection, scope: Scope, outcomes: list[FetchResult]) -> None:
+def _keep_to_budgets(conn: Connection, scope: Scope, results: list[FetchResult]) -> None:
     """Workers cannot see each other's pages under way, so the last check is here."""
     stored: dict[int, int] = {}
-    for outcome in outcomes:
-        site = scope.sites.get(outcome.job.site.id)
-        if site and site.max_pages and outcome.body and not outcome.job.is_stored:
+    for result in results:
+        site = scope.sites.get(result.task.site.id)
+        if site and site.max_pages and result.body and not result.task.is_stored:
             stored[site.id] = (stored.get(site.id) or count_stored(conn, site.id)) + 1
             if stored[site.id] > site.max_pages:
-                outcome.end(State.SKIPPED, *over_budget(site))
+                result.end(State.SKIPPED, *over_budget(site))
 
 
-def _row(outcome: FetchResult, is_new_version: bool) -> dict[str, Any]:
-    job = outcome.job
-    has_failed = outcome.ending == Disposition.FAILED
-    state, reason = outcome.state, outcome.reason
+def _row(result: FetchResult, is_new_version: bool) -> dict[str, Any]:
+    task = result.task
+    has_failed = result.ending == Disposition.FAILED
+    state, reason = result.state, result.reason
     if is_new_version:
         state, reason = State.INDEXED, Reason.STORED
-    elif outcome.is_held or (has_failed and job.state not in (State.QUEUED, State.FAILED)):
+    elif result.is_held or (has_failed and task.state not in (State.QUEUED, State.FAILED)):
         state = reason = None
-    if outcome.reason:
-        result = f"{outcome.reason} ({outcome.detail})" if outcome.detail else outcome.reason
+    if result.reason:
+        logged = f"{result.reason} ({result.detail})" if result.detail else result.reason
     else:
-        result = "unchanged" if not outcome.has_changed else "changed" if job.is_stored else "new"
-    has_told = outcome.was_tried and not has_failed and not (outcome.is_held and outcome.reason)
-    wait = timedelta(seconds=seconds_to_next_visit(outcome))
-    is_final = outcome.reason in (Reason.TAKEN_DOWN, Reason.BUDGET)
+        logged = "unchanged" if not result.has_changed else "changed" if task.is_stored else "new"
+    has_told = result.was_tried and not has_failed and not (result.is_held and result.reason)
+    wait = timedelta(seconds=seconds_to_next_visit(result))
+    is_final = result.reason in (Reason.TAKEN_DOWN, Reason.BUDGET)
     return {
-        "id": job.id,
+        "id": task.id,
         "state": state,
         "reason": reason,
-        "detail": outcome.detail,
-        "redirect_to": outcome.redirect_to if state == State.REDIRECTED else None,
-        "kind": None if outcome.is_held else outcome.kind,
-        "http_status": outcome.http_status,
-        "at": outcome.at if outcome.was_tried else None,
-        "next_fetch_at": None if is_final else outcome.at + wait,
-        "revisit_seconds": next_interval(outcome) if has_told else None,
-        "failures": min(job.failures + 1, 1000) if has_failed else 0,
-        "answered": not has_failed and outcome.http_status != 304,
-        "etag": outcome.etag,
-        "last_modified": outcome.last_modified,
-        "body_digest": outcome.body_digest,
-        "text_digest": outcome.text_digest,
-        "has_gained": outcome.has_gained,
-        "result": result,
-        "size": outcome.size,
-        "took_ms": outcome.took_ms,
+        "detail": result.detail,
+        "redirect_to": result.redirect_to if state == State.REDIRECTED else None,
+        "kind": None if result.is_held else result.kind,
+        "http_status": result.http_status,
+        "at": result.at if result.was_tried else None,
+        "next_fetch_at": None if is_final else result.at + wait,
+        "revisit_seconds": next_interval(result) if has_told else None,
+        "failures": min(task.failures + 1, 1000) if has_failed else 0,
+        "answered": not has_failed and result.http_status != 304,
+        "etag": result.etag,
+        "last_modified": result.last_modified,
+        "body_digest": result.body_digest,
+        "text_digest": result.text_digest,
+        "has_gained": result.has_gained,
+        "result": logged,
+        "size": result.size,
+        "took_ms": result.took_ms,
     }

@@ -1,4 +1,4 @@
-"""One connection that commits results and claims new jobs, a group at a time."""
+"""One connection that commits results and claims new tasks, a group at a time."""
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 from scrapy.settings import Settings
 from sqlalchemy import Connection
 
-from crawler.frontier.bad_days import BadDays
+from crawler.frontier.bad_days.review import BadDays
+from crawler.frontier.bad_days.suspects import hold_suspects
 from crawler.frontier.claims import Claims
 from crawler.frontier.growing_lists import mark_gains
 from crawler.frontier.host_health import note_troubles
@@ -21,7 +22,7 @@ from crawler.frontier.maintenance import (
 from crawler.frontier.outlinks import OutlinkWriter
 from crawler.frontier.prefetch import Demand
 from crawler.frontier.results import Offer, leave_frontier, record
-from crawler.frontier.suspects import hold_suspects
+from crawler.frontier.turns import Turns
 from crawler.items import CrawlTask, Disposition, FetchResult
 from indexer.admin import sites
 from indexer.admin.rescope import skip
@@ -31,12 +32,12 @@ from indexer.base.reasons import Reason, State
 from indexer.extract.model.document import Template
 from indexer.indexing.batch.template_store import load_templates, template_key
 from indexer.indexing.process_client import BackgroundIndexer
-from indexer.ledger.control import FOREVER_LOCK, TURN_LOCK, WORKER_LOCK
+from indexer.ledger.control import FOREVER_LOCK, WORKER_LOCK
 from indexer.ledger.frontier import Order
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope
 from indexer.ledger.sites.weights import weigh_sites
-from indexer.store.copy import run, scalar
+from indexer.store.copy import run
 from indexer.store.database import open_database
 from indexer.store.locks import lock_writers
 
@@ -58,7 +59,7 @@ class SharedWindow(Protocol):
 
 
 class Claimed(NamedTuple):
-    jobs: list[CrawlTask]
+    tasks: list[CrawlTask]
     has_work: bool  # the frontier has something for some worker
     waiting: int
     is_stopped: bool = False
@@ -81,10 +82,9 @@ class FrontierSession:
         self._worker = secrets.randbits(31)
         self.cleanup = ExitStack()
         self._revision = ""
-        self._has_turn = self._any_flagged = self._any_doubted = False
+        self._any_flagged = self._any_doubted = False
         self._is_fresh = self.is_stopped = False
         self._may_have_room = True
-        self._served: dict[str, float] = {}
 
     @property
     def scope(self) -> Scope:
@@ -105,6 +105,7 @@ class FrontierSession:
         self._claims = Claims(conn, self._worker)
         self._maintenance = FrontierMaintenance(conn)
         self._bad_days = BadDays(conn)
+        self._turns = Turns(conn, is_shared=share is not None)
         with conn.begin():
             for lock in (WORKER_LOCK, FOREVER_LOCK) if forever else (WORKER_LOCK,):
                 run(conn, f"SELECT pg_advisory_lock({lock}, {self._worker})")
@@ -134,13 +135,12 @@ class FrontierSession:
             self._is_fresh, is_stopped = False, self.is_stopped
             hosts = {} if is_stopped else self._claims.hosts()
             is_busy = any(load.held for load in demand.hosts.values())
-            jobs, barred = (
-                self._claim(demand, hosts, is_busy) if self._take_turn(hosts, is_busy) else ([], {})
-            )
-            jobs, full = self._claims.within_budget(self.scope, jobs)
-            if jobs:
+            has_turn = self._turns.take(is_wanted=bool(hosts) or is_busy)
+            tasks, barred = self._claim(demand, hosts, is_busy) if has_turn else ([], {})
+            tasks, full = self._claims.within_budget(self.scope, tasks)
+            if tasks:
                 self.templates |= load_templates(
-                    self.conn, {template_key(j.site.id, j.url) for j in jobs}
+                    self.conn, {template_key(j.site.id, j.url) for j in tasks}
                 )
         if barred or full:
             with self._writing():
@@ -150,7 +150,7 @@ class FrontierSession:
         is_stale = self._follow_up(is_idle=not hosts and not is_stopped) or bool(barred or full)
         is_stale |= self._any_doubted and not was_doubted
         return Claimed(
-            jobs, bool(hosts) or is_stale, self._maintenance.waiting, is_stopped, is_stale
+            tasks, bool(hosts) or is_stale, self._maintenance.waiting, is_stopped, is_stale
         )
 
     def widen(self, site_id: int, url: str) -> None:
@@ -177,7 +177,7 @@ class FrontierSession:
 
     def finish(self) -> None:
         with self.conn.begin():
-            self._take_turn({}, is_busy=False)
+            self._turns.take(is_wanted=False)
             run(self.conn, "; ".join(f"RESET {name}" for name in _TURNED_OFF))
         self._indexer.finish()
         with self._writing():
@@ -227,14 +227,14 @@ class FrontierSession:
             self.policy = Policy.load(self.conn)
         self.is_stopped = now.paused if self._forever else now.stops != self._stops
 
-    def _record(self, outcomes: list[FetchResult]) -> list[Offer]:
+    def _record(self, results: list[FetchResult]) -> list[Offer]:
         """Needs the writers' lock. Return what the indexer is to have after the commit."""
-        depths = leave_frontier(self.conn, self._worker, outcomes)
-        self._claims.forget(outcome.job.id for outcome in outcomes)
-        valid = [o for o in outcomes if o.job.id in depths and o.ending != Disposition.RELEASED]
-        for outcome in valid:
-            if refusal := self.policy.barred(outcome.job.url):
-                outcome.end(State.SKIPPED, *refusal)
+        depths = leave_frontier(self.conn, self._worker, results)
+        self._claims.forget(result.task.id for result in results)
+        valid = [o for o in results if o.task.id in depths and o.ending != Disposition.RELEASED]
+        for result in valid:
+            if refusal := self.policy.barred(result.task.url):
+                result.end(State.SKIPPED, *refusal)
         self._any_doubted |= hold_suspects(self.conn, self.policy, self.templates, valid)
         self._may_have_room = True
         mark_gains(self.conn, self.scope, self.templates, valid)
@@ -242,47 +242,28 @@ class FrontierSession:
         max_depth = self._settings.getint("DEPTH_LIMIT")
         discoveries = OutlinkWriter(self.policy, self._order, max_depth, self.began_at)
         # Even a page that lost its claim counts here, as its links are now taken as seen.
-        queued = discoveries.enter(self.conn, outcomes, depths)
-        with_site = [o for o in valid if o.job.site.id in self.scope.sites]
+        queued = discoveries.enter(self.conn, results, depths)
+        with_site = [o for o in valid if o.task.site.id in self.scope.sites]
         note_troubles(self.conn, with_site, any_flagged=self._any_flagged)
         self._maintenance.waiting = max(self._maintenance.waiting + queued - len(valid), 0)
         return offers
 
-    def _take_turn(self, hosts: dict[str, int | None], is_busy: bool) -> bool:
-        """Without Redis, workers cannot share a server's pace, so only one at a time fetches."""
-        is_wanted = bool(hosts) or is_busy
-        if is_wanted != self._has_turn:
-            action = "try_advisory_lock" if is_wanted else "advisory_unlock"
-            mode = "_shared" if self._shared_window else ""
-            is_done = scalar(self.conn, f"SELECT pg_{action}{mode}({TURN_LOCK}, 0)")
-            self._has_turn = is_wanted and bool(is_done)
-        return self._has_turn
-
     def _claim(
         self, demand: Demand, hosts: dict[str, int | None], is_busy: bool
     ) -> tuple[list[CrawlTask], dict[int, Refusal]]:
-        known = self.scope.sites
-        weights = {
-            host: known[site_id].weight if site_id in known else 1
-            for host, site_id in hosts.items()
-            if site_id is not None
-        }
-        # A host that joins late starts level with the others, not far behind them.
-        floor = min((self._served[host] for host in hosts if host in self._served), default=0)
-        self._served = {host: self._served.get(host, floor) for host in hosts}
-        wanted = demand.share_out(weights, self._served)
+        wanted = self._turns.share_out(demand, hosts, self.scope)
         if not wanted:
             return [], {}
         rows = (self._shared_window or self._claims).claim_best(wanted)
-        if rows and (not is_busy or any(row.site_id not in known for row in rows)):
+        if rows and (not is_busy or any(row.site_id not in self.scope.sites for row in rows)):
             self._refresh()  # whoever queued these a moment ago may have changed the sites too
-        jobs, barred = [], {}
+        tasks, barred = [], {}
         for site_id, url_id, url, *rest in rows:
             if refusal := self.policy.barred(url):
                 barred[url_id] = refusal
             elif site := self.scope.sites.get(site_id):
-                jobs.append(job := CrawlTask(site, url_id, url, *rest))
-                self._served[job.host] += 1 / weights[job.host]
+                tasks.append(task := CrawlTask(site, url_id, url, *rest))
+                self._turns.note_served(task.host)
             else:
                 barred[url_id] = Refusal(Reason.OUT_OF_SCOPE, Message("no site covers it"))
-        return jobs, barred
+        return tasks, barred

@@ -39,7 +39,7 @@ class DedupMiddleware(BaseSpiderMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl = CrawlContext.of(crawler)
-        self._order = self._crawl.plan.order
+        self._order = self._crawl.options.order
         self._scope = self._crawl.scope
         self._seen: dict[str, _Seen] = {}
         self._refused: set[tuple[str, str, int, int]] = set()
@@ -47,21 +47,21 @@ class DedupMiddleware(BaseSpiderMiddleware):
         self._stack_top = 0
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        outcome: FetchResult = item
-        job = outcome.job
+        result: FetchResult = item
+        task = result.task
         self._make_room()
-        if outcome.state == State.GONE:
-            self._gone.add(job.url)
-        elif outcome.ending not in (Disposition.FAILED, Disposition.RELEASED):
-            self._gone.discard(job.url)
-            self._seen[job.url] = _Seen(job.depth, -1, 0)
-        priorities = self._priorities(job, len(outcome.found))
-        for found, priority in zip(outcome.found, priorities, strict=True):
+        if result.state == State.GONE:
+            self._gone.add(task.url)
+        elif result.ending not in (Disposition.FAILED, Disposition.RELEASED):
+            self._gone.discard(task.url)
+            self._seen[task.url] = _Seen(task.depth, -1, 0)
+        priorities = self._priorities(task, len(result.found))
+        for found, priority in zip(result.found, priorities, strict=True):
             found.priority = found.priority or priority
-        if outcome.links:
-            self._sift(outcome)
-            outcome.links = ()
-        return outcome
+        if result.links:
+            self._sift(result)
+            result.links = ()
+        return result
 
     def _make_room(self) -> None:
         is_full = len(self._seen) + len(self._refused) + len(self._gone) > REMEMBERED_URLS
@@ -71,22 +71,22 @@ class DedupMiddleware(BaseSpiderMiddleware):
             self._refused.clear()
             self._gone.clear()
 
-    def _sift(self, outcome: FetchResult) -> None:
-        job, seen, depth = outcome.job, self._seen, outcome.job.depth + 1
+    def _sift(self, result: FetchResult) -> None:
+        task, seen, depth = result.task, self._seen, result.task.depth + 1
         order, gone = self._order, self._gone
         met: set[str] = set()
         grown: list[tuple[float, str]] = []
-        already = len(outcome.found)
-        priorities = self._priorities(job, len(outcome.links))
-        for link, priority in zip(outcome.links, priorities, strict=True):
+        already = len(result.found)
+        priorities = self._priorities(task, len(result.links))
+        for link, priority in zip(result.links, priorities, strict=True):
             url = link[0]
             known = seen.get(url)
             if known is None or known.depth > depth or url in gone:
                 _, anchor, _, nofollow, _, _ = link
-                key = url, anchor, nofollow, job.site.id
+                key = url, anchor, nofollow, task.site.id
                 if key in self._refused:
                     continue
-                found = admit_link(self._crawl, job, link)
+                found = admit_link(self._crawl, task, link)
                 if found is None or found.refusal:
                     self._refused.add(key)
                 elif known is None:
@@ -97,31 +97,31 @@ class DedupMiddleware(BaseSpiderMiddleware):
                     known.depth = min(known.depth, depth)
                 if found:
                     found.priority = priority
-                    outcome.found.append(found)
+                    result.found.append(found)
             elif known.importance > 0 and url not in met and not link[_NOFOLLOW]:
                 met.add(url)
                 if order is Order.DFS:
-                    outcome.raised[url] = priority
+                    result.raised[url] = priority
                 elif order is Order.BEST:
                     known.importance += priority
                     if known.importance > known.recorded * _GROWTH:
                         grown.append((known.importance, url))
-        for _, url in heapq.nlargest(_RAISES if job.depth > 1 else 100, grown):
+        for _, url in heapq.nlargest(_RAISES if task.depth > 1 else 100, grown):
             known = seen[url]
-            outcome.raised[url] = known.importance - known.recorded
+            result.raised[url] = known.importance - known.recorded
             known.recorded = known.importance
-        dropped = len(outcome.links) - len(outcome.found) + already
+        dropped = len(result.links) - len(result.found) + already
         self.crawler.stats.inc_value("dedup/dropped", dropped)
 
-    def _priorities(self, job: CrawlTask, count: int) -> list[float]:
+    def _priorities(self, task: CrawlTask, count: int) -> list[float]:
         """Return what a page gives to each of its links, in their order."""
         if self._order is Order.BFS:
-            return [-job.depth - 1.0] * count
+            return [-task.depth - 1.0] * count
         if self._order is Order.DFS:
             # The clock keeps one stack across workers and runs.
             self._stack_top = max(self._stack_top + count, time.time_ns() // 1000)
             return [float(self._stack_top - index) for index in range(count)]
         # One step of PageRank over the pages seen so far, fading with distance.
-        received = 1 if job.priority >= FIRST else min(max(job.priority, 0), _MAX_IMPORTANCE)
-        share = _DAMPING * (1 + received) / max(count, _FEWEST_LINKS) / (1 + job.depth / 10)
+        received = 1 if task.priority >= FIRST else min(max(task.priority, 0), _MAX_IMPORTANCE)
+        share = _DAMPING * (1 + received) / max(count, _FEWEST_LINKS) / (1 + task.depth / 10)
         return [share] * count

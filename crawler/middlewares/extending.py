@@ -55,4 +55,4 @@ class LostPageMiddleware:
                 response.meta["dropped_for"] = why
             if self._under_way[response] <= 0:
                 del self._under_way[response]
-                storage.drop(response.meta["job"].url, response.meta.get("dropped_for"))
+                storage.drop(response.meta["task"].url, response.meta.get("dropped_for"))

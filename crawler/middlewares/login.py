@@ -45,7 +45,7 @@ class LoginMiddleware:
             meta.setdefault("proxy", proxy)
         if "session" in meta or not site.has_credentials:
             return
-        if is_sign_out(request.url, meta["job"].anchor if "job" in meta else ""):
+        if is_sign_out(request.url, meta["task"].anchor if "task" in meta else ""):
             raise BarredError(Reason.SIGN_OUT)
         if site.login:
             await sign_in.ensure()
@@ -54,8 +54,8 @@ class LoginMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         sign_in: SignIn | None = request.meta.get("sign_in")
-        job: CrawlTask | None = request.meta.get("job")
-        if sign_in is None or job is None or job.found_by == "guess":
+        task: CrawlTask | None = request.meta.get("task")
+        if sign_in is None or task is None or task.found_by == "guess":
             return response
         if not await sign_in.is_turned_away(response):
             if response.status in (200, 304):
@@ -65,7 +65,7 @@ class LoginMiddleware:
             recovered = await sign_in.recover(request)
         except FetchError as error:
             is_only_locked = error.reason == Reason.LOGIN_FAILED and not error.host_is_down
-            if job.is_stored or job.depth == 0 or not is_only_locked:
+            if task.is_stored or task.depth == 0 or not is_only_locked:
                 raise
             recovered = None
         if recovered:

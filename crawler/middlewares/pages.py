@@ -28,14 +28,14 @@ class PageMiddleware(BaseSpiderMiddleware):
             storage.store(result)
             return None
         storage.expect(result)
-        return self._in_full(result, parsed) if self._has_readers else PageItem(url=result.job.url)
+        return self._in_full(result, parsed) if self._has_readers else PageItem(url=result.task.url)
 
     def _in_full(self, result: FetchResult, parsed: PackedDocument) -> PageItem:
         """Finding a page's main text takes time, which is spent only if someone may read it."""
         from indexer.analysis.masking import mask
         from indexer.extract.content.labelled import label
 
-        job = result.job
-        template = self._crawl.session.templates.get(template_key(job.site.id, job.url))
+        task = result.task
+        template = self._crawl.session.templates.get(template_key(task.site.id, task.url))
         page = label(parsed, template or Template())
-        return PageItem(url=job.url, title=mask(page.title), text=mask(page.text))
+        return PageItem(url=task.url, title=mask(page.title), text=mask(page.text))

@@ -55,7 +55,7 @@ class RetryMiddleware:
         if status < 500 and status not in (408, 429):
             health = self._health[authority_of(request.url)]
             health.failures = health.put_offs = 0
-            if status in (200, 304) and "job" in request.meta:
+            if status in (200, 304) and "task" in request.meta:
                 health.last_good = request.url
             return response
         error = FetchError(Reason.HTTP_ERROR, f"HTTP {status}", http_status=status)
@@ -84,7 +84,7 @@ class RetryMiddleware:
         pause = _ERROR_PAUSE_SECONDS if error.http_status == 500 else _BUSY_PAUSE_SECONDS
         pause *= 2 ** min(health.failures - 1, _MAX_DOUBLINGS)
         self._throttle.hold(self._throttle.host_slot(host), max(pause, asked or 0))
-        if health.failures >= DOUBTED_AFTER and "job" in meta:
+        if health.failures >= DOUBTED_AFTER and "task" in meta:
             error.host_is_down = not await self._answers(health, meta["site"], host)
         retries = meta.get("retries", 0)
         is_hopeless = error.host_is_down or error.reason in (Reason.TIMEOUT, Reason.TOO_LARGE)

@@ -64,17 +64,17 @@ class TrapMiddleware(BaseSpiderMiddleware):
         self._nestings: dict[int | None, tuple[str, int]] = {}
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        outcome: FetchResult = item
-        fresh = [found for found in outcome.found if not (found.refusal or self._is_exempt(found))]
+        result: FetchResult = item
+        fresh = [found for found in result.found if not (found.refusal or self._is_exempt(found))]
         for found in fresh:
             found.refusal = self._by_form(found.url) or self._by_host(found)
-        if outcome.parsed and fresh:
+        if result.parsed and fresh:
             for memory in (self._texts, self._wordings, self._streaks, self._nestings):
                 if len(memory) > _REMEMBERED:
                     memory.clear()
-            self._by_nesting(outcome, fresh)
-            self._by_streak(outcome, fresh)
-        return outcome
+            self._by_nesting(result, fresh)
+            self._by_streak(result, fresh)
+        return result
 
     def _is_exempt(self, found: Outlink) -> bool:
         site = self._crawl.scope.sites.get(found.site_id or 0)
@@ -111,14 +111,14 @@ class TrapMiddleware(BaseSpiderMiddleware):
             else Refusal(Reason.TRAP, Message("over %(count)s hosts", count=MAX_HOSTS))
         )
 
-    def _by_nesting(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
+    def _by_nesting(self, result: FetchResult, fresh: list[Outlink]) -> None:
         """The same bytes, a third time down one path, have relative links that make it grow."""
-        folder = folder_of(outcome.job.url)
-        outer, second_level = self._nestings.setdefault(outcome.body_digest, (folder, 0))
+        folder = folder_of(result.task.url)
+        outer, second_level = self._nestings.setdefault(result.body_digest, (folder, 0))
         if folder == outer or not folder.startswith(outer):
             return
         if not second_level:
-            self._nestings[outcome.body_digest] = outer, folder.count("/")
+            self._nestings[result.body_digest] = outer, folder.count("/")
         elif folder.count("/") > second_level:
             for found in fresh:
                 if found.url.startswith(folder):
@@ -126,14 +126,14 @@ class TrapMiddleware(BaseSpiderMiddleware):
                         Reason.TRAP, Message("a relative link makes the path grow")
                     )
 
-    def _by_streak(self, outcome: FetchResult, fresh: list[Outlink]) -> None:
-        job, reading = outcome.job, outcome.parsed
+    def _by_streak(self, result: FetchResult, fresh: list[Outlink]) -> None:
+        task, reading = result.task, result.parsed
         assert reading
-        shape = _shape(job.url)
-        is_record = bool(_RECORD_ID.search(job.url))
+        shape = _shape(task.url)
+        is_record = bool(_RECORD_ID.search(task.url))
         is_calendar = any(_is_next_period(found, shape) for found in fresh) or (
             not is_record
-            and bool(_CALENDAR_URL.search(job.url) or _CALENDAR_TITLE.search(reading.title))
+            and bool(_CALENDAR_URL.search(task.url) or _CALENDAR_TITLE.search(reading.title))
         )
 
         def continues(found: Outlink) -> bool:
@@ -141,19 +141,19 @@ class TrapMiddleware(BaseSpiderMiddleware):
                 is_calendar and _CALENDAR_URL.search(found.url)
             )
 
-        text = job.host, outcome.text_digest
-        wording = job.host, hash(without_numbers(whole_text(reading)))
-        before = self._streaks.get((job.host, shape), _Streak())
-        streak = self._streaks[job.host, shape] = _Streak(
+        text = task.host, result.text_digest
+        wording = task.host, hash(without_numbers(whole_text(reading)))
+        before = self._streaks.get((task.host, shape), _Streak())
+        streak = self._streaks[task.host, shape] = _Streak(
             before.equal + 1 if text in self._texts else 0,
             before.alike + 1 if wording in self._wordings else 0,
             before.idle + 1 if is_calendar and all(map(continues, fresh)) else 0,
         )
         self._texts.add(text)
         self._wordings.add(wording)
-        if cause := _cause(streak, job.depth, is_calendar=is_calendar, is_record=is_record):
+        if cause := _cause(streak, task.depth, is_calendar=is_calendar, is_record=is_record):
             for found in fresh:
-                if continues(found) or job.depth >= MAX_DEPTH:
+                if continues(found) or task.depth >= MAX_DEPTH:
                     found.refusal = Refusal(Reason.TRAP, cause)
 
 

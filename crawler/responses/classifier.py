@@ -1,4 +1,4 @@
-"""From a response to its outcome."""
+"""From a response to its result."""
 
 import asyncio
 from html import escape
@@ -47,142 +47,140 @@ class ResponseClassifier:
         )
         self._browser: Browser | None = None
 
-    async def judge(self, outcome: FetchResult, response: Response) -> None:
-        job, sitemaps = outcome.job, response.meta.get("sitemaps", [])
+    async def judge(self, result: FetchResult, response: Response) -> None:
+        task, sitemaps = result.task, response.meta.get("sitemaps", [])
         landing = None
         if location_of(response):
-            response, landing = await self._redirects.come_back(self._crawl, job, response)
-        if response.status == 304 and header(response, "X-Robots-Tag") not in ("", job.robots):
-            response = await self._fetch_in_full(job, response)
-        status = outcome.http_status = response.status
+            response, landing = await self._redirects.come_back(self._crawl, task, response)
+        if response.status == 304 and header(response, "X-Robots-Tag") not in ("", task.robots):
+            response = await self._fetch_in_full(task, response)
+        status = result.http_status = response.status
         if location := location_of(response):
-            if job.is_stored and (lock := await self._lock_at(job, location, landing)):
-                outcome.end(State.SKIPPED, lock, normalise(location))
+            if task.is_stored and (lock := await self._lock_at(task, location, landing)):
+                result.end(State.SKIPPED, lock, normalise(location))
             else:
-                await self._redirects.record(self._crawl, outcome, location)
-        elif status == 304 and job.body_digest is not None:
-            outcome.ending = Disposition.UNCHANGED
+                await self._redirects.record(self._crawl, result, location)
+        elif status == 304 and task.body_digest is not None:
+            result.ending = Disposition.UNCHANGED
         elif status in (200, 203):
-            if job.is_first_start and start_scope(job.url) != default_scope(job.url):
-                await self._crawl.ask(self._crawl.session.widen_to_folder, job.site.id, job.url)
-            await self._judge_content(outcome, response)
+            if task.is_first_start and start_scope(task.url) != default_scope(task.url):
+                await self._crawl.ask(self._crawl.session.widen_to_folder, task.site.id, task.url)
+            await self._judge_content(result, response)
         elif status in (404, 410):
-            outcome.end(State.GONE, Reason.NOT_FOUND, f"HTTP {status}")
+            result.end(State.GONE, Reason.NOT_FOUND, f"HTTP {status}")
         elif status in _LOCKS:
-            outcome.end(State.SKIPPED, _LOCKS[status], f"HTTP {status}")
+            result.end(State.SKIPPED, _LOCKS[status], f"HTTP {status}")
         else:
-            outcome.fail(Reason.HTTP_ERROR, f"HTTP {status}")
-        if outcome.ending in (Disposition.STORED, Disposition.UNCHANGED):
-            self._add_sitemaps(outcome, sitemaps)
+            result.fail(Reason.HTTP_ERROR, f"HTTP {status}")
+        if result.ending in (Disposition.STORED, Disposition.UNCHANGED):
+            self._add_sitemaps(result, sitemaps)
 
     async def close(self) -> None:
         await asyncio.to_thread(self._crawl.readers.close)
         if self._browser:
             await self._browser.close()
 
-    async def _fetch_in_full(self, job: CrawlTask, not_modified: Response) -> Response:
+    async def _fetch_in_full(self, task: CrawlTask, not_modified: Response) -> Response:
         """Fetch a page whose bytes are the same, so that its new robots header is stored too."""
-        response = await fetch_aside(self._crawler, job.url, job.site)
+        response = await fetch_aside(self._crawler, task.url, task.site)
         response.headers.setlistdefault(
             "X-Robots-Tag", not_modified.headers.getlist("X-Robots-Tag")
         )
         return response
 
     async def _lock_at(
-        self, job: CrawlTask, location: str, landing: Response | None
+        self, task: CrawlTask, location: str, landing: Response | None
     ) -> Reason | None:
         """Tell whether a redirect leads to a lock, whatever the lock's URL is called."""
         if landing is None:
-            is_elsewhere = self._crawl.scope.site_of(normalise(location) or job.url) is None
-            return Reason.LOGIN if is_elsewhere and promises_return(location, job.url) else None
+            is_elsewhere = self._crawl.scope.site_of(normalise(location) or task.url) is None
+            return Reason.LOGIN if is_elsewhere and promises_return(location, task.url) else None
         if landing.status != 200:
             return _LOCKS.get(landing.status)
         problem = (await self._read(_body(landing.url, landing))).problem
         return problem if problem in _LOCKS.values() else None
 
-    async def _judge_content(self, outcome: FetchResult, response: Response) -> None:
-        job = outcome.job
-        body = _body(job.url, response, job.anchor)
-        if job.site.render and "html" in body.content_type.lower() and job.kind == UrlKind.PAGE:
-            body = await self._render(job, body)
-        outcome.etag = _validator(response, "ETag")
-        outcome.last_modified = _validator(response, "Last-Modified")
-        outcome.body_digest = xxh3_64_intdigest(body.content, hash_text(str(body[2:5]))) >> 1
-        if outcome.body_digest == job.body_digest:
-            outcome.ending = Disposition.UNCHANGED
+    async def _judge_content(self, result: FetchResult, response: Response) -> None:
+        task = result.task
+        body = _body(task.url, response, task.anchor)
+        if task.site.render and "html" in body.content_type.lower() and task.kind == UrlKind.PAGE:
+            body = await self._render(task, body)
+        result.etag = _validator(response, "ETag")
+        result.last_modified = _validator(response, "Last-Modified")
+        result.body_digest = xxh3_64_intdigest(body.content, hash_text(str(body[2:5]))) >> 1
+        if result.body_digest == task.body_digest:
+            result.ending = Disposition.UNCHANGED
             return
-        if may_be_listing(body.content, job.kind):
-            listing = await asyncio.to_thread(read_listing, job.url, body.content, job.kind)
+        if may_be_listing(body.content, task.kind):
+            listing = await asyncio.to_thread(read_listing, task.url, body.content, task.kind)
             if listing:
-                self._add_entries(outcome, listing)
+                self._add_entries(result, listing)
                 return
-        template = self._crawl.session.templates.get(template_key(job.site.id, job.url))
-        await self._judge_page(outcome, body, await self._read(body, template))
+        template = self._crawl.session.templates.get(template_key(task.site.id, task.url))
+        await self._judge_page(result, body, await self._read(body, template))
 
-    async def _judge_page(
-        self, outcome: FetchResult, body: RawPage, parsed: PackedDocument
-    ) -> None:
-        job = outcome.job
-        is_outside = job.kind != UrlKind.PAGE and self._crawl.scope.site_of(job.url) is None
+    async def _judge_page(self, result: FetchResult, body: RawPage, parsed: PackedDocument) -> None:
+        task = result.task
+        is_outside = task.kind != UrlKind.PAGE and self._crawl.scope.site_of(task.url) is None
         is_document = parsed.file_type != "html" or parsed.problem == Reason.CAPTCHA
-        is_stray_picture = parsed.problem == Reason.PICTURE and job.found_by != "picture"
-        if job.found_by == "guess":
-            outcome.end(State.GONE, Reason.NOT_FOUND)
-        elif parsed.problem == Reason.FAULT and (job.is_stored or parsed.file_type == "html"):
-            outcome.fail(Reason.FAULT, Message("its parser raised an error"))
+        is_stray_picture = parsed.problem == Reason.PICTURE and task.found_by != "picture"
+        if task.found_by == "guess":
+            result.end(State.GONE, Reason.NOT_FOUND)
+        elif parsed.problem == Reason.FAULT and (task.is_stored or parsed.file_type == "html"):
+            result.fail(Reason.FAULT, Message("its parser raised an error"))
         elif parsed.problem == Reason.UNSUPPORTED or is_stray_picture:
-            outcome.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
-        elif parsed.refresh and parsed.refresh != job.url:
-            await self._redirects.record(self._crawl, outcome, parsed.refresh)
+            result.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
+        elif parsed.refresh and parsed.refresh != task.url:
+            await self._redirects.record(self._crawl, result, parsed.refresh)
         elif is_outside and not is_document:
             is_gate = parsed.problem in (Reason.LOGIN, Reason.RESTRICTED)
             reason = parsed.problem if parsed.problem and is_gate else Reason.OUT_OF_SCOPE
-            outcome.end(State.SKIPPED, reason, "a page outside its site's folder")
-        elif await self._error_pages.is_soft_404(self._crawl, job, parsed):
-            outcome.end(State.GONE, Reason.SOFT_404)
-        elif parsed.problem == Reason.CAPTCHA and job.is_stored:
-            outcome.fail(Reason.CAPTCHA)
+            result.end(State.SKIPPED, reason, "a page outside its site's folder")
+        elif await self._error_pages.is_soft_404(self._crawl, task, parsed):
+            result.end(State.GONE, Reason.SOFT_404)
+        elif parsed.problem == Reason.CAPTCHA and task.is_stored:
+            result.fail(Reason.CAPTCHA)
         else:
-            outcome.body, outcome.parsed = body, parsed
-            outcome.kind = UrlKind.ATTACHMENT if is_outside else UrlKind.PAGE
-            outcome.text_digest = hash_text(steady_text(parsed))
-            outcome.links = [] if is_outside else _links(job, parsed)
+            result.body, result.parsed = body, parsed
+            result.kind = UrlKind.ATTACHMENT if is_outside else UrlKind.PAGE
+            result.text_digest = hash_text(steady_text(parsed))
+            result.links = [] if is_outside else _links(task, parsed)
 
     async def _read(self, body: RawPage, template: Template | None = None) -> PackedDocument:
         return await asyncio.wrap_future(self._crawl.readers.submit(body, template))
 
-    async def _render(self, job: CrawlTask, body: RawPage) -> RawPage:
+    async def _render(self, task: CrawlTask, body: RawPage) -> RawPage:
         if self._browser is None:
             from crawler.downloader.browser import Browser
 
             self._browser = Browser(self._crawler, self._crawl)
-        return await self._browser.render(job, body)
+        return await self._browser.render(task, body)
 
-    def _add_entries(self, outcome: FetchResult, listing: Listing) -> None:
-        outcome.end(State.SKIPPED, Reason.SITEMAP, listing.cut)
-        outcome.kind, outcome.text_digest = listing.kind, outcome.body_digest
+    def _add_entries(self, result: FetchResult, listing: Listing) -> None:
+        result.end(State.SKIPPED, Reason.SITEMAP, listing.cut)
+        result.kind, result.text_digest = listing.kind, result.body_digest
         # Pages stand one step from the start. Sitemaps of sitemaps count as redirects do.
-        job = outcome.job
-        trail = [*job.trail, job.url]
-        steps = 0 if job.depth else 1
+        task = result.task
+        trail = [*task.trail, task.url]
+        steps = 0 if task.depth else 1
         for url, kind, title, changed_at in listing.entries:
             found = Outlink(url, None, kind, listing.kind, title, steps, changed_at=changed_at)
             if kind == UrlKind.SITEMAP:
-                found.trail, found.priority = trail, job.priority
-            if len(found.trail) <= MAX_SITEMAP_NESTING and admit(self._crawl, job, found):
-                outcome.found.append(found)
+                found.trail, found.priority = trail, task.priority
+            if len(found.trail) <= MAX_SITEMAP_NESTING and admit(self._crawl, task, found):
+                result.found.append(found)
 
-    def _add_sitemaps(self, outcome: FetchResult, named: list[str]) -> None:
+    def _add_sitemaps(self, result: FetchResult, named: list[str]) -> None:
         """A start page or a host's home page brings in the sitemaps."""
-        job = outcome.job
-        if job.depth > 0 and not job.url.endswith(f"//{job.host}/"):
+        task = result.task
+        if task.depth > 0 and not task.url.endswith(f"//{task.host}/"):
             return
-        for url in named or [f"{folder_of(job.url)}sitemap.xml"]:
+        for url in named or [f"{folder_of(task.url)}sitemap.xml"]:
             found = Outlink(url, None, UrlKind.SITEMAP, "robots.txt" if named else "guess")
-            found.steps = 0 if job.depth else 1
-            is_admitted = admit(self._crawl, job, found) and not found.refusal
-            if is_admitted and not self._crawl.policy.refusal(url, job.site, 1, is_page=False):
-                outcome.found.append(found)
+            found.steps = 0 if task.depth else 1
+            is_admitted = admit(self._crawl, task, found) and not found.refusal
+            if is_admitted and not self._crawl.policy.refusal(url, task.site, 1, is_page=False):
+                result.found.append(found)
 
 
 def _body(url: str, response: Response, anchor: str = "") -> RawPage:
@@ -208,10 +206,10 @@ def _validator(response: Response, name: str) -> str | None:
     return value if value and is_safe else None
 
 
-def _links(job: CrawlTask, parsed: PackedDocument) -> list[LinkRow]:
+def _links(task: CrawlTask, parsed: PackedDocument) -> list[LinkRow]:
     links = parsed.links()
     if parsed.nofollow:
         return [(url, anchor, "", True, kind, at) for url, anchor, _, _, kind, at in links]
-    if parsed.canonical and parsed.canonical != job.url:
+    if parsed.canonical and parsed.canonical != task.url:
         links.append(Link(parsed.canonical))
     return links

@@ -34,16 +34,16 @@ _FOUND_BY: dict[int, str] = {
 }
 
 
-def admit_link(crawl: CrawlContext, job: CrawlTask, link: LinkRow) -> Outlink | None:
+def admit_link(crawl: CrawlContext, task: CrawlTask, link: LinkRow) -> Outlink | None:
     url, anchor, _, nofollow, link_kind, _ = link
     kind = _KINDS.get(link_kind, UrlKind.PAGE)
-    found = admit(crawl, job, Outlink(url, None, kind, _FOUND_BY[link_kind], anchor))
+    found = admit(crawl, task, Outlink(url, None, kind, _FOUND_BY[link_kind], anchor))
     if found and nofollow and not found.refusal:
         found.refusal = Refusal(Reason.NOFOLLOW)
     return found
 
 
-def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None:
+def admit(crawl: CrawlContext, task: CrawlTask, found: Outlink) -> Outlink | None:
     """Give an address its site, or a refusal. Return None for one not worth a row in the ledger.
 
     A site's own rules are applied later, when the address is recorded.
@@ -53,13 +53,13 @@ def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None
     site = scope.site_of(url)
     if site and found.kind == UrlKind.ATTACHMENT:
         found.kind = UrlKind.PAGE
-    elif site is None and host == job.host:
+    elif site is None and host == task.host:
         if found.kind == UrlKind.PAGE and is_attachment(url, found.anchor):
             found.kind = UrlKind.ATTACHMENT
         if found.kind != UrlKind.PAGE:
-            site = job.site
+            site = task.site
     elif site is None and found.kind == UrlKind.SITEMAP and scope.has_host(host):
-        site = job.site
+        site = task.site
     if site is None:
         if not scope.has_host(host):
             if not scope.is_sibling(url):
@@ -71,7 +71,7 @@ def admit(crawl: CrawlContext, job: CrawlTask, found: Outlink) -> Outlink | None
             Refusal(Reason.OUT_OF_SCOPE, Message("no site covers it")),
         )
         return found
-    if site.private and not scope.sites.get(job.site.id, job.site).private:
+    if site.private and not scope.sites.get(task.site.id, task.site).private:
         return None
     found.site_id = site.id
     if found.found_by != "picture" and (extension := _NOT_TEXT.match(url, len("https://"))):

@@ -35,13 +35,13 @@ def promises_return(location: str, url: str) -> bool:
     return unquote(url).partition("://")[2] in unquote(unquote(location.partition("?")[2]))
 
 
-def may_detour(crawl: CrawlContext, job: CrawlTask, url: str) -> bool:
-    """Tell whether a job may fetch an address on its own account."""
-    if url == job.url:
+def may_detour(crawl: CrawlContext, task: CrawlTask, url: str) -> bool:
+    """Tell whether a task may fetch an address on its own account."""
+    if url == task.url:
         return True
     site = crawl.scope.site_of(url)
-    is_own = site is not None and site.id == job.site.id and authority_of(url) == job.host
-    return is_own and not crawl.policy.refusal(url, job.site, is_page=False)
+    is_own = site is not None and site.id == task.site.id and authority_of(url) == task.host
+    return is_own and not crawl.policy.refusal(url, task.site, is_page=False)
 
 
 class Redirects:
@@ -50,71 +50,73 @@ class Redirects:
         self._max_steps = crawler.settings.getint("REDIRECT_MAX_TIMES")
 
     async def come_back(
-        self, crawl: CrawlContext, job: CrawlTask, first: Response
+        self, crawl: CrawlContext, task: CrawlTask, first: Response
     ) -> tuple[Response, Response | None]:
         """Follow a detour that sets a cookie and returns, and give the response that it ends in.
 
         Otherwise give back the first response, with the one that it leads to if that was fetched.
         """
         target = normalise(location_of(first) or "")
-        if not (job.is_stored or target == job.url or "Set-Cookie" in first.headers):
+        if not (task.is_stored or target == task.url or "Set-Cookie" in first.headers):
             return first, None
         response = first
-        headers = {"Referer": job.referrer} if job.referrer else {}
+        headers = {"Referer": task.referrer} if task.referrer else {}
         for _ in range(_MAX_DETOUR):
             location = location_of(response)
             if location is None:
-                return (response, None) if normalise(response.url) == job.url else (first, response)
+                return (
+                    (response, None) if normalise(response.url) == task.url else (first, response)
+                )
             url = normalise(location)
-            if not url or not may_detour(crawl, job, url):
+            if not url or not may_detour(crawl, task, url):
                 break
             # A session id in the address is kept for this one request.
             spelt = location.partition("#")[0]
             spelt = spelt if spelt.startswith(url[: url.index("/", 8) + 1]) else url
             try:
-                response = await fetch_aside(self._crawler, spelt, job.site, headers=headers)
+                response = await fetch_aside(self._crawler, spelt, task.site, headers=headers)
             except BarredError:
                 break
         return first, None
 
-    async def record(self, crawl: CrawlContext, outcome: FetchResult, location: str) -> FetchResult:
-        job = outcome.job
-        target = outcome.redirect_to = normalise(location)
+    async def record(self, crawl: CrawlContext, result: FetchResult, location: str) -> FetchResult:
+        task = result.task
+        target = result.redirect_to = normalise(location)
         if target is None:
-            return outcome.end(
+            return result.end(
                 State.FAILED, Reason.BAD_ANSWER, Message("a redirect that is not to http(s)")
             )
-        if is_login(target) and not is_login(job.url):
-            if job.is_first_start:
-                return outcome.fail(Reason.LOGIN, target)
-            return outcome.end(State.SKIPPED, Reason.LOGIN, target)
+        if is_login(target) and not is_login(task.url):
+            if task.is_first_start:
+                return result.fail(Reason.LOGIN, target)
+            return result.end(State.SKIPPED, Reason.LOGIN, target)
         # A target that has sent us here may have done so to set a cookie: it gets a second visit.
-        is_return = target in job.trail
-        if target == job.url or job.trail.count(target) > 1:
-            return outcome.end(State.FAILED, Reason.REDIRECT_LOOP, target)
-        if len(job.trail) >= self._max_steps:
-            return outcome.end(
+        is_return = target in task.trail
+        if target == task.url or task.trail.count(target) > 1:
+            return result.end(State.FAILED, Reason.REDIRECT_LOOP, target)
+        if len(task.trail) >= self._max_steps:
+            return result.end(
                 State.FAILED,
                 Reason.REDIRECT_LOOP,
                 Message("%(count)s redirects", count=self._max_steps),
             )
-        if job.is_first_start and crawl.scope.site_of(target) is None:
-            if registrable_domain(host_of(target)) != registrable_domain(host_of(job.url)):
-                return outcome.fail(Reason.OTHER_DOMAIN, target)
-            if not crawl.policy.refusal(target, job.site, 0):
-                await crawl.ask(crawl.session.widen, job.site.id, target)
-        is_file = job.kind == UrlKind.PAGE and is_attachment(job.url, job.anchor)
+        if task.is_first_start and crawl.scope.site_of(target) is None:
+            if registrable_domain(host_of(target)) != registrable_domain(host_of(task.url)):
+                return result.fail(Reason.OTHER_DOMAIN, target)
+            if not crawl.policy.refusal(target, task.site, 0):
+                await crawl.ask(crawl.session.widen, task.site.id, target)
+        is_file = task.kind == UrlKind.PAGE and is_attachment(task.url, task.anchor)
         found = Outlink(
             target,
             None,
-            UrlKind.ATTACHMENT if is_file else job.kind,
-            job.found_by if job.is_first_start or job.found_by == "guess" else "redirect",
-            job.anchor,
+            UrlKind.ATTACHMENT if is_file else task.kind,
+            task.found_by if task.is_first_start or task.found_by == "guess" else "redirect",
+            task.anchor,
             steps=0,
-            priority=job.priority,
-            referrer=job.referrer or job.url,
-            trail=[*job.trail, job.url],
-            changed_at=outcome.at if is_return else None,
+            priority=task.priority,
+            referrer=task.referrer or task.url,
+            trail=[*task.trail, task.url],
+            changed_at=result.at if is_return else None,
         )
-        outcome.found.extend(filter(None, [admit(crawl, job, found)]))
-        return outcome.end(State.REDIRECTED, Reason.REDIRECT, target)
+        result.found.extend(filter(None, [admit(crawl, task, found)]))
+        return result.end(State.REDIRECTED, Reason.REDIRECT, target)

@@ -47,22 +47,22 @@ class ErrorPages:
         self._error_pages = AsyncTtlCache[_ErrorPage | None](lambda _: _PROBE_SECONDS)
 
     async def is_soft_404(
-        self, crawl: CrawlContext, job: CrawlTask, parsed: PackedDocument
+        self, crawl: CrawlContext, task: CrawlTask, parsed: PackedDocument
     ) -> bool:
         """Tell whether a page is what its site shows for an address that does not exist."""
-        if job.depth == 0 or parsed.file_type not in ("html", "txt") or parsed.problem:
+        if task.depth == 0 or parsed.file_type not in ("html", "txt") or parsed.problem:
             return False
         if _ERROR_TITLE.fullmatch(parsed.title) and len(steady_text(parsed)) < _SHORT_CHARS:
             return True
-        folder = _site_folder(job)
-        if job.url == folder or _HOME_FILE.fullmatch(job.url.removeprefix(folder)):
+        folder = _site_folder(task)
+        if task.url == folder or _HOME_FILE.fullmatch(task.url.removeprefix(folder)):
             return False
-        error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, job, folder))
-        return error_page is not None and _is_same(error_page, job.url, parsed)
+        error_page = await self._error_pages.get(folder, lambda: self._probe(crawl, task, folder))
+        return error_page is not None and _is_same(error_page, task.url, parsed)
 
-    async def _probe(self, crawl: CrawlContext, job: CrawlTask, folder: str) -> _ErrorPage | None:
-        first = await self._missing_page(crawl, job, folder)
-        second = await self._missing_page(crawl, job, folder) if first else None
+    async def _probe(self, crawl: CrawlContext, task: CrawlTask, folder: str) -> _ErrorPage | None:
+        first = await self._missing_page(crawl, task, folder)
+        second = await self._missing_page(crawl, task, folder) if first else None
         if not first or not second:
             return None
         if first == second:
@@ -70,16 +70,16 @@ class ErrorPages:
         steady = _TOKEN.sub("", first)
         return _ErrorPage(steady, varies=True) if steady == _TOKEN.sub("", second) else None
 
-    async def _missing_page(self, crawl: CrawlContext, job: CrawlTask, folder: str) -> str | None:
+    async def _missing_page(self, crawl: CrawlContext, task: CrawlTask, folder: str) -> str | None:
         url = f"{folder}zhusou-404-check-{secrets.token_hex(6)}.html"
-        if not may_detour(crawl, job, url):
+        if not may_detour(crawl, task, url):
             return None
         try:
-            response = await fetch_aside(self._crawler, url, job.site, dont_retry=True)
+            response = await fetch_aside(self._crawler, url, task.site, dont_retry=True)
             target = normalise(location_of(response) or "")
             is_error = target and _ERROR_URL.search(target.partition("?")[0].removeprefix(folder))
-            if target and is_error and may_detour(crawl, job, target):
-                response = await fetch_aside(self._crawler, target, job.site, dont_retry=True)
+            if target and is_error and may_detour(crawl, task, target):
+                response = await fetch_aside(self._crawler, target, task.site, dont_retry=True)
         except FetchError:
             return None
         if response.status != 200:
@@ -88,11 +88,11 @@ class ErrorPages:
         return None if parsed.problem else _without_address(parsed, response.url)
 
 
-def _site_folder(job: CrawlTask) -> str:
-    """Return the address of the folder of a job's site that the job lies in."""
-    scheme, _, rest = job.url.partition("://")
-    prefixes = (prefix for prefix in job.site.scopes if rest.startswith(prefix))
-    return f"{scheme}://{min(prefixes, key=len, default=job.host + '/')}"
+def _site_folder(task: CrawlTask) -> str:
+    """Return the address of the folder of a task's site that the task lies in."""
+    scheme, _, rest = task.url.partition("://")
+    prefixes = (prefix for prefix in task.site.scopes if rest.startswith(prefix))
+    return f"{scheme}://{min(prefixes, key=len, default=task.host + '/')}"
 
 
 def _without_address(parsed: PackedDocument, url: str) -> str:

@@ -1,4 +1,4 @@
-"""The spider: turns each job's answer into an outcome."""
+"""The spider: turns each task's answer into a result."""
 
 import asyncio
 import logging
@@ -52,82 +52,82 @@ class SiteSpider(Spider):
         for request in requests:
             yield request
 
-    def request_for(self, job: CrawlTask) -> Request:
+    def request_for(self, task: CrawlTask) -> Request:
         headers = {}
-        if job.referrer and self._may_tell(job, job.referrer):
-            headers["Referer"] = job.referrer
-        if not job.site.render:
-            headers["If-None-Match"] = job.etag or ""
-            headers["If-Modified-Since"] = job.last_modified or ""
+        if task.referrer and self._may_tell(task, task.referrer):
+            headers["Referer"] = task.referrer
+        if not task.site.render:
+            headers["If-None-Match"] = task.etag or ""
+            headers["If-Modified-Since"] = task.last_modified or ""
         return Request(
-            job.url,
+            task.url,
             self.parse_answer,
             errback=self.parse_failure,
             headers={name: value for name, value in headers.items() if value},
             meta={
-                "job": job,
-                "site": job.site,
+                "task": task,
+                "site": task.site,
                 "verbatim_url": True,
-                "dont_retry": job.found_by == "guess",
+                "dont_retry": task.found_by == "guess",
             },
         )
 
     async def parse_answer(self, response: Response) -> FetchResult:
-        outcome = FetchResult(response.meta["job"], Disposition.STORED, size=len(response.body))
-        outcome.took_ms = round(response.meta.get("download_latency", 0) * 1000)
-        self.crawl.throttle.burden(outcome.size)
+        result = FetchResult(response.meta["task"], Disposition.STORED, size=len(response.body))
+        result.took_ms = round(response.meta.get("download_latency", 0) * 1000)
+        self.crawl.throttle.burden(result.size)
         try:
-            await self._judge.judge(outcome, response)
+            await self._judge.judge(result, response)
         except Exception as error:
-            _blame(outcome, error)
-        return _without_wrong_guess(outcome)
+            _blame(result, error)
+        return _without_wrong_guess(result)
 
     def parse_failure(self, failure: Failure) -> Iterator[FetchResult]:
-        outcome = FetchResult(getattr(failure, "request").meta["job"], Disposition.FAILED)  # noqa: B009
-        _blame(outcome, failure.value)
-        yield _without_wrong_guess(outcome)
+        result = FetchResult(getattr(failure, "request").meta["task"], Disposition.FAILED)  # noqa: B009
+        _blame(result, failure.value)
+        yield _without_wrong_guess(result)
 
     async def closed(self, reason: str) -> None:
         await self._judge.close()
 
-    def _may_tell(self, job: CrawlTask, referrer: str) -> bool:
+    def _may_tell(self, task: CrawlTask, referrer: str) -> bool:
         """An internal page's address is told to its own host and site alone."""
-        if authority_of(referrer) == job.host:
+        if authority_of(referrer) == task.host:
             return True
         site = self.crawl.scope.site_of(referrer)
         return site is not None and (
-            site.id == job.site.id or not self.crawl.policy.is_internal(referrer, site.id)
+            site.id == task.site.id or not self.crawl.policy.is_internal(referrer, site.id)
         )
 
 
-def _blame(outcome: FetchResult, error: BaseException | None) -> None:
+def _blame(result: FetchResult, error: BaseException | None) -> None:
     if isinstance(error, ReleasedError | asyncio.CancelledError):
-        outcome.ending = Disposition.RELEASED
+        result.ending = Disposition.RELEASED
     elif isinstance(error, BarredError):
-        outcome.http_status = error.http_status
-        outcome.was_tried = error.http_status is not None
-        if error.reason == Reason.PRIVATE_ADDRESS and outcome.job.is_stored:
-            outcome.fail(error.reason, error.detail)  # a name server's slip erases nothing
+        result.http_status = error.http_status
+        result.was_tried = error.http_status is not None
+        if error.reason == Reason.PRIVATE_ADDRESS and result.task.is_stored:
+            result.fail(error.reason, error.detail)  # a name server's slip erases nothing
         else:
-            outcome.end(State.SKIPPED, error.reason, error.detail)
+            result.end(State.SKIPPED, error.reason, error.detail)
     elif isinstance(error, FetchError):
-        outcome.fail(error.reason, error.detail)
-        outcome.http_status, outcome.host_is_down = error.http_status, error.host_is_down
-        outcome.wait_seconds = error.wait_seconds if error.reason == Reason.RETRY_AFTER else None
+        result.fail(error.reason, error.detail)
+        result.http_status, result.host_is_down = error.http_status, error.host_is_down
+        result.wait_seconds = error.wait_seconds if error.reason == Reason.RETRY_AFTER else None
     else:
-        logger.error("Could not handle %s", outcome.job.url, exc_info=error)
-        outcome.fail(Reason.FAULT, repr(error)[:200])
+        logger.error("Could not handle %s", result.task.url, exc_info=error)
+        result.fail(Reason.FAULT, repr(error)[:200])
 
 
-def _without_wrong_guess(outcome: FetchResult) -> FetchResult:
+def _without_wrong_guess(result: FetchResult) -> FetchResult:
     """A sitemap that we only guessed at is forgotten, unless it is there."""
-    job = outcome.job
-    if job.found_by == "guess" and job.revisit_seconds is None and not outcome.host_is_down:
-        is_moved = "sitemap" in (outcome.redirect_to or "").partition("?")[0]
+    task = result.task
+    if task.found_by == "guess" and task.revisit_seconds is None and not result.host_is_down:
+        is_moved = "sitemap" in (result.redirect_to or "").partition("?")[0]
         if (
-            outcome.ending != Disposition.RELEASED
-            and outcome.reason != Reason.SITEMAP
+            result.ending != Disposition.RELEASED
+            and result.reason != Reason.SITEMAP
             and not is_moved
         ):
-            outcome.ending, outcome.found = Disposition.ERASED, []
-    return outcome
+            result.ending, result.found = Disposition.ERASED, []
+    return result

@@ -80,7 +80,11 @@ def revisit_now(conn: Connection, site_id: int | None = None) -> None:
     end_rests(conn, site_id, even_if_asked=True)
     due = "u.next_fetch_at IS NOT NULL AND u.site_id = coalesce(%(site)s, u.site_id)"
     make_due(conn, due, site=site_id)
-    # Running crawlers then read robots.txt and sign in again.
+    renew_sites(conn, site_id)
+
+
+def renew_sites(conn: Connection, site_id: int | None) -> None:
+    """Make running crawlers read robots.txt and sign in again: for one site, or all."""
     run(conn, "UPDATE sites SET renewed_at = now() WHERE id = coalesce(%(id)s, id)", id=site_id)
     note_site_change(conn)
 

@@ -59,12 +59,14 @@ SHOWN = {
     "holding": everywhere(redirect("/later"), later=page("系统升级")),
     "homeward": below_the_home_page(redirect("/")),
     "default": lambda _: {"/": page("Welcome to nginx", text="It works")},
+    "failing": below_the_home_page(Answer("", 400)),
     "section": lambda routes: routes | dict.fromkeys(PATHS[:12]),
     "mixed": mixed,
 }
 LOCKED = {
     "basic": everywhere(Answer("", 401)),
     "campus": everywhere(NOTICE),
+    "remote": everywhere(page("Sorry", text="Off campus? Connect to the VPN and come back.")),
     "signed": everywhere(redirect("/portal"), portal=FORM),
 }
 BARRED = {

@@ -148,3 +148,28 @@ def test_a_site_that_gives_no_page_is_flagged_with_advice(world, zhusou):
     assert world.pages(folder) == {"/docs/a.html"}
     assert world.sql("SELECT count(*) FROM sites") == [(3,)]
     assert folder.host not in said
+
+
+def test_a_fault_of_ours_stops_the_crawl_and_costs_no_page(world):
+    site = world.serve(tree(40))
+    world.crawl("-a", f"url={site.url}")
+    site.routes = tree(40, "新")
+    bug = "import crawler.responses.classifier as c; c.steady_text = lambda page: {}['oops']"
+    crawl = world.start("--recrawl", program="zhusou", prelude=bug)
+    assert "Error: a fault in Zhusou strikes every page (KeyError" in crawl.communicate()[1]
+    assert (crawl.returncode, len(world.pages(site))) == (1, 40)
+
+
+def test_an_endless_crawl_sees_the_end_of_a_robots_txt_that_barred_all(world):
+    site = world.serve(tree(8))
+    world.crawl("-a", f"url={site.url}")
+    site.routes["/robots.txt"] = Answer("User-agent: *\nDisallow: /", kind="text/plain")
+    crawl = world.start("--forever", "--recrawl", program="zhusou")
+    world.wait_until(lambda: len(world.sql("SELECT FROM suspects WHERE is_kept")) == 8)
+    assert world.search("树") == []
+    del site.routes["/robots.txt"]
+    world.sql("UPDATE urls SET next_fetch_at = now()")
+    world.wait_until(lambda: not world.sql("SELECT FROM restrictions"))
+    assert len(world.search("树")) == 8
+    crawl.terminate()
+    world.finish(crawl)

@@ -57,7 +57,7 @@ def command(
     pause_garbage_collection()  # until the scheduler starts
     from crawler.processes import WorkerProcesses
 
-    helpers = WorkerProcesses()  # they start up while Scrapy is imported
+    processes = WorkerProcesses()  # they start up while Scrapy is imported
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.exceptions import UsageError
     from scrapy.settings import Settings
@@ -83,7 +83,7 @@ def command(
     crawler = process.create_crawler("site")
     process.crawl(
         crawler,
-        helpers,
+        processes,
         url=list(urls),
         order=order,
         recrawl="all" if recrawl else "",

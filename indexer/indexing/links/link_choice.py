@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -18,6 +18,7 @@ from indexer.index.reader import IndexReader
 from indexer.indexing.links.anchor_text import MAX_TARGETS, naming_part
 from indexer.ledger.link_results import is_barred, link_url
 from indexer.ledger.policy import Policy
+from indexer.ledger.restrictions import Audience
 from indexer.ledger.robots_files import robots_rules
 from indexer.store.copy import numbers, read_bytes, run
 
@@ -43,6 +44,15 @@ _TEXTS = r"""
     LATERAL (SELECT string_to_array(l.targets, E'\n'), string_to_array(l.anchors, E'\n'),
                     string_to_array(l.contexts, E'\n') OFFSET 0) split (targets, anchors, contexts),
     unnest(lines) line"""
+
+
+class CarriedLink(NamedTuple):
+    carrier_id: int
+    carrier: str
+    site_id: int | None
+    target: str
+    anchor: str
+    context: str | None
 
 
 class _Ledger:
@@ -71,7 +81,7 @@ class _Ledger:
         settled = self._known - self._unreadable.keys() - self._redirects.keys()
         return np.sort(np.fromiter(map(hash_text, settled), np.int64, len(settled)))
 
-    def admits(self, link: Any) -> bool:
+    def admits(self, link: CarriedLink) -> bool:
         policy, chain = self._policy, [link.target]
         while (further := self._redirects.get(chain[-1])) and further not in chain:
             chain.append(further)
@@ -88,7 +98,7 @@ class _Ledger:
         )
 
 
-def choose_links(conn: Connection, policy: Policy) -> list[Any]:
+def choose_links(conn: Connection, policy: Policy) -> list[CarriedLink]:
     """Return one link for each target: the most visible, and then the one that says most."""
     ledger = _Ledger(conn, policy)
     carriers = _carriers(conn, policy)
@@ -103,13 +113,13 @@ def choose_links(conn: Connection, policy: Policy) -> list[Any]:
     spread = Counter(anchor for anchor, _ in {(link.anchor, link.target) for link in links})
     links.sort(
         key=lambda link: (
-            audiences[link.url_id],
+            audiences[link.carrier_id],
             link.anchor.endswith(("...", "…")),
             -len(link.anchor),
-            link.url_id,
+            link.carrier_id,
         )
     )
-    best: dict[str, Any] = {}
+    best: dict[str, CarriedLink] = {}
     for link in links:
         if spread[link.anchor] <= MAX_TARGETS:
             best.setdefault(link.target, link)
@@ -125,7 +135,9 @@ def _carriers(conn: Connection, policy: Policy) -> list[Any]:
     return [p for p in pages if p.entry not in expiring and p.url_id not in policy.restrictions]
 
 
-def _loose_links(conn: Connection, audiences: dict[int, Any], settled: Array) -> Iterator[Any]:
+def _loose_links(
+    conn: Connection, audiences: dict[int, Audience], settled: Array
+) -> Iterator[CarriedLink]:
     """Yield the links to other URLs than the settled: of equal ones, that of the oldest page."""
     seen: set[tuple[int, int, int]] = set()
     page_ids = list(audiences)
@@ -150,14 +162,15 @@ def _loose_links(conn: Connection, audiences: dict[int, Any], settled: Array) ->
         new = [n for key, n in firsts.items() if key not in seen]
         seen.update(firsts)
         if new:
-            yield from run(conn, _TEXTS, ids=numbers(sources[new]), lines=numbers(lines[new] + 1))
+            texts = run(conn, _TEXTS, ids=numbers(sources[new]), lines=numbers(lines[new] + 1))
+            yield from map(CarriedLink._make, texts)
 
 
 def _names_something(anchor: str) -> bool:
     return is_worth_showing(anchor) and not _ONLY_A_URL.fullmatch(anchor)
 
 
-def _is_entry(link: Any) -> bool:
+def _is_entry(link: CarriedLink) -> bool:
     """Tell an entry of a list or a menu from a few linked words in a sentence."""
     is_headline = len(link.anchor.encode()) >= _HEADLINE_BYTES
     return is_headline or not _RUNNING_TEXT.search(link.context or "")

@@ -1,7 +1,6 @@
 """Keep the stored link results in step with the pages, the ledger and the rules."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 import orjson
 from sqlalchemy import Connection, Engine
@@ -10,7 +9,7 @@ from indexer.base.reasons import Reason
 from indexer.extract.metadata.dates import parse_date
 from indexer.extract.model.document import RECORD_TYPE, RawPage
 from indexer.indexing.deletes import drop_link_results
-from indexer.indexing.links.link_choice import UNREADABLE, choose_links
+from indexer.indexing.links.link_choice import UNREADABLE, CarriedLink, choose_links
 from indexer.ledger.link_results import is_barred, link_url
 from indexer.ledger.policy import Policy
 from indexer.store.copy import as_json, consistent_read, numbers, run
@@ -45,22 +44,24 @@ def update_link_results(engine: Engine) -> bool:
     return has_new
 
 
-def _still_sound(conn: Connection, links: list[Any]) -> dict[str, Any]:
+def _still_sound(conn: Connection, links: list[CarriedLink]) -> dict[str, CarriedLink]:
     """Leave out what was hidden while the links were being chosen. Return the rest by URL."""
     if not links:
         return {}
     policy = Policy.load(conn)
     query = "SELECT url_id FROM page_entries WHERE url_id = ANY(%(ids)s)"
-    carriers = {row.url_id for row in run(conn, query, ids=numbers({n.url_id for n in links}))}
+    carriers = {
+        row.url_id for row in run(conn, query, ids=numbers({link.carrier_id for link in links}))
+    }
     carriers -= policy.restrictions.keys()
     return {
         link_url(link.carrier, link.target): link
         for link in links
-        if link.url_id in carriers and not is_barred(policy, link.target, link.site_id)
+        if link.carrier_id in carriers and not is_barred(policy, link.target, link.site_id)
     }
 
 
-def _replace(conn: Connection, links: dict[str, Any]) -> bool:
+def _replace(conn: Connection, links: dict[str, CarriedLink]) -> bool:
     rows = run(
         conn,
         """SELECT id, url, EXISTS (SELECT FROM link_results WHERE url_id = id) AS is_stored
@@ -80,7 +81,7 @@ def _replace(conn: Connection, links: dict[str, Any]) -> bool:
         """INSERT INTO link_results SELECT * FROM json_to_recordset(%(rows)s)
            AS r (url_id int, carrier_id int, target text)""",
         rows=as_json(
-            {"url_id": id_of[url], "carrier_id": link.url_id, "target": link.target}
+            {"url_id": id_of[url], "carrier_id": link.carrier_id, "target": link.target}
             for url, link in links.items()
             if id_of[url] in changed
         ),
@@ -88,7 +89,7 @@ def _replace(conn: Connection, links: dict[str, Any]) -> bool:
     return bool(changed)
 
 
-def _record(url: str, link: Any) -> RawPage:
+def _record(url: str, link: CarriedLink) -> RawPage:
     record = {
         "title": link.anchor,
         "text": link.anchor,

@@ -1,7 +1,6 @@
 """Having other pages of a suspect's host visited at once, to see how they fare."""
 
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -31,9 +30,11 @@ _ANY = f"""
     ORDER BY random() LIMIT %(count)s"""
 
 
-def call_witnesses(conn: Connection, host: str, suspect: Any, since: datetime, count: int) -> bool:
+def call_witnesses(
+    conn: Connection, host: str, site_id: int, suspect_id: int, since: datetime, count: int
+) -> bool:
     """Call pages that have not been visited since the doubt arose. Return if there were any."""
-    values = {"host": host, "id": suspect.url_id, "site": suspect.site_id, "since": since}
+    values = {"host": host, "id": suspect_id, "site": site_id, "since": since}
     called: list[int] = []
     for query in (_NEAR, _DUE_ANYWAY, _ANY):
         if len(called) < count:

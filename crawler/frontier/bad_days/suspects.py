@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from crawler.frontier.symptoms import FormerPage, Symptom, symptom_of
+from crawler.frontier.bad_days.symptoms import FormerPage, Symptom, symptom_of
 from crawler.items import Disposition, FetchResult
 from indexer.admin.suspects import HOLDS, release_holds
 from indexer.base.reasons import Reason, State
@@ -57,43 +57,43 @@ def hold_suspects(
     conn: Connection, policy: Policy, templates: Mapping[str, Template], results: list[FetchResult]
 ) -> bool:
     """Enter the pages that have turned bad and clear those that have healed. Return if any did."""
-    revisits = [r for r in results if r.job.has_page_at_stake and r.reason not in _OUR_DECISIONS]
-    changed = [r.job.id for r in revisits if r.parsed and (r.has_changed or r.job.is_suspect)]
+    revisits = [r for r in results if r.task.has_page_at_stake and r.reason not in _OUR_DECISIONS]
+    changed = [r.task.id for r in revisits if r.parsed and (r.has_changed or r.task.is_suspect)]
     rows = run(conn, _FORMER, ids=numbers(changed)) if changed else []
     former = {row.id: FormerPage(row.title, row.text) for row in rows}
     suspects: list[tuple[FetchResult, Symptom]] = []
     healed = []
     for result in revisits:
-        job = result.job
-        template = templates.get(template_key(job.site.id, job.url))
-        symptom = symptom_of(result, former.get(job.id), template)
+        task = result.task
+        template = templates.get(template_key(task.site.id, task.url))
+        symptom = symptom_of(result, former.get(task.id), template)
         if _is_spared(result, symptom):
             result.keep_stored(symptom.reason if symptom else None)
-            healed.append(job.id)
+            healed.append(task.id)
         elif symptom:
             suspects.append((result, symptom))
-        elif job.is_suspect and not result.host_is_down:
-            healed.append(job.id)
+        elif task.is_suspect and not result.host_is_down:
+            healed.append(task.id)
     if healed:
         run(conn, "DELETE FROM suspects WHERE url_id = ANY(%(ids)s)", ids=numbers(healed))
     if suspects:
         _enter(conn, suspects)
-    if any(result.job.id in policy.restrictions for result in results):
+    if any(result.task.id in policy.restrictions for result in results):
         release_holds(conn)
     return bool(suspects)
 
 
 def _is_spared(result: FetchResult, symptom: Symptom | None) -> bool:
     """A page that did not come from a crawl may well be one that no crawl can see."""
-    if result.job.origin == Origin.IMPORT and symptom:
+    if result.task.origin == Origin.IMPORT and symptom:
         return symptom.reason not in (*_ENDS_AN_IMPORT, Reason.REPLACED) and not result.has_moved
-    return result.job.origin == Origin.PUSH
+    return result.task.origin == Origin.PUSH
 
 
 def _enter(conn: Connection, suspects: list[tuple[FetchResult, Symptom]]) -> None:
     run(conn, _ENTER, rows=as_json(_row(*suspect) for suspect in suspects))
     for reason, audience in HOLDS.items():
-        if ids := [result.job.id for result, symptom in suspects if symptom.reason == reason]:
+        if ids := [result.task.id for result, symptom in suspects if symptom.reason == reason]:
             restrict(conn, ids, reason, audience)
     for result, symptom in suspects:
         result.is_held = True
@@ -106,8 +106,8 @@ def _enter(conn: Connection, suspects: list[tuple[FetchResult, Symptom]]) -> Non
 def _row(result: FetchResult, symptom: Symptom) -> dict[str, Any]:
     has_failed = result.ending == Disposition.FAILED
     row: dict[str, Any] = {
-        "id": result.job.id,
-        "host": result.job.host,
+        "id": result.task.id,
+        "host": result.task.host,
         "at": result.at,
         "reason": symptom.reason,
         "detail": result.detail,

@@ -16,6 +16,11 @@ _CLAUSE_END = re.compile(r"[\n。，；！？]|[.,;!?] ")
 # Clocks, request ids and the like, which differ in each copy of one error page.
 _NOISE = re.compile(r"\d+(?:[:.]\d+)+|(?=[a-z-]*\d)[\da-f-]{6,}", re.IGNORECASE)
 _FEWEST_START_LINKS = 2
+# This only chooses who sees a suspect meanwhile, so it may err on the side of a lock.
+_NAMES_A_NETWORK = re.compile(
+    r"校[内內]|校[园園][网網]|[内內][网網]|vpn|campus|intranet", re.IGNORECASE
+)
+_NOTICE_CHARS = 300
 
 
 class FormerPage(NamedTuple):
@@ -35,10 +40,10 @@ def symptom_of(
     result: FetchResult, former: FormerPage | None, template: Template | None
 ) -> Symptom | None:
     """`former` is needed only if the page's text has changed."""
-    job, parsed = result.job, result.parsed
+    task, parsed = result.task, result.parsed
     if result.ending == Disposition.FAILED and result.reason:
-        is_news = not job.failures and result.reason not in _NOT_THE_PAGES_FAILURE
-        counts = (is_news or job.is_suspect) and not result.host_is_down
+        is_news = not task.failures and result.reason not in _NOT_THE_PAGES_FAILURE
+        counts = (is_news or task.is_suspect) and not result.host_is_down
         return Symptom(result.reason) if counts else None
     if result.reason == Reason.REDIRECT:
         return Symptom(Reason.REDIRECT, [hash_text(_destination(result))])
@@ -48,7 +53,7 @@ def symptom_of(
         return None
     if parsed.noindex:
         return Symptom(Reason.NOINDEX)
-    if parsed.problem and parsed.problem not in (Reason.TEXT_CUT, job.reason):
+    if parsed.problem and parsed.problem not in (Reason.TEXT_CUT, task.reason):
         return Symptom(parsed.problem)
     if (
         not former
@@ -56,9 +61,14 @@ def symptom_of(
         or not _has_lost_content(former, parsed)
     ):
         return None
-    if job.depth == 0 and _own_links(job.host, parsed) < _FEWEST_START_LINKS:
-        return Symptom(Reason.REPLACED)
-    return Symptom(Reason.REPLACED, _signatures(job.url, former, parsed, template))
+    from indexer.extract.content.labelled import label
+
+    content = label(parsed, template or Template()).text
+    is_notice = len(content) < _NOTICE_CHARS and _NAMES_A_NETWORK.search(content)
+    reason = Reason.RESTRICTED if is_notice else Reason.REPLACED
+    if task.depth == 0 and _own_links(task.host, parsed) < _FEWEST_START_LINKS:
+        return Symptom(reason)
+    return Symptom(reason, _signatures(task.url, former, parsed.title, content))
 
 
 def _destination(result: FetchResult) -> str:
@@ -67,7 +77,7 @@ def _destination(result: FetchResult) -> str:
     path = target.partition("?")[0]
     if not any(found.site_id for found in result.found):
         return authority_of(target)
-    if path == result.job.url.partition("?")[0] and not result.has_moved:
+    if path == result.task.url.partition("?")[0] and not result.has_moved:
         return "itself"
     return target if result.has_moved else path
 
@@ -78,17 +88,12 @@ def _has_lost_content(former: FormerPage, parsed: PackedDocument) -> bool:
     return 2 * sum(len(clause) for clause in before if clause in now) <= sum(map(len, before))
 
 
-def _signatures(
-    url: str, former: FormerPage, parsed: PackedDocument, template: Template | None
-) -> list[int]:
+def _signatures(url: str, former: FormerPage, title: str, content: str) -> list[int]:
     """Return hashes of what has taken the content's place, and of the title if that is new."""
-    from indexer.extract.content.labelled import label
-
     before = {former.title, *_clauses(former.text)}
-    content = label(parsed, template or Template()).text
     texts = ["\n".join(clause for clause in _clauses(content) if clause not in before)]
-    if former.title not in parsed.title:
-        texts.append(f"<title>{parsed.title}")
+    if former.title not in title:
+        texts.append(f"<title>{title}")
     path = url[url.index("/", len("https://")) :]
     for echo in (url, unquote(url), path, unquote(path)) if path != "/" else ():
         texts = [text.replace(echo, "") for text in texts]

@@ -8,13 +8,13 @@ suspect is asked once more, and let go. Everything here needs the writers' lock.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from crawler.frontier.reachability import unlinked_suspects
+from crawler.frontier.bad_days.reachability import unlinked_suspects
+from crawler.frontier.bad_days.witnesses import call_first, call_witnesses, is_hearing
 from crawler.frontier.recrawl import HOUR, WEEK
-from crawler.frontier.witnesses import call_first, call_witnesses, is_hearing
 from indexer.admin.suspects import HOLDS, let_go
 from indexer.base.reasons import Reason
 from indexer.ledger.frontier import STORED, make_due
@@ -41,6 +41,18 @@ _GOOD_VISITS = """
       AND split_part(u.url, '/', 3) = %(host)s
       AND NOT EXISTS (SELECT FROM suspects WHERE url_id = u.id)
     GROUP BY 1"""
+
+
+class _Suspect(NamedTuple):
+    url_id: int
+    url: str
+    site_id: int
+    reason: str
+    signatures: list[int] | None
+    since: datetime
+    seen_at: datetime
+    doubted_at: datetime | None
+    has_failed: bool
 
 
 class BadDays:
@@ -73,7 +85,7 @@ class BadDays:
 
     def _judge(self, host: str, since: datetime) -> None:
         conn, now = self._conn, datetime.now(UTC)
-        sample = run(conn, _SAMPLE, host=host, since=since)
+        sample = list(map(_Suspect._make, run(conn, _SAMPLE, host=host, since=since)))
         doubted = [suspect for suspect in sample if suspect.doubted_at]
         bad = _bad_ones(sample)
         visits = run(conn, _GOOD_VISITS, host=host, since=since, now=now)
@@ -81,7 +93,8 @@ class BadDays:
         folders = _troubled_folders(list(bad.values()), good)
         enough = FULL_SAMPLE if folders else min(1 + _FEWEST_WITNESSES + 4 * len(bad), FULL_SAMPLE)
         missing = enough - len(bad) - len(good)
-        if missing > 0 and call_witnesses(conn, host, doubted[0], since, missing):
+        first = doubted[0]
+        if missing > 0 and call_witnesses(conn, host, first.site_id, first.url_id, since, missing):
             return
 
         is_new = not scalar(conn, _HAS_KEPT, host=host)
@@ -94,7 +107,7 @@ class BadDays:
             elif suspect.url.partition("://")[2].startswith(folders):
                 is_overdue = now - suspect.since > timedelta(seconds=KEEP_SECONDS)
                 (leaving if is_overdue else kept).append(suspect.url_id)
-            elif suspect.doubted_at <= heard_from or not visits:
+            elif (suspect.doubted_at or since) <= heard_from or not visits:
                 (recalled if _may_be_a_slip(suspect) else leaving).append(suspect.url_id)
         self.stored += let_go(conn, leaving)
         call_first(conn, recalled)
@@ -102,7 +115,7 @@ class BadDays:
             self._keep(host, kept)
         if kept and is_new:
             is_locked = any(suspect.reason in HOLDS for suspect in bad.values())
-            self._look_further(host, doubted[0].site_id, since, folders if is_locked else ())
+            self._look_further(host, first.site_id, since, folders if is_locked else ())
 
     def _keep(self, host: str, url_ids: list[int]) -> None:
         self._troubled.add(host)
@@ -133,13 +146,13 @@ class BadDays:
         )
 
 
-def _may_be_a_slip(suspect: Any) -> bool:
+def _may_be_a_slip(suspect: _Suspect) -> bool:
     """Tell whether one answer, which no publisher meant, is all that would cost it its page."""
     is_meant = suspect.reason in (Reason.NOINDEX, Reason.ROBOTS)
     return suspect.seen_at == suspect.doubted_at and not is_meant and not suspect.has_failed
 
 
-def _bad_ones(suspects: Sequence[Any]) -> dict[int, Any]:
+def _bad_ones(suspects: Sequence[_Suspect]) -> dict[int, _Suspect]:
     """A page that has moved or been rewritten is bad only if another now says the same."""
     counts = Counter(each for suspect in suspects for each in set(suspect.signatures or ()))
     return {
@@ -149,9 +162,9 @@ def _bad_ones(suspects: Sequence[Any]) -> dict[int, Any]:
     }
 
 
-def _troubled_folders(bad: Sequence[Any], good: Sequence[str]) -> tuple[str, ...]:
+def _troubled_folders(bad: Sequence[_Suspect], good: Sequence[str]) -> tuple[str, ...]:
     """Return the folders, as `host/path/`, in which many of the visited pages have turned bad."""
-    ways = defaultdict[str, Counter[Reason]](Counter)
+    ways = defaultdict[str, Counter[str]](Counter)
     for suspect in bad:
         for folder in _folders(suspect.url):
             ways[folder][suspect.reason] += 1
@@ -163,7 +176,7 @@ def _troubled_folders(bad: Sequence[Any], good: Sequence[str]) -> tuple[str, ...
     )
 
 
-def _is_pattern(ways: Counter[Reason], good: int, *, is_host: bool) -> bool:
+def _is_pattern(ways: Counter[str], good: int, *, is_host: bool) -> bool:
     bad, alike = ways.total(), max(ways.values())
     is_nearly_all = bad >= (3 if good else 2) and bad >= 2 * good
     return (alike >= MANY and 4 * alike >= bad + good) or (is_host and is_nearly_all)
