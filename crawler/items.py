@@ -113,6 +113,7 @@ class FetchResult:
     parsed: PackedDocument | None = None
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
+    looks_locked: bool = False  # by its wording, whatever else is wrong with it
     has_gained: bool = False  # a link to a new page
     is_held: bool = False  # the page is a suspect: what is stored stays for now
     links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`

@@ -11,6 +11,7 @@ from indexer.admin.rescope import count_stored, erase_pages, over_budget
 from indexer.base.reasons import Reason, State
 from indexer.extract.model.packed import PackedDocument
 from indexer.ledger.details import keep_messages
+from indexer.ledger.frontier import AGAIN, FIRST
 from indexer.ledger.scope import Scope
 from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Fetched, Origin, store_pages
@@ -18,13 +19,15 @@ from indexer.store.raw_pages import Fetched, Origin, store_pages
 Offer = tuple[int, int, PackedDocument]
 """A URL's id, its raw page's id and the reading, for the indexer."""
 
-_LEAVE_FRONTIER = """
+_LEAVE_FRONTIER = f"""
     WITH done AS (
         DELETE FROM frontier WHERE url_id = ANY (CAST(%(done)s AS int[])) AND worker = %(me)s
-        RETURNING url_id
+          AND priority < {AGAIN} RETURNING url_id
     ), staying AS (
-        UPDATE frontier SET worker = NULL
-        WHERE url_id = ANY (CAST(%(staying)s AS int[])) AND worker = %(me)s RETURNING url_id)
+        UPDATE frontier SET worker = NULL, priority = least(priority, {FIRST})
+        WHERE url_id = ANY (CAST(%(done)s AS int[]) || CAST(%(staying)s AS int[]))
+          AND worker = %(me)s AND (priority = {AGAIN} OR url_id = ANY (%(staying)s))
+        RETURNING url_id)
     SELECT id, depth FROM urls
     WHERE id = ANY (ARRAY(SELECT url_id FROM done UNION ALL SELECT url_id FROM staying))"""
 

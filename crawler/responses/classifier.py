@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
+from crawler.frontier.bad_days.symptoms import looks_like_a_lock
 from crawler.items import CrawlTask, Disposition, FetchResult, Outlink
 from crawler.responses.link_filter import admit
 from crawler.responses.redirects import Redirects, promises_return
@@ -138,6 +139,7 @@ class ResponseClassifier:
             result.end(State.SKIPPED, reason, "a page outside its site's folder")
         elif await self._error_pages.is_soft_404(self._crawl, task, parsed):
             result.end(State.GONE, Reason.SOFT_404)
+            result.looks_locked = looks_like_a_lock(steady_text(parsed))
         elif parsed.problem == Reason.CAPTCHA and task.is_stored:
             result.fail(Reason.CAPTCHA)
         else:

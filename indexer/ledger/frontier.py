@@ -11,6 +11,8 @@ from indexer.store.copy import run, scalar
 
 FIRST = 1e17
 """A priority above all others, in any order."""
+AGAIN = 4 * FIRST
+"""Marks a URL that was asked for while it was claimed: that visit may have come too early."""
 
 STORED = "('indexed', 'duplicate')"
 """The states of a page that counts against a budget, as an SQL list."""
@@ -89,13 +91,15 @@ def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: i
                SET site_id = %(site)s, depth = least(coalesce(u.depth, %(depth)s), %(deepest)s),
                    found_by = CASE WHEN %(depth)s = 0 THEN 'seed' ELSE u.found_by END
                RETURNING *)
-           INSERT INTO frontier (url_id, host, priority)
+           INSERT INTO frontier AS f (url_id, host, priority)
            SELECT id, split_part(url, '/', 3), %(first)s FROM row
            WHERE reason <> %(taken_down)s AND NOT (reason = %(later)s AND next_fetch_at > now())
              AND (fetched_at IS NULL OR next_fetch_at IS NULL OR %(rested)s = 0
                   OR fetched_at < now() - make_interval(secs => %(rested)s)
                   OR depth = 0 AND (failures > 0 OR state IN ('skipped', 'gone', 'failed')))
-           ON CONFLICT (url_id) DO UPDATE SET priority = %(first)s""",
+           ON CONFLICT (url_id) DO UPDATE SET priority = CASE
+               WHEN f.worker IS NOT NULL AND %(rested)s = 0 THEN %(again)s ELSE %(first)s END""",
+        again=AGAIN,
         url=url,
         site=site.id,
         depth=0 if url in site.starts else 1,

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from scrapy.settings import Settings
 
+from crawler.components import install_components
 from crawler.frontier.prefetch import Demand, HostLoad
 from crawler.politeness import PUBLIC_GAP_SECONDS, Throttle
 
@@ -14,6 +15,7 @@ def gap_after_one_request(latency, is_public, **overrides):
     settings = Settings()
     settings.setmodule("crawler.settings", "project")
     settings.setdict(overrides, "cmdline")
+    install_components(settings)
     throttle = Throttle(SimpleNamespace(settings=settings, engine=SimpleNamespace(state=None)))
     host_slot = throttle.host_slot("a.test")
     host_slot.latency = latency

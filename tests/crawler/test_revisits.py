@@ -101,3 +101,17 @@ def test_a_list_that_gains_links_is_revisited_within_the_hour_and_then_sooner(sh
     shared_world.sql("UPDATE urls SET revisit_seconds = 900 WHERE url = :url", url=url)
     shared_world.crawl(url, program="zhusou")
     assert minutes(shared_world, url) == 10
+
+
+def test_a_page_that_is_submitted_while_it_is_being_fetched_is_fetched_again(shared_world, site):
+    url = site.url + "/news"
+
+    def overtaken(visit):
+        site.routes["/news"] = page("更正")
+        with shared_world.database.engine.begin() as conn:
+            submit(conn, url)
+        return page("误报")
+
+    site.routes["/news"] = overtaken
+    shared_world.crawl(url, program="zhusou")
+    assert shared_world.search("更正") == [url]

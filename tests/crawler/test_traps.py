@@ -143,14 +143,14 @@ def test_five_thousand_records_are_all_fetched(world):
 @pytest.mark.parametrize(
     ("path", "reason", "limit"),
     [
-        ("/huge", Reason.TOO_LARGE, "2,000,000 bytes"),
-        ("/endless", Reason.TOO_LARGE, "2,000,000 bytes"),
-        ("/bomb", Reason.TOO_LARGE, "2,000,000 bytes"),
+        ("/huge", Reason.TOO_LARGE, "1.9 MiB"),
+        ("/endless", Reason.TOO_LARGE, "1.9 MiB"),
+        ("/bomb", Reason.TOO_LARGE, "1.9 MiB"),
         ("/slow", Reason.TIMEOUT, "3 seconds"),
         ("/bomb.xml.gz", Reason.SITEMAP, "cut at"),
         ("/short", Reason.BAD_ANSWER, ""),
         ("/garbage", Reason.BAD_ANSWER, ""),
-        ("/longlong", Reason.URL_LENGTH, "2083 characters"),
+        ("/longlong", Reason.URL_LENGTH, "2,083 characters"),
     ],
 )
 def test_a_hostile_answer_gets_a_reason_that_names_the_limit(

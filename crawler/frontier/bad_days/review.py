@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from crawler.frontier.bad_days.reachability import unlinked_suspects
 from crawler.frontier.bad_days.witnesses import call_first, call_witnesses, is_hearing
 from crawler.frontier.recrawl import HOUR, WEEK
-from indexer.admin.suspects import HOLDS, let_go
+from indexer.admin.suspects import let_go
 from indexer.base.reasons import Reason
 from indexer.ledger.frontier import STORED, make_due
 from indexer.store.copy import numbers, run, scalar
@@ -30,7 +30,8 @@ _FEWEST_WITNESSES = 3
 
 _SAMPLE = """
     SELECT s.url_id, u.url, u.site_id, s.reason, s.signatures, s.since, s.seen_at, s.doubted_at,
-           s.state IS NULL AND s.body IS NULL AS has_failed
+           s.state IS NULL AND s.body IS NULL AS has_failed,
+           EXISTS (SELECT FROM restrictions WHERE url_id = s.url_id) AS is_restricted
     FROM suspects s JOIN urls u ON u.id = s.url_id
     WHERE s.host = %(host)s AND (s.seen_at >= %(since)s OR s.doubted_at IS NOT NULL)
     ORDER BY s.doubted_at"""
@@ -53,6 +54,7 @@ class _Suspect(NamedTuple):
     seen_at: datetime
     doubted_at: datetime | None
     has_failed: bool
+    is_restricted: bool
 
 
 class BadDays:
@@ -114,7 +116,7 @@ class BadDays:
         if kept:
             self._keep(host, kept)
         if kept and is_new:
-            is_locked = any(suspect.reason in HOLDS for suspect in bad.values())
+            is_locked = any(suspect.is_restricted for suspect in bad.values())
             self._look_further(host, first.site_id, since, folders if is_locked else ())
 
     def _keep(self, host: str, url_ids: list[int]) -> None:

@@ -92,8 +92,9 @@ def _is_spared(result: FetchResult, symptom: Symptom | None) -> bool:
 
 def _enter(conn: Connection, suspects: list[tuple[FetchResult, Symptom]]) -> None:
     run(conn, _ENTER, rows=as_json(_row(*suspect) for suspect in suspects))
+    causes = {r.task.id: Reason.RESTRICTED if r.looks_locked else s.reason for r, s in suspects}
     for reason, audience in HOLDS.items():
-        if ids := [result.task.id for result, symptom in suspects if symptom.reason == reason]:
+        if ids := [url_id for url_id, cause in causes.items() if cause == reason]:
             restrict(conn, ids, reason, audience)
     for result, symptom in suspects:
         result.is_held = True

@@ -16,7 +16,6 @@ _CLAUSE_END = re.compile(r"[\n。，；！？]|[.,;!?] ")
 # Clocks, request ids and the like, which differ in each copy of one error page.
 _NOISE = re.compile(r"\d+(?:[:.]\d+)+|(?=[a-z-]*\d)[\da-f-]{6,}", re.IGNORECASE)
 _FEWEST_START_LINKS = 2
-# This only chooses who sees a suspect meanwhile, so it may err on the side of a lock.
 _NAMES_A_NETWORK = re.compile(
     r"校[内內]|校[园園][网網]|[内內][网網]|vpn|campus|intranet", re.IGNORECASE
 )
@@ -64,11 +63,15 @@ def symptom_of(
     from indexer.extract.content.labelled import label
 
     content = label(parsed, template or Template()).text
-    is_notice = len(content) < _NOTICE_CHARS and _NAMES_A_NETWORK.search(content)
-    reason = Reason.RESTRICTED if is_notice else Reason.REPLACED
+    result.looks_locked = looks_like_a_lock(content)
     if task.depth == 0 and _own_links(task.host, parsed) < _FEWEST_START_LINKS:
-        return Symptom(reason)
-    return Symptom(reason, _signatures(task.url, former, parsed.title, content))
+        return Symptom(Reason.REPLACED)
+    return Symptom(Reason.REPLACED, _signatures(task.url, former, parsed.title, content))
+
+
+def looks_like_a_lock(text: str) -> bool:
+    """This only chooses who sees a suspect meanwhile, so it may err on the side of a lock."""
+    return len(text) < _NOTICE_CHARS and bool(_NAMES_A_NETWORK.search(text))
 
 
 def _destination(result: FetchResult) -> str:

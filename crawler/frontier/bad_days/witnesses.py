@@ -48,9 +48,9 @@ def call_first(conn: Connection, url_ids: list[int]) -> None:
     if url_ids:
         run(
             conn,
-            """INSERT INTO frontier (url_id, host, priority)
+            """INSERT INTO frontier AS f (url_id, host, priority)
                SELECT id, split_part(url, '/', 3), %(early)s FROM urls WHERE id = ANY(%(ids)s)
-               ON CONFLICT (url_id) DO UPDATE SET priority = %(first)s""",
+               ON CONFLICT (url_id) DO UPDATE SET priority = greatest(f.priority, %(first)s)""",
             early=BEFORE_DUE,
             ids=numbers(url_ids),
             first=FIRST,
