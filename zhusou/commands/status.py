@@ -30,7 +30,7 @@ def _lines(status: "Status") -> Iterator[str]:
     sizes = (
         f"{name.replace('_', ' ')} {size / 1e6:,.1f} MB" for name, size in status.sizes.items()
     )
-    crawl = "running" if status.crawling else "not running"
+    crawl = "running" if status.crawling else "idle"
     if status.next_fetch_at and not status.queue:
         crawl += f"; next visit {local_time(status.next_fetch_at)}"
     empty = sum(site.advice is not None for site in status.sites)
