@@ -1,12 +1,20 @@
 import re
+import shlex
 from pathlib import Path
 
+import click
 import pytest
 
+from indexer.base.reasons import Reason
 from indexer.store.settings import SETTINGS
+from zhusou.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def examples(page, language=r"\w+"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
 def test_every_setting_is_documented_with_its_default():
@@ -16,6 +24,12 @@ def test_every_setting_is_documented_with_its_default():
     for name, setting in SETTINGS.items():
         if setting.default and not isinstance(setting.default, list):
             assert documented[name] == str(setting.default)
+
+
+def test_every_reason_is_documented_once():
+    tables = (ROOT / "docs/reasons.md").read_text("utf-8").partition("## Reasons")[2]
+    documented = re.findall(r"^\| (?!Reason )(.*?) \|", tables, re.MULTILINE)
+    assert sorted(documented) == sorted(Reason)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -32,3 +46,27 @@ def test_links_lead_to_pages_and_headings(page):
 def test_the_readme_lists_every_page(readme):
     text = (ROOT / readme).read_text("utf-8")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in text] == []
+
+
+def test_the_chinese_guide_has_the_same_commands():
+    assert examples("docs/guide.zh-CN.md") == examples("docs/guide.md") != []
+
+
+def test_the_guide_uses_commands_options_and_settings_that_exist():
+    lines = "".join(examples("docs/guide.md", "sh")).splitlines()
+    typed = [shlex.split(line)[1:] for line in lines if line.startswith("zhusou ")]
+    assert typed
+    for words in typed:
+        command = main
+        if words[0] == "config":
+            SETTINGS[words[1]].parse(words[2])
+        while isinstance(command, click.Group):
+            command = command.get_command(click.Context(command), words.pop(0))
+        options = {name for one in command.params for name in one.opts + one.secondary_opts}
+        assert {word for word in words if word.startswith("-")} <= options
+
+
+def test_the_example_of_reading_a_page_works():
+    [example] = examples("docs/reading.md", "python")
+    exec(example, names := {})
+    assert names["text"] == "明天放假。"
