@@ -42,6 +42,13 @@ def test_links_lead_to_pages_and_headings(page):
             assert heading in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_path_that_a_page_names_exists(page):
+    folders = r"\.ci|benchmarks|crawler|docs|indexer|migrations|scripts|tests|webapp|zhusou"
+    paths = re.findall(rf"`((?:{folders})/[\w./-]*|[\w/]+\.py(?=`))", page.read_text("utf-8"))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
 @pytest.mark.parametrize("readme", ["README.md", "README.zh-CN.md"])
 def test_the_readme_lists_every_page(readme):
     text = (ROOT / readme).read_text("utf-8")
