@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 from importlib.resources import files
 from types import SimpleNamespace
 
@@ -9,10 +10,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from indexer.admin.takedown import Target, take_down
+from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import RawPage
 from indexer.extract.parse import parse
 from indexer.indexing.run import catch_up
+from indexer.ocr.run import read_waiting_pictures
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from indexer.store.pictures import next_picture
@@ -37,7 +40,7 @@ def file(kind, *pictures):
         else {}
     )
     pictures[0].save(saved, kind, **more)
-    return Answer(saved.getvalue(), kind="application/octet-stream")
+    return Answer(saved.getvalue(), kind=Image.MIME[kind])
 
 
 def showing(title, *sources, text="", head=""):
@@ -60,6 +63,7 @@ def crawled(shared_world, zhusou):  # noqa: F811
         "shy.html": showing(
             "谢绝", "/upload/e.png", head="<meta name=robots content=noimageindex>"
         ),
+        "torn.html": showing("残缺", "/upload/torn.png"),
         "other.html": showing("招领启事", "/upload/same.png"),
     }
     site = world.serve({f"/news/{name}": answer for name, answer in pages.items()})
@@ -67,6 +71,7 @@ def crawled(shared_world, zhusou):  # noqa: F811
         "/news/": page("首页", *pages, "/upload/linked.png"),
         "/robots.txt": Answer("User-agent: *\nDisallow: /private/", kind="text/plain"),
         "/upload/a.png": poster,
+        "/upload/torn.png": Answer(poster.body[:200], kind="image/png"),
         "/upload/same.png": poster,
     }
     world.add(f"{site.url}/news/", exclude=["/draft/"])
@@ -93,13 +98,13 @@ def names(crawled, query):
 
 
 def test_the_crawl_leaves_pictures_in_a_queue_and_equal_ones_are_read_once(crawled):
-    assert (crawled.before["pictures"], crawled.before["has_ocr"]) == (3, True)
+    assert (crawled.before["pictures"], crawled.before["has_ocr"]) == (4, True)
     assert (crawled.first.position, crawled.said) == (0, "3 pictures read.\n")
 
 
 def test_only_the_pictures_of_a_page_with_little_text_are_fetched_as_rules_allow(crawled):
     fetched = {path for path in crawled.site.paths if path.endswith(".png")}
-    assert fetched == {"/upload/a.png", "/upload/same.png"}
+    assert fetched == {"/upload/a.png", "/upload/same.png", "/upload/torn.png"}
     assert crawled.world.verdict(f"{crawled.site.url}/upload/a.png") == ("skipped", Reason.PICTURE)
 
 
@@ -114,6 +119,16 @@ def test_a_notice_is_found_by_its_picture_with_details_masked(crawled):
     snippet = hits(crawled, "招领 校园卡")[0].snippet
     assert "110***" in snippet
     assert ID_NUMBER not in snippet
+
+
+def test_a_damaged_picture_is_counted_and_waits_no_longer(crawled):
+    assert "0 pictures to read, 1 unreadable" in crawled.command("status")
+
+
+def test_without_the_extra_the_command_says_how_to_install_it(crawled, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    with pytest.raises(ZhusouError, match="scripts/install ocr"):
+        read_waiting_pictures(crawled.world.database, print)
 
 
 def test_the_demo_has_a_scan_that_waits_for_ocr():
@@ -139,7 +154,7 @@ def test_a_takedown_erases_what_was_read(crawled):
     erase("/upload/a.png")
     catch_up(world.database)
     assert names(crawled, "校园卡") == {"other.html"}
-    for name in ("other.html", "scan.pdf"):
+    for name in ("other.html", "scan.pdf", "torn.html"):
         erase(f"/news/{name}")
     catch_up(world.database, thorough=True)
     assert world.sql("SELECT * FROM picture_texts") == []

@@ -19,7 +19,9 @@ MAX_SHOWN_PICTURES = 30
 _WITH_FURNITURE = 5 * LITTLE_TEXT  # the characters outside links that such a page may have in all
 _LEAST_SIDE = 200
 _SOURCES = ("data-src", "data-original", "orisrc", "src")  # a lazy or a larger one comes first
-_DECORATION = re.compile(r"logo|banner|icon|qrcode|erweima|avatar|\.(?:svg|ico)\b", re.IGNORECASE)
+_DECORATION = re.compile(
+    r"logo|banner|icon|qrcode|erweima|avatar|loading|spinner|\.(?:svg|ico)\b", re.IGNORECASE
+)
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|bmp)(?:$|\?)", re.IGNORECASE)
 _PIXELS = re.compile(r"\s*(\d{1,6})(?:px)?\s*")
 
