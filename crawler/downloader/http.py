@@ -121,7 +121,10 @@ class HttpHandler(BaseDownloadHandler):
             if answer.status == 407 and meta["route"].proxy:
                 raise _proxy_error(meta["route"].proxy, "HTTP 407")
             is_media = answer.headers.get("Content-Type", "").lower().startswith(_MEDIA)
-            if is_media and answer.status == 200 and "Content-Disposition" not in answer.headers:
+            is_wanted = "Content-Disposition" in answer.headers or (
+                "task" in meta and meta["task"].found_by == "picture"
+            )
+            if is_media and answer.status == 200 and not is_wanted:
                 raise BarredError(Reason.UNSUPPORTED, answer.content_type, http_status=200)
             body = await self._read(answer, meta)
         status = 200 if _is_whole_range(answer) else answer.status

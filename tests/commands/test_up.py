@@ -75,10 +75,13 @@ def test_the_demo_is_searchable_apart_from_real_data_and_ctrl_c_leaves_nothing(
 
         def places():
             hits = search(log, "寒假")["results"]
-            return {(h["site"], h["category"], h["file_type"], len(h["similar"])) for h in hits}
+            return {
+                (h["site"], h["category"], len(h["attachments"]), len(h["similar"])) for h in hits
+            }
 
-        notice, form = ("青梧学院", "通知公告", "html", 2), ("青梧学院", "通知公告", "docx", 0)
-        eventually(lambda: places() >= {notice, form, ("教务处", "教学通知", "html", 0)})
+        eventually(
+            lambda: places() >= {("青梧学院", "通知公告", 1, 2), ("教务处", "教学通知", 0, 0)}
+        )
         assert [card["title"] for card in search(log, "寒假")["cards"]] == ["校历"]
         family = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
