@@ -31,6 +31,7 @@ DOWNLOADER_MIDDLEWARES: dict[str, int] = {}
 SPIDER_MIDDLEWARES: dict[str, int] = {}
 ITEM_PIPELINES: dict[str, int] = {}
 
+FEED_MODE = "append"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 LOG_LEVEL = "WARNING"

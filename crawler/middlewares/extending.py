@@ -45,14 +45,14 @@ class LostPageMiddleware:
         self._count_down(response)
 
     def _note_drop(self, response: object, exception: Exception) -> None:
-        self._count_down(response, str(exception)[:200] or None)
+        if isinstance(response, Response):
+            response.meta["dropped_for"] = str(exception)[:200] or None
+        self._count_down(response)
 
-    def _count_down(self, response: object, why: str | None = None) -> None:
+    def _count_down(self, response: object) -> None:
         if isinstance(response, Response):
             storage = StoragePipeline.of(self._crawler)
             self._under_way[response] -= 1
-            if why:
-                response.meta["dropped_for"] = why
             if self._under_way[response] <= 0:
                 del self._under_way[response]
                 storage.drop(response.meta["task"].url, response.meta.get("dropped_for"))

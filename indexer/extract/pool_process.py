@@ -9,8 +9,20 @@ import sys
 from contextlib import suppress
 
 from indexer.base.processes import Priority, collect_garbage_rarely, end_with_parent, lower_priority
+from indexer.base.reasons import Reason
 from indexer.extract.content.labelled import packed_document_with_labels
-from indexer.extract.parse import parse
+from indexer.extract.model.document import RawPage, Template
+from indexer.extract.model.packed import PackedDocument
+from indexer.extract.parse import parse, unread
+
+
+def _read(body: RawPage, template: Template | None) -> PackedDocument:
+    """To die of an error of ours would have the page taken for a broken file."""
+    try:
+        return packed_document_with_labels(parse(body), template)
+    except Exception as error:
+        problem = Reason.READ_MEMORY if isinstance(error, MemoryError) else Reason.FAULT
+        return PackedDocument.of(unread(body, problem))
 
 
 def serve(parent: int, seconds: float, memory_bytes: int) -> None:
@@ -28,9 +40,7 @@ def serve(parent: int, seconds: float, memory_bytes: int) -> None:
             pages = pickle.load(requests)
             # The parent keeps the time limit. This ends a stuck worker whose parent is gone.
             signal.alarm(math.ceil(seconds) + 5)
-            packed_documents = [
-                packed_document_with_labels(parse(body), template) for body, template in pages
-            ]
+            packed_documents = [_read(body, template) for body, template in pages]
             signal.alarm(0)
             channel.sendall(pickle.dumps(packed_documents, pickle.HIGHEST_PROTOCOL))
 

@@ -16,7 +16,7 @@ from indexer.extract.model.packed import PackedDocument
 from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
 from indexer.indexing.batch.attachments import find_carried_files, inherit_from_notices
-from indexer.indexing.batch.faults import MAX_IN_A_ROW, Faults, is_broken_file
+from indexer.indexing.batch.faults import Faults, is_broken_file
 from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
 from indexer.indexing.batch.pictures import add_recognized_text
 from indexer.indexing.boilerplate.labelling import label_pending_pages
@@ -72,6 +72,7 @@ class IndexWriter:
 
     def _is_read(self, page: PendingPage) -> bool:
         if page.parsed.problem is not Reason.FAULT:
+            self.faults.in_a_row = 0
             return True
         with self._engine.connect() as conn:
             if is_broken_file(conn, page):
@@ -102,8 +103,7 @@ class IndexWriter:
         with self._engine.begin() as conn:
             lock_writers(conn)
             self.faults.set_aside(conn, page, cause)
-        if self.faults.in_a_row >= MAX_IN_A_ROW:
-            self.faults.report()
+        self.faults.stop_if_general()
 
     def _pending_page(self, offers: Offers) -> list[PendingPage]:
         with consistent_read(self._engine) as conn:

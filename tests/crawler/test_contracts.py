@@ -32,7 +32,7 @@ def site(shared_world, tmp_path_factory):
         }
     )
     site.feed = tmp_path_factory.mktemp("feed") / "pages.jsonl"
-    shared_world.crawl(
+    site.said = shared_world.crawl(
         site.url,
         f"--output={site.feed}",
         program="zhusou",
@@ -65,6 +65,7 @@ def test_what_is_ignored_or_dropped_is_settled(shared_world, site, path, reason,
 
 
 def test_a_feed_holds_the_pages(site):
+    assert "WARNING" not in site.said
     rows = {row["url"]: row for row in map(json.loads, site.feed.read_text().splitlines())}
     assert rows.keys() == {site.url + path for path in ("/", "/edited", "/behind", "/other")}
     assert rows[site.url + "/"]["title"] == "首页"

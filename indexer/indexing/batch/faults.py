@@ -40,18 +40,27 @@ class Faults:
             cause=cause,
         )
 
+    def stop_if_general(self) -> None:
+        """Raise an error after many in a row. They stay to be reported, as it may go unheard."""
+        if self.in_a_row >= MAX_IN_A_ROW:
+            self.in_a_row = 0
+            raise _error(self._found)
+
     def report(self) -> None:
         """Raise an error if any page was set aside since the last report."""
-        found, self._found, self.in_a_row = self._found, [], 0
+        found, self._found = self._found, []
         if found:
-            pages = found[0]
-            if len(found) > 1:
-                pages = Message("%(first)s and %(count)s more", first=pages, count=len(found) - 1)
-            raise ZhusouError(
-                "a fault in Zhusou kept %(pages)s from being indexed;"
-                " earlier versions stay searchable",
-                pages=pages,
-            )
+            raise _error(found)
+
+
+def _error(found: list[str]) -> ZhusouError:
+    pages = found[0]
+    if len(found) > 1:
+        pages = Message("%(first)s and %(count)s more", first=pages, count=len(found) - 1)
+    return ZhusouError(
+        "a fault in Zhusou kept %(pages)s from being indexed; earlier versions stay searchable",
+        pages=pages,
+    )
 
 
 def is_broken_file(conn: Connection, page: PendingPage) -> bool:

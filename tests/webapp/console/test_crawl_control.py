@@ -1,11 +1,14 @@
 """Fetching and revisiting from the console, and what it says of a site in trouble."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from indexer.admin.sites import add_site
 from indexer.ledger.control import FOREVER_LOCK, WORKER_LOCK
 from tests.corpus import import_records
-from tests.webapp.support import texts
+from tests.crawler.sites import Site, page
+from tests.webapp.support import texts, wait_for
 
 SITE = "http://127.0.0.1:8101/"
 HOST = "127.0.0.1:8101"
@@ -86,3 +89,16 @@ def test_kept_pages_are_flagged_and_let_go_after_their_count_is_shown(web):
     post(web, "/admin/sites/1", action="confirm", confirmed="2")
     assert web.sql("SELECT count(*) FROM pages") == [(0,)]
     assert not texts(web.get("/admin/sites/1"), ".notice.bad")
+
+
+def test_lifting_a_rule_starts_a_crawl(make_web, resident_worker):
+    web, site = make_web(), Site({"/": page("首页", "/draft/a"), "/draft/a": page("草稿")})
+    web.sign_in()
+    with ExitStack() as stack:
+        stack.callback(site.stop)
+        stack.enter_context(resident_worker(web.database))
+        post(web, "/admin/sites", action="add", url=site.url, exclude="/draft/")
+        wait_for(lambda: web.sql("SELECT FROM pages") and "Not crawling" in web.get("/admin").text)
+        form = web.open_form("/admin/sites/1", "exclude")
+        post(web, "/admin/sites/1", **form | {"exclude": "", "action": "save"})
+        wait_for(lambda: web.sql("SELECT FROM pages WHERE title = '草稿'"))
