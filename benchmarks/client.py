@@ -22,7 +22,17 @@ class Client:
 
     def get(self, path: str) -> bytes:
         head = f"GET {path} HTTP/1.1\r\nHost: {self._host}\r\nCookie: {self.cookie}\r\n\r\n"
-        self._socket.sendall(head.encode())
+        return self._ask(path, head.encode())
+
+    def post(self, path: str, json: bytes, key: str) -> bytes:
+        head = (
+            f"POST {path} HTTP/1.1\r\nHost: {self._host}\r\nAuthorization: Bearer {key}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(json)}\r\n\r\n"
+        )
+        return self._ask(path, head.encode() + json)
+
+    def _ask(self, path: str, request: bytes) -> bytes:
+        self._socket.sendall(request)
         if not (status := self._reader.readline()):
             raise ConnectionResetError(f"no answer to {path}")
         length = 0

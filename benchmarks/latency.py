@@ -12,6 +12,7 @@ from benchmarks.tables import Table, ratio
 SPREAD = ("Mean", "Median", "p99", "Max")
 _RATIOS = ("Ratio of means", "Of medians")
 Item = TypeVar("Item")
+Step = tuple[str, list[float]]  # a name, and milliseconds
 
 
 class Passes(NamedTuple):

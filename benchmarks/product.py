@@ -1,19 +1,24 @@
 """Zhusou on a data folder of its own, driven as a user drives it."""
 
+import json
 import os
+import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 from secrets import token_urlsafe
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from benchmarks.bench import Bench
 from benchmarks.client import with_query
-from benchmarks.corpus import Corpus
-from benchmarks.processes import Cost, Server, free_port, measure, module, serving
+from benchmarks.corpus import Corpus, Record, write_records
+from benchmarks.processes import Cost, Failed, Server, free_port, measure, module, serving
 from indexer.store.database import Database
 from indexer.store.embedded.folder import Folder
 from indexer.store.embedded.server import EmbeddedServer
 
 FIRST_SEARCH = with_query("/api/search", "第一次搜索")
+_COMMON_WORD = "使用"
 
 
 class Zhusou:
@@ -25,6 +30,14 @@ class Zhusou:
 
     def __call__(self, *arguments: object) -> Cost:
         return measure(module("zhusou", *arguments), self._env, self.postgres)
+
+    def until_searchable(self, *arguments: object) -> tuple[Cost, float]:
+        """Run a command and then a search. Return the cost of both, and the search's seconds."""
+        work, search = self(*arguments), self("search", _COMMON_WORD, "--json")
+        if not json.loads(search.output)["total"]:
+            raise Failed(f"nothing is found after {arguments}")
+        peak = max(work.megabytes, search.megabytes)
+        return Cost(work.seconds + search.seconds, peak, work.output), search.seconds
 
     def initialise(self) -> Cost:
         return self("status")
@@ -46,6 +59,17 @@ class Zhusou:
         return postgres_pids(self.folder)
 
 
+def sign_in(port: int, password: str) -> str:
+    """Return the console's cookie."""
+    cookies, url = HTTPCookieProcessor(), f"http://127.0.0.1:{port}/admin/login"
+    browser = build_opener(ProxyHandler({}), cookies)
+    with browser.open(url) as form:
+        [token, *_] = re.findall(r'name="csrf_token" value="(.+?)"', form.read().decode())
+    fields = {"csrf_token": token, "name": "admin", "password": password}
+    browser.open(url, urlencode(fields).encode()).close()
+    return "; ".join(f"{cookie.name}={cookie.value}" for cookie in cookies.cookiejar)
+
+
 def open_postgres(folder: Path) -> Database:
     """Start the embedded server of a data folder, and keep it up until the result is closed."""
     server = EmbeddedServer(folder)
@@ -56,6 +80,13 @@ def open_postgres(folder: Path) -> Database:
 def postgres_pids(folder: Path) -> list[int]:
     pid = Folder(folder / "postgres").ready_pid()
     return [pid] if pid else []
+
+
+def compile_searcher(bench: Bench) -> None:
+    """The first search after an installation compiles code, once; keep that out of the figures."""
+    file = bench.fresh("input") / "one.jsonl"
+    write_records(file, [Record("http://127.0.0.1/", _COMMON_WORD, _COMMON_WORD)])
+    Zhusou(bench.fresh("zhusou-one-page")).until_searchable("import", file)
 
 
 def indexed(bench: Bench, corpus: Corpus) -> Zhusou:

@@ -1,4 +1,4 @@
-"""Articles dressed as a portal, and nginx to serve it on loopback."""
+"""Articles dressed as a portal, with real pages among them, and nginx to serve it on loopback."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from random import Random
 
 from benchmarks.corpus import Record
 from benchmarks.processes import free_port, serving
+from benchmarks.saved_pages import SavedPage, adapted
 
 _SECTIONS = [
     subject + genre
@@ -47,8 +48,10 @@ def _list(links: Iterable[_Link]) -> str:
     return f"<ul>{items}</ul>"
 
 
-def site_pages(records: Sequence[Record], seed: int) -> Iterator[tuple[str, str]]:
-    """Yield each page's path and HTML: the home page, lists, and the articles."""
+def site_pages(
+    records: Sequence[Record], seed: int, saved: Iterator[SavedPage]
+) -> Iterator[tuple[str, str]]:
+    """Yield each page's path and HTML: home, lists, and then articles and saved pages in turn."""
     random = Random(seed)
     links = [(f"/s{n % len(_SECTIONS)}/{n}.html", one.title) for n, one in enumerate(records)]
     sections = _SECTIONS[: len(links)]
@@ -72,7 +75,11 @@ def site_pages(records: Sequence[Record], seed: int) -> Iterator[tuple[str, str]
             listed = _list(members[(number - 1) * _LISTED : number * _LISTED])
             body = f'{listed}<div class="pager">{pager}</div>'
             yield f"/s{n}/list-{number}.html", page(f"{name} 第 {number} 页", body)
-    for n, (record, (path, _)) in enumerate(zip(records, links, strict=True)):
+    paths = [path for path, _ in links]
+    for n, (record, path) in enumerate(zip(records, paths, strict=True)):
+        if n % 2:
+            yield path, adapted(next(saved), record, paths)
+            continue
         text = "".join(f"<p>{escape(line)}</p>\n" for line in record.text.splitlines())
         date = f"{2015 + n % 10}-{1 + n % 12:02}-{1 + n % 28:02}"
         neighbours = _list([links[n - 1], links[(n + 1) % len(links)]])
@@ -80,11 +87,13 @@ def site_pages(records: Sequence[Record], seed: int) -> Iterator[tuple[str, str]
         yield path, page(record.title, f'{body}<div class="next">{neighbours}</div>')
 
 
-def write_site(folder: Path, records: Sequence[Record], seed: int) -> None:
-    for path, html in site_pages(records, seed):
+def write_site(
+    folder: Path, records: Sequence[Record], seed: int, saved: Iterator[SavedPage]
+) -> None:
+    for path, html in site_pages(records, seed, saved):
         file = folder / path.lstrip("/")
         file.parent.mkdir(exist_ok=True)
-        file.write_text(html, encoding="utf-8")
+        file.write_text(html, encoding="utf-8", errors="replace")
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """The benchmarks' inputs: passages, queries and the site to crawl."""
 
+import gzip
+import json
 import lzma
 import re
 
 from benchmarks.bench import Bench
 from benchmarks.corpus import Record, articles, cut_passages, read_records, write_records
 from benchmarks.queries import make_queries
+from benchmarks.saved_pages import saved_pages
 from benchmarks.site import site_pages
 
 TEXT = (
@@ -43,8 +46,20 @@ def test_queries_are_distinct_mixed_and_seeded():
     assert queries == make_queries(RECORDS, 2, seed=1) != make_queries(RECORDS, 2, seed=2)
 
 
-def test_the_site_has_no_broken_link_and_no_orphan():
-    pages = dict(site_pages(RECORDS, seed=0))
+def test_the_site_has_no_broken_link_no_orphan_no_copy_and_no_other_host(tmp_path):
+    html = """<base href="//a.example/"><meta name=robots content=noindex><title>新闻</title>
+        <A HREF='https://b.example/1'>链接</A><img data-src=//c.example/2.jpg>
+        <script>go("http:\\/\\/d.example:81/")</script>
+        <p>学校今天举行了开学典礼。</p><p>版权所有，未经许可不得转载。</p>"""
+    (tmp_path / "pages/zh-news").mkdir(parents=True)
+    row = json.dumps({"html": html, "text": "学校今天举行了开学典礼。"})
+    (tmp_path / "pages/zh-news/pages.jsonl.gz").write_bytes(gzip.compress(row.encode()))
+    pages = dict(site_pages(RECORDS, 0, saved_pages(tmp_path, 0)))
     targets = {path for html in pages.values() for path in re.findall('href="(.+?)"', html)}
     assert targets - {"/"} == pages.keys() - {"/index.html"}
     assert "<h1>&lt;通知&gt; 0</h1>" in pages["/s0/0.html"]
+    assert not re.search(r"\.example|noindex", "".join(pages.values()))
+    assert len(set(pages.values())) == len(pages)
+    assert "开学典礼" in pages["/s1/1.html"]
+    assert "开学典礼" not in pages["/s3/3.html"]
+    assert "版权所有，未经许可" in pages["/s3/3.html"]

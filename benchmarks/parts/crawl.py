@@ -11,7 +11,8 @@ from typing import NamedTuple
 from benchmarks.bench import Bench
 from benchmarks.corpus import Corpus, articles, read_records
 from benchmarks.processes import Cost, Failed, measure, module
-from benchmarks.product import Zhusou
+from benchmarks.product import Zhusou, compile_searcher
+from benchmarks.saved_pages import saved_pages
 from benchmarks.site import nginx, write_site
 from benchmarks.tables import Table, ratio
 
@@ -35,9 +36,11 @@ def crawled_name(site: str) -> str:
 
 def portal(bench: Bench, corpus: Corpus) -> tuple[str, str, Path]:
     def build(folder: Path) -> None:
-        write_site(folder, list(read_records(corpus.path)), bench.seed)
+        records = list(read_records(corpus.path))
+        write_site(folder, records, bench.seed, saved_pages(bench.data, bench.seed))
 
-    return corpus.label, corpus.name, bench.cached(f"site-{corpus.name}", build)
+    label = f"{corpus.size:,} pages, half of them real"
+    return label, corpus.name, bench.cached(f"mixed-site-{corpus.name}", build)
 
 
 def _sites(bench: Bench) -> Iterator[tuple[str, str, Path]]:
@@ -74,7 +77,9 @@ def _pagefind(bench: Bench, url: str, _pages: int) -> Outcome:
 
 def _recrawl_changed(zhusou: Zhusou, root: Path, markup: str) -> Cost:
     """Add markup that holds a new word to one page."""
-    page = max(root.rglob("*.html"), key=lambda path: (path.stem.isdigit(), path))
+    page = max(
+        root.rglob("*.html"), key=lambda path: (path.parent.name == "s0", path.stem.isdigit(), path)
+    )
     before = page.read_bytes()
     try:
         page.write_bytes(before.replace(b"</body>", f"{markup}</body>".encode()))
@@ -87,15 +92,18 @@ def _recrawl_changed(zhusou: Zhusou, root: Path, markup: str) -> Cost:
 
 
 def run(bench: Bench) -> None:
-    caption = "Start to searchable, from nginx on loopback. Memory includes PostgreSQL's."
+    compile_searcher(bench)
+    caption = "Start to the first answered search, from nginx. Memory includes PostgreSQL's."
     table = Table(caption, "Site", "Work", "Pages", "Seconds", "Peak MB", "Ratio", "Memory ratio")
     for label, name, root in _sites(bench):
         zhusou = Zhusou(bench.fresh(crawled_name(name)))
         table.row(label, "Zhusou's first start, on an empty folder", "", *zhusou.initialise()[:2])
         with nginx(root, bench.fresh("nginx")) as url:
+            zhusou("site", "add", url, "--public")  # as it would be at a public address
             os.sync()
-            ours = zhusou("crawl", url, *HASTE)
-            table.row(label, "Zhusou", zhusou.page_count(), *ours[:2])
+            ours, searching = zhusou.until_searchable("crawl", url, *HASTE)
+            work = f"Zhusou (first search {searching:.1f} s)"
+            table.row(label, work, zhusou.page_count(), *ours[:2])
             if "recrawl" not in bench.skip:
                 unchanged = zhusou("crawl", "--recrawl", *HASTE)
                 table.row(label, "Zhusou again, nothing changed", "", *unchanged[:2])

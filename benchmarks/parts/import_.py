@@ -5,7 +5,7 @@ import os
 from benchmarks.bench import Bench
 from benchmarks.corpus import ARTICLES, articles, read_records, revised, write_records
 from benchmarks.processes import measure, module
-from benchmarks.product import Zhusou, open_postgres
+from benchmarks.product import Zhusou, compile_searcher, open_postgres
 from benchmarks.tables import Table, ratio
 
 SIZES = (5000, ARTICLES)
@@ -15,15 +15,17 @@ REWRITES = 10
 
 def _speed(bench: Bench) -> None:
     header = ["Input", "Engine", "Seconds", "Peak MB", "ms a page", "Bytes a page", "Ratio"]
-    table = Table("Start to searchable. jieba runs on every core.", *header)
+    table = Table("Start to the first answered search. jieba runs on every core.", *header)
     for corpus in (articles(bench, size) for size in SIZES):
         name = f"zhusou-{corpus.name}"
         zhusou = Zhusou(bench.fresh(name))
         empty = zhusou.database_bytes()
         os.sync()
-        ours = zhusou("import", corpus.path)
+        ours, searching = zhusou.until_searchable("import", corpus.path)
         bench.keep(name)
-        costs = [("Zhusou", ours, zhusou.database_bytes() - empty)]
+        costs = [
+            (f"Zhusou (first search {searching:.1f} s)", ours, zhusou.database_bytes() - empty)
+        ]
         if "tantivy" not in bench.skip:
             folder = bench.fresh("peer")
             theirs = measure(module("benchmarks.peers.tantivy_index", corpus.path, folder))
@@ -52,5 +54,6 @@ def _rewrites(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
+    compile_searcher(bench)
     _speed(bench)
     _rewrites(bench)

@@ -1,12 +1,10 @@
 """Everything else that users wait for."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from random import Random
-from urllib.parse import quote_plus, urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.parse import quote_plus
 
 import numpy as np
 from psycopg2.errors import QueryCanceled
@@ -15,9 +13,10 @@ from pypinyin import lazy_pinyin
 from benchmarks.bench import Bench
 from benchmarks.client import Client, with_query
 from benchmarks.corpus import articles, both_sizes
-from benchmarks.latency import spread, time_each
+from benchmarks.latency import Step, spread, time_each
 from benchmarks.parts.crawl import SIZES, crawled_name
-from benchmarks.product import Zhusou, indexed, open_postgres
+from benchmarks.parts.features import SITES, feature_steps
+from benchmarks.product import Zhusou, indexed, open_postgres, sign_in
 from benchmarks.queries import query_mix
 from benchmarks.tables import Table
 from indexer.indexing.links.pagerank import Links, Pages, rank_pages
@@ -37,6 +36,13 @@ _CONSOLE = (
     "queries",
     "ranking",
     "words",
+    "words/vocabulary",
+    "words/suggestions",
+    "cards",
+    "columns",
+    "look",
+    "accounts",
+    "audit",
     "privacy",
     "settings",
 )
@@ -52,24 +58,16 @@ _STATEMENTS = (
     "SELECT count(*) FROM inverted_index WHERE term = %(word)s",
 )
 
-Step = tuple[str, list[float]]  # a name, and milliseconds
 Sample = tuple[int, str, str]  # a page's id and address, and a word
-
-
-def _sign_in(port: int, password: str) -> str:
-    """Return the console's cookie."""
-    cookies, url = HTTPCookieProcessor(), f"http://127.0.0.1:{port}/admin/login"
-    browser = build_opener(ProxyHandler({}), cookies)
-    with browser.open(url) as form:
-        [token, *_] = re.findall(r'name="csrf_token" value="(.+?)"', form.read().decode())
-    browser.open(url, urlencode({"csrf_token": token, "password": password}).encode()).close()
-    return "; ".join(f"{cookie.name}={cookie.value}" for cookie in cookies.cookiejar)
 
 
 def _paths(page_id: int, url: str, word: str) -> dict[str, str]:
     pinyin = "".join(lazy_pinyin(word))
     return {
         "results page": with_query("/search", word),
+        "results page, a kind's tab": with_query("/search", word) + "&kind=other",
+        "results page, by date": with_query("/search", word) + "&sort=date",
+        "the widget's results": with_query("/widget/results", word),
         "suggestions": with_query("/api/suggest", word[0]),
         "suggestions from pinyin": with_query("/api/suggest", pinyin[:4]),
         "correction of a character": with_query("/api/search", f"{word}{word[0]}鑫"),
@@ -85,7 +83,7 @@ def _paths(page_id: int, url: str, word: str) -> dict[str, str]:
 def _web(zhusou: Zhusou, samples: Sequence[Sample]) -> Iterator[Step]:
     paths = [_paths(*sample) for sample in samples]
     with zhusou.serve() as server, closing(Client(server.port)) as client:
-        client.cookie = _sign_in(server.port, zhusou.password)
+        client.cookie = sign_in(server.port, zhusou.password)
         for name in paths[0]:
             yield name, time_each(client.get, [each[name] for each in paths], STEP_SECONDS)
 
@@ -136,6 +134,13 @@ def _page_rank(bench: Bench) -> None:
     print(f"PageRank and distances on {count:,} links: {taken / 1000:.2f} s.", flush=True)
 
 
+def _report(label: str, steps: Iterator[Step]) -> None:
+    table = Table(f"{label}, in ms:", "Work", "Times", "First", "Median", "Max")
+    for name, times in steps:
+        _, median, _, worst = spread(times)
+        table.row(name, len(times), times[0], median, worst)
+
+
 def run(bench: Bench) -> None:
     _page_rank(bench)
     kinds = ("common word", "rare word")
@@ -145,7 +150,6 @@ def run(bench: Bench) -> None:
     if bench.has(name := crawled_name(site.name)):  # only a crawl leaves links and markup
         engines[f"{site.label}, crawled"] = Zhusou(bench.work / name)
     for label, zhusou in engines.items():
-        table = Table(f"{label}, in ms:", "Work", "Times", "First", "Median", "Max")
-        for name, times in _steps(bench, zhusou, words):
-            _, median, _, worst = spread(times)
-            table.row(name, len(times), times[0], median, worst)
+        _report(label, _steps(bench, zhusou, words))
+    corpus = articles(bench)
+    _report(f"{corpus.label} and {SITES:,} sites", feature_steps(bench, corpus, words))
