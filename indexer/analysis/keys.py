@@ -35,19 +35,12 @@ EDGE_BEFORE = 0x20
 EDGE_AFTER = 0x40
 EDGE_AFTER_NEXT = 0x80
 
-KeyRange = tuple[int, int]
-"""A first key, and the key after the last."""
-
 Points = TypeVar("Points", int, Array)
 
 
 def pair_key(first: Points, second: Points) -> Points:
     key: Points = first << CHARACTER_BITS | second
     return key
-
-
-def character_keys(point: int) -> KeyRange:
-    return pair_key(point, 0), pair_key(point + 1, 0)
 
 
 def latin_key(unit: str) -> int:

@@ -10,8 +10,6 @@ A block is one row of `segment_blocks`. It holds the whole lists of a run of key
 Numbers are big-endian, as SQL reads them. `indexer.analysis.keys` says what keys and marks mean.
 """
 
-import struct
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -101,34 +99,6 @@ class Postings(NamedTuple):
         return Postings(
             self.keys[is_left], counts[is_left], self.values[is_kept], self.marks[is_kept]
         )
-
-
-def slice_blocks(
-    groups: Sequence[Sequence[Sequence[memoryview]]], low: int, high: int
-) -> tuple[Array, Array, list[int]]:
-    """Return the values and marks of the keys from `low` up to `high`, decoding nothing else.
-
-    The blocks come in groups, and the number of postings from each group is returned too.
-    """
-    values, marks, counts = [], [], []
-    for blocks in groups:
-        count = 0
-        for packed_keys, ends, block_values, block_marks in blocks:
-            if low <= int.from_bytes(packed_keys[:8]) and int.from_bytes(packed_keys[-8:]) < high:
-                values.append(block_values)
-                marks.append(block_marks)
-                count += len(block_marks)
-                continue
-            keys = struct.unpack(f">{len(packed_keys) // 8}q", packed_keys)
-            first, last = bisect_left(keys, low), bisect_left(keys, high)
-            if first < last:
-                start = int.from_bytes(ends[4 * first - 4 : 4 * first]) if first else 0
-                end = int.from_bytes(ends[4 * last - 4 : 4 * last])
-                values.append(block_values[4 * start : 4 * end])
-                marks.append(block_marks[start:end])
-                count += end - start
-        counts.append(count)
-    return np.frombuffer(b"".join(values), ">u4"), np.frombuffer(b"".join(marks), np.uint8), counts
 
 
 def concatenate(parts: Sequence[Postings]) -> Postings:

@@ -59,7 +59,7 @@ def _names(page: PendingPage) -> tuple[str, str, str]:
     parsed, labelled = page.parsed, page.labelled
     if is_host_root(page.url):
         return "", "", mask(site_name(parsed.site_name) or site_name(parsed.title))
-    if not (parsed.has_layout and page.depth):  # a home page lists the newest of every column
+    if page.is_start or not parsed.has_layout:  # a home page lists the newest of every column
         return "", "", ""
     anchors = content_anchors(labelled.links) if labelled.links else []
     own = own_column(parsed.breadcrumb, labelled.title)

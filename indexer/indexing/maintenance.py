@@ -5,13 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from sqlalchemy import Engine
 
 from indexer.index.merger import Merger
+from indexer.indexing.batch.attachments import reconsider_notices
 from indexer.indexing.batch.pictures import erase_unused_pictures
+from indexer.indexing.boilerplate.owners import reconsider_owners
+from indexer.indexing.dedup.exact import reconsider_keepers
 from indexer.indexing.dedup.near import update_origins
 from indexer.indexing.dictionary.suggest_terms import update_common_words
 from indexer.indexing.links.link_results import update_link_results
 from indexer.indexing.links.update import update_link_weights
-from indexer.store.copy import consistent_read, run
-from indexer.store.locks import lock_maintenance
+from indexer.store.copy import consistent_read, run, scalar
+from indexer.store.locks import lock_maintenance, lock_writers
 from indexer.store.schema import metadata
 
 _SMALL_TABLE_BYTES = 100 << 20
@@ -34,6 +37,20 @@ def _vacuum(engine: Engine) -> None:
         if wasteful:
             names = ", ".join(name for (name,) in wasteful)
             run(conn, f"VACUUM (SKIP_LOCKED, TRUNCATE false) {names}")
+
+
+def follow_rules(engine: Engine) -> None:
+    """Put in the backlog what a change of rules has outdated. Call it before `keep_up`, which
+    records the rules as followed."""
+    with engine.begin() as conn:
+        lock_writers(conn)
+        rules_changed = scalar(
+            conn, "SELECT revision <> ranked_revision FROM index_state, revisions"
+        )
+        reconsider_keepers(conn, rules_changed=rules_changed)
+        if rules_changed:
+            reconsider_owners(conn)
+            reconsider_notices(conn)
 
 
 def keep_up(engine: Engine, *, thorough: bool = False) -> None:

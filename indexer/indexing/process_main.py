@@ -29,7 +29,7 @@ from indexer.base.processes import (
 )
 from indexer.index.merger import Merger
 from indexer.indexing.batch.backlog import backlog_batches
-from indexer.indexing.maintenance import keep_up
+from indexer.indexing.maintenance import follow_rules, keep_up
 from indexer.indexing.process_client import PAGES, SETTLE, STORED
 from indexer.indexing.run import settle
 from indexer.indexing.writer import IndexWriter
@@ -44,8 +44,8 @@ GATHER_PAGES = 1000
 SWEEP_SECONDS = 2.0
 BUSY_SWEEP_SECONDS = 5.0
 """Between sweeps while pages keep coming."""
-FIRST_UPKEEP_SECONDS = 20.0
-UPKEEP_REST = 20
+FIRST_MAINTENANCE_SECONDS = 20.0
+MAINTENANCE_REST = 20
 """During a crawl, maintenance rests this many times as long as it last took."""
 _WATCH_SECONDS = 0.2
 
@@ -84,14 +84,15 @@ def _attempt_aside(work: Callable[[], None]) -> None:
 def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> None:
     """Merge, and now and then rank, beside the indexing, which must not wait for either."""
     merger = Merger(engine)
-    maintenance_at = time.monotonic() + FIRST_UPKEEP_SECONDS
+    maintenance_at = time.monotonic() + FIRST_MAINTENANCE_SECONDS
     while has_published.wait():
         has_published.clear()
         _attempt_aside(merger.merge_due)
         if is_crawling and (started := time.monotonic()) > maintenance_at:
+            _attempt_aside(lambda: follow_rules(engine))
             _attempt_aside(lambda: keep_up(engine))
             took = time.monotonic() - started
-            maintenance_at = started + max(UPKEEP_REST * took, FIRST_UPKEEP_SECONDS)
+            maintenance_at = started + max(MAINTENANCE_REST * took, FIRST_MAINTENANCE_SECONDS)
 
 
 @cache

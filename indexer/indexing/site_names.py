@@ -2,16 +2,22 @@
 
 from sqlalchemy import Connection
 
+from indexer.analysis.masking import mask
 from indexer.extract.metadata.site_name import site_name
 from indexer.extract.model.text import one_line
 from indexer.indexing.batch.pending import PendingPage
+from indexer.ledger.policy import Policy
 from indexer.ledger.sites.rules import MAX_SITE_NAME
 from indexer.store.copy import run, scalar
 
 
-def name_site(conn: Connection, page: PendingPage) -> None:
+def name_site(conn: Connection, page: PendingPage, policy: Policy) -> None:
     """Take the name from a start page: the site's first, or any while it has no name."""
-    name = one_line(site_name(page.parsed.site_name) or site_name(page.parsed.title), MAX_SITE_NAME)
+    site = policy.scope.sites.get(page.site_id)
+    if site and policy.is_public(site) and policy.audience(page.url, site.id, page.url_id):
+        return
+    said = site_name(page.parsed.site_name) or site_name(page.parsed.title)
+    name = one_line(mask(said), MAX_SITE_NAME)
     is_due = name and scalar(
         conn,
         """SELECT true FROM sites s JOIN urls u ON u.site_id = s.id

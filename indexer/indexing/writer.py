@@ -129,7 +129,6 @@ class IndexWriter:
         with self._engine.connect() as conn:
             settings = load_settings(conn)
             policy = self._policy = self._policy.renewed(conn)
-            starts = [page for page in pages if page.depth == 0]
             for page in pages:
                 if page.digest in policy.takedowns.digests or policy.takedowns.covers(page.url):
                     page.barred = Reason.TAKEN_DOWN
@@ -152,9 +151,9 @@ class IndexWriter:
         try:
             with self._engine.begin() as conn:
                 publish(conn, pages, built, policy)
-                for page in starts:
-                    if not page.barred and not page.parsed.problem:
-                        name_site(conn, page)
+                for page in admitted:
+                    if page.is_start and not page.parsed.problem:
+                        name_site(conn, page, policy)
                 if built:
                     self._list_words(conn, vocabulary, built.terms)
         except BaseException:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from indexer.admin.pushing import push
 from indexer.admin.submissions import submit
 from indexer.base.reasons import Reason
 from tests.corpus import import_records
@@ -115,3 +116,17 @@ def test_a_page_that_is_submitted_while_it_is_being_fetched_is_fetched_again(sha
     site.routes["/news"] = overtaken
     shared_world.crawl(url, program="zhusou")
     assert shared_world.search("更正") == [url]
+
+
+def test_a_page_that_is_pushed_while_it_is_being_fetched_stays(shared_world, site):
+    url = site.url + "/n1"
+
+    def overtaken(visit):
+        with shared_world.database.engine.begin() as conn:
+            push(conn, [{"url": url, "text": "推送的正文"}], None)
+        return Answer(page("预览"), headers={"X-Robots-Tag": "noindex"})
+
+    site.routes["/n1"] = overtaken
+    shared_world.sql("UPDATE urls SET next_fetch_at = now() WHERE url = :url", url=url)
+    shared_world.crawl()
+    assert shared_world.search("推送的正文") == [url]

@@ -4,6 +4,7 @@ import pytest
 
 from indexer.admin.sites import add_site
 from indexer.admin.takedown import parse_target, take_down
+from indexer.extract.metadata.attachments import Bond
 from indexer.indexing.run import catch_up, request_reindex
 from tests.corpus import SITE, html
 from tests.crawler.sites import prose
@@ -65,3 +66,13 @@ def test_a_live_copy_stands_in_while_the_preferred_host_is_down(corpus):
         corpus.sql("UPDATE urls SET failures = %(n)s WHERE url = %(url)s", n=failures, url=first)
         catch_up(corpus.database)
         assert corpus.refresh().found("相同") == {expected}
+
+
+def test_a_hidden_home_page_is_still_no_notice_and_names_no_public_site(corpus):
+    home = SITE + "index.html"
+    with corpus.database.engine.begin() as conn:
+        add_site(conn, home, internal=False)
+    corpus.set("privacy.internal_paths", home)
+    corpus.add({home: html(f'<p>{prose(1)}</p><p><a href="/a.pdf">附件</a></p>', "保密办公室")})
+    assert corpus.sql("SELECT bond FROM attachment_links") == [(Bond.LISTED,)]
+    assert corpus.sql("SELECT name FROM sites") == [("",)]

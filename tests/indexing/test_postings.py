@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.index.postings import Postings, interleave, slice_blocks
+from indexer.index.postings import Postings, interleave
 
 LISTS = st.dictionaries(
     st.integers(0, 2**62 - 1),
@@ -27,8 +27,6 @@ def lists_of(postings):
 def test_blocks_give_back_what_went_in(lists):
     blocks = [block[1:] for block in postings_of(lists).blocks()]
     assert lists_of(Postings.from_blocks(blocks)) == lists
-    for key, values in lists.items():
-        assert slice_blocks([blocks], key, key + 1)[0].tolist() == values
 
 
 @given(LISTS, LISTS)

@@ -39,6 +39,9 @@ def crawled(shared_world):  # noqa: F811
         ),
         "/forms.html": page("公用表格下载", *((url, f"公用表格{url[5]}号") for url in forms)),
         "/staff.html": notice("岗位调整方案", "2022-03-04", ("/gwtz-final.txt", "附件")),
+        "/lapsing.html": notice("录取名单公示", "2022-05-06", ("/lqmd-final.txt", "附件")).replace(
+            "<h1>", '<meta name="robots" content="unavailable_after: 2099-01-01"><h1>'
+        ),
         **{
             f"/break{year}.html": notice(
                 f"{year}年寒假放假通知", f"{year}-01-05", (f"/{year}0105.txt", "附件")
@@ -55,6 +58,7 @@ def crawled(shared_world):  # noqa: F811
             "/store/77.txt": file("候选人依次陈述"),
             "/P020230109.pdf": Answer(saved("sample.pdf")),
             "/gwtz-final.txt": file("空白登记卡"),
+            "/lqmd-final.txt": file("回执模板"),
             **{f"/{year}0105.txt": file(prose(year)) for year in (2023, 2024)},
             **pages,
             **forms,
@@ -108,6 +112,11 @@ def test_a_notice_that_only_embeds_a_file_is_found_by_its_text(crawled):
 def test_files_that_bear_their_notices_titles_leave_the_editions_as_they_are(crawled):
     [hit] = crawled.search("寒假放假通知")
     assert hit.url == f"{crawled.url}/break2024.html"
+
+
+def test_a_file_takes_no_title_that_would_outlast_its_notice(crawled):
+    [hit] = crawled.search("回执模板")
+    assert (hit.title, hit.attached_to.title) == ("lqmd-final.txt", "录取名单公示")
 
 
 def test_a_file_says_nothing_of_a_notice_that_is_hidden(crawled):

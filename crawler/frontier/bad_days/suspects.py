@@ -57,6 +57,7 @@ def hold_suspects(
     conn: Connection, policy: Policy, templates: Mapping[str, Template], results: list[FetchResult]
 ) -> bool:
     """Enter the pages that have turned bad and clear those that have healed. Return if any did."""
+    _note_pushes(conn, results)
     revisits = [r for r in results if r.task.has_page_at_stake and r.reason not in _OUR_DECISIONS]
     changed = [r.task.id for r in revisits if r.parsed and (r.has_changed or r.task.is_suspect)]
     rows = run(conn, _FORMER, ids=numbers(changed)) if changed else []
@@ -81,6 +82,16 @@ def hold_suspects(
     if any(result.task.id in policy.restrictions for result in results):
         release_holds(conn)
     return bool(suspects)
+
+
+def _note_pushes(conn: Connection, results: list[FetchResult]) -> None:
+    """A CMS may have pushed a page since its URL was claimed."""
+    query = "SELECT url_id FROM raw_pages WHERE url_id = ANY(%(ids)s) AND origin = %(origin)s"
+    rows = run(conn, query, ids=numbers(r.task.id for r in results), origin=Origin.PUSH)
+    pushed = {row.url_id for row in rows}
+    for result in results:
+        if result.task.id in pushed:
+            result.task = result.task._replace(origin=Origin.PUSH, state=State.INDEXED)
 
 
 def _is_spared(result: FetchResult, symptom: Symptom | None) -> bool:

@@ -1,6 +1,6 @@
 """Gives each file the date of its notice, and the title too if it has none of its own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ def record_attachments(
         generation=generation,
     )
     links = [
-        (page.url_id, url, int(bond if page.depth else Bond.LISTED))  # a home page is no notice
+        (page.url_id, url, int(bond if _may_be_a_notice(page) else Bond.LISTED))
         for page in pages
         for url, bond in page.carried.items()
     ]
@@ -91,12 +91,29 @@ def record_attachments(
         files=numbers(page.url_id for page in pages if _is_file(page)),
         ids=ids,
     )
-    found = _notices(conn, [file.url_id for file in concerned], policy)
-    digests_now = {url_id: notice.digest for url_id, notice in found.items()}
-    if stale := [
-        file.url_id for file in concerned if file.digest != digests_now.get(file.url_id, 0)
-    ]:
-        add_to_backlog(conn, stale)
+    _reindex_outdated(conn, dict(concerned), policy)
+
+
+def reconsider_notices(conn: Connection) -> None:
+    """Call when the rules have changed, as a file takes nothing from a page that fewer may see."""
+    files = run(
+        conn,
+        """WITH linked AS (SELECT id, redirect_to FROM urls JOIN attachment_links USING (url))
+           SELECT url_id, coalesce(a.digest, 0) AS digest
+           FROM page_entries p LEFT JOIN attachments a USING (url_id)
+           WHERE p.file_type NOT IN ('html', %(link)s) AND url_id IN (
+               SELECT id FROM linked
+               UNION SELECT u.id FROM linked JOIN urls u ON u.url = linked.redirect_to)""",
+        link=LINK_TYPE,
+    )
+    _reindex_outdated(conn, dict(files), Policy.load(conn))
+
+
+def _reindex_outdated(conn: Connection, taken: Mapping[int, int], policy: Policy) -> None:
+    """`taken` has, by URL id, the digest of what each file last took from its notice."""
+    due = {url_id: notice.digest for url_id, notice in _notices(conn, taken, policy).items()}
+    if outdated := [url_id for url_id, digest in taken.items() if digest != due.get(url_id, 0)]:
+        add_to_backlog(conn, outdated)
 
 
 def find_carried_files(pages: Sequence[PendingPage]) -> None:
@@ -104,6 +121,11 @@ def find_carried_files(pages: Sequence[PendingPage]) -> None:
     for page in pages:
         if page.parsed.file_type == "html" and not page.barred:
             page.carried = carried_files(page.parsed, page.labelled.labels, page.labelled.text)
+
+
+def _may_be_a_notice(page: PendingPage) -> bool:
+    """A home page is none, and the title of a page that expires must not outlast it in a file."""
+    return not (page.is_start or page.parsed.expires)
 
 
 def _is_file(page: PendingPage) -> bool:

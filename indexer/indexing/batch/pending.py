@@ -42,9 +42,10 @@ class PendingPage:
     carried: Mapping[str, Bond] = field(default_factory=dict)  # a page's files, by URL
     notice: tuple[int, int, int] | None = None  # a file's: its id, bond and digest
     has_notices_title: bool = False
+    is_start: bool = field(init=False)  # which `depth` does not tell once a page is hidden
 
     def __post_init__(self) -> None:
-        parsed = self.parsed
+        parsed, self.is_start = self.parsed, self.depth == 0
         if parsed.noindex:
             self.barred = Reason.NOINDEX
         elif parsed.problem in _BARRING:
