@@ -2,7 +2,6 @@ import io
 import json
 import zipfile
 from datetime import date
-from pathlib import Path
 from urllib.parse import quote
 
 import pypdfium2
@@ -14,6 +13,7 @@ from indexer.base.reasons import Reason
 from indexer.extract.content.classifier import content_text, label_blocks
 from indexer.extract.model.document import RECORD_TYPE, RawPage, Style
 from indexer.extract.parse import parse
+from tests.extract.formats.samples import saved
 
 DOWNLOAD = "http://a.cn/download.jsp?id=3"
 PHRASES = {
@@ -25,7 +25,7 @@ PHRASES = {
 
 
 def sample(kind, name="sample"):
-    return (Path(__file__).parent / "documents" / f"{name}.{kind}").read_bytes()
+    return saved(f"{name}.{kind}")
 
 
 def text_of(parsed):

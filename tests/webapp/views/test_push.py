@@ -194,7 +194,7 @@ def live(make_database, tmp_path_factory):
 
 
 def test_the_manuals_examples_work(live):
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/api.md").read_text("utf-8")
     programs = {"sh": ["sh", "-e"], "python": [sys.executable], "php": ["php"]}
     examples = re.findall(r"```(\w+)\n([^`]*ZHUSOU_KEY[^`]*)```", manual)
     assert [language for language, _ in examples] == list(programs)

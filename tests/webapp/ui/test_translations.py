@@ -13,7 +13,7 @@ from tests.webapp.support import wait_for
 from webapp.ui.i18n import CATALOGUE
 from webapp.ui.labels import SIGNALS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 NEVER_ON_A_PAGE = (
     "crawler/components.py",
     "crawler/context.py",
