@@ -69,9 +69,9 @@ class CrawlContext:
         self.options = options
         self.throttle = Throttle(crawler)
         self.session = FrontierSession(options.order, crawler.settings, processes.indexer)
-        self.readers = processes.readers
+        self.parsers = processes.parsers
         self.failure: str | None = None
-        self.waiting = 0  # addresses on the frontier, roughly
+        self.waiting = 0  # URLs on the frontier, roughly
         self.results = Counter[str]()
         self.left_out = Counter[str]()  # links to each sibling host that no site covers
         self.window = Prefetcher(self.throttle)

@@ -67,7 +67,7 @@ class CrawlTask(NamedTuple):
 
 @dataclass(slots=True)
 class Outlink:
-    """An address that a page, a redirect or a listing leads to."""
+    """A URL that a page, a redirect or a listing leads to."""
 
     url: str
     site_id: int | None
@@ -118,7 +118,7 @@ class FetchResult:
     is_held: bool = False  # the page is a suspect: what is stored stays for now
     links: Sequence[LinkRow] = ()  # the dedup middleware turns these into `found` and `raised`
     found: list[Outlink] = field(default_factory=list)
-    raised: dict[str, float] = field(default_factory=dict)  # priority for waiting addresses
+    raised: dict[str, float] = field(default_factory=dict)  # priority for waiting URLs
 
     @property
     def has_moved(self) -> bool:

@@ -6,6 +6,6 @@ from indexer.indexing.process_client import BackgroundIndexer
 
 class WorkerProcesses:
     def __init__(self) -> None:
-        self.readers = ParserPool()
-        self.readers.start_one()
+        self.parsers = ParserPool()
+        self.parsers.start_one()
         self.indexer = BackgroundIndexer()

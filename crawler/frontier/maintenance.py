@@ -78,7 +78,7 @@ def refill_budgets(conn: Connection) -> int:
 class FrontierMaintenance:
     def __init__(self, conn: Connection) -> None:
         self.waiting = 0
-        """Addresses on the frontier, for the progress bar."""
+        """URLs on the frontier, for the progress bar."""
         self._conn = conn
         now = time.monotonic()
         # Each routine's shortest interval in seconds, and when it is next due.

@@ -1,4 +1,4 @@
-"""Entering the addresses that a group of pages led to. Needs the writers' lock."""
+"""Entering the URLs that a group of pages led to. Needs the writers' lock."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -20,8 +20,8 @@ from indexer.store.copy import as_json, run, scalar
 
 _AT_ONCE = 5000
 _LATELY = timedelta(minutes=10)
-_KEPT_CHARS = MAX_URL_CHARS + 100  # PostgreSQL cannot index a much longer address
-# Refusals that hold for one way to an address, and may not for the next.
+_KEPT_CHARS = MAX_URL_CHARS + 100  # PostgreSQL cannot index a much longer URL
+# Refusals that hold for one way to a URL, and may not for the next.
 _PASSING = (Reason.OUT_OF_SCOPE, Reason.NOFOLLOW, Reason.DEPTH, Reason.NOT_INCLUDED)
 
 _ROWS = """
@@ -78,7 +78,7 @@ class _Lead(NamedTuple):
 
 
 class OutlinkWriter:
-    """One group's new addresses. Ids follow the order of links, which breadth-first relies on."""
+    """One group's new URLs. Ids follow the order of links, which breadth-first relies on."""
 
     def __init__(self, policy: Policy, order: Order, max_depth: int, began_at: datetime) -> None:
         self._policy, self._scope = policy, policy.scope
@@ -88,7 +88,7 @@ class OutlinkWriter:
         self._raised: dict[str, float] = {}
 
     def enter(self, conn: Connection, results: list[FetchResult], depths: dict[int, int]) -> int:
-        """Return how many addresses joined the frontier."""
+        """Return how many URLs joined the frontier."""
         queued = 0
         leads = self._leads(results, depths)
         while some := list(islice(leads, _AT_ONCE)):
@@ -152,7 +152,7 @@ class OutlinkWriter:
         return sum(not lead.refusal for lead in best.values()) + len(reopened)
 
     def _reopening(self, conn: Connection, row: Any, lead: _Lead) -> dict[str, Any] | None:
-        """Return the new row of a known address, if this lead makes it due."""
+        """Return the new row of a known URL, if this lead makes it due."""
         if lead.refusal or lead.site is None or row.reason == Reason.TAKEN_DOWN:
             return None
         # A page that was asked for by name gives a second chance to what was taken for a trap.

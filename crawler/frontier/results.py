@@ -17,7 +17,7 @@ from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Fetched, Origin, store_pages
 
 Offer = tuple[int, int, PackedDocument]
-"""A URL's id, its raw page's id and the reading, for the indexer."""
+"""A URL's id, its raw page's id and its parsed document, for the indexer."""
 
 _LEAVE_FRONTIER = f"""
     WITH done AS (

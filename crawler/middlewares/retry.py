@@ -23,7 +23,7 @@ MAX_WAIT_SECONDS = 60
 """A crawl waits out a Retry-After up to this long, and leaves a longer one for later."""
 MAX_RETRY_AFTER_SECONDS = 7 * 86_400
 DOUBTED_AFTER = 6
-"""After this many failures in a row, an address that worked before shows if the host is down."""
+"""After this many failures in a row, a URL that worked before shows if the host is down."""
 _BUSY_PAUSE_SECONDS = 0.25
 _ERROR_PAUSE_SECONDS = 0.05  # a 500 is more often one page's fault than a sign of load
 _MAX_DOUBLINGS = 3

@@ -194,7 +194,7 @@ class SignIn:
         page = _raw(response)
         if response.status != 200 or "html" not in page.content_type.lower():
             return None
-        return await asyncio.wrap_future(CrawlContext.of(self._crawler).readers.submit(page, None))
+        return await asyncio.wrap_future(CrawlContext.of(self._crawler).parsers.submit(page, None))
 
     def _has_the_form(self, response: Response) -> bool:
         """A login box in the margin of a page with its own title does not count."""

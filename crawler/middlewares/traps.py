@@ -1,4 +1,4 @@
-"""Traps: addresses that multiply without end while the pages say nothing new."""
+"""Traps: URLs that multiply without end while the pages say nothing new."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ MAX_SEGMENTS = 24
 MAX_REPEATS = 3  # folder names in a path, or parameters in a query, that it already has
 MAX_DEPTH = 20_000
 MAX_HOSTS = 5000  # of one site, in one run: a wildcard name server has names without end
-# Pages in a row, with one shape of address, that:
+# Pages in a row, with one shape of URL, that:
 MAX_EQUAL_PAGES = 50  # repeat earlier pages word for word
 MAX_EMPTY_MONTHS = 40  # repeat them but for numbers and dates, in a calendar
 MAX_IDLE_MONTHS = 120  # lead to nothing but more of a calendar
@@ -51,7 +51,7 @@ class _Streak(NamedTuple):
 
 
 class TrapMiddleware(BaseSpiderMiddleware):
-    """Marks new addresses as traps, by their form and by the page that offers them."""
+    """Marks new URLs as traps, by their form and by the page that offers them."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -127,13 +127,13 @@ class TrapMiddleware(BaseSpiderMiddleware):
                     )
 
     def _by_streak(self, result: FetchResult, fresh: list[Outlink]) -> None:
-        task, reading = result.task, result.parsed
-        assert reading
+        task, parsed = result.task, result.parsed
+        assert parsed
         shape = _shape(task.url)
         is_record = bool(_RECORD_ID.search(task.url))
         is_calendar = any(_is_next_period(found, shape) for found in fresh) or (
             not is_record
-            and bool(_CALENDAR_URL.search(task.url) or _CALENDAR_TITLE.search(reading.title))
+            and bool(_CALENDAR_URL.search(task.url) or _CALENDAR_TITLE.search(parsed.title))
         )
 
         def continues(found: Outlink) -> bool:
@@ -142,7 +142,7 @@ class TrapMiddleware(BaseSpiderMiddleware):
             )
 
         text = task.host, result.text_digest
-        wording = task.host, hash(without_numbers(whole_text(reading)))
+        wording = task.host, hash(without_numbers(whole_text(parsed)))
         before = self._streaks.get((task.host, shape), _Streak())
         streak = self._streaks[task.host, shape] = _Streak(
             before.equal + 1 if text in self._texts else 0,

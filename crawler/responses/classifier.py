@@ -77,7 +77,7 @@ class ResponseClassifier:
             self._add_sitemaps(result, sitemaps)
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._crawl.readers.close)
+        await asyncio.to_thread(self._crawl.parsers.close)
         if self._browser:
             await self._browser.close()
 
@@ -149,7 +149,7 @@ class ResponseClassifier:
             result.links = [] if is_outside else _links(task, parsed)
 
     async def _read(self, body: RawPage, template: Template | None = None) -> PackedDocument:
-        return await asyncio.wrap_future(self._crawl.readers.submit(body, template))
+        return await asyncio.wrap_future(self._crawl.parsers.submit(body, template))
 
     async def _render(self, task: CrawlTask, body: RawPage) -> RawPage:
         if self._browser is None:

@@ -1,4 +1,4 @@
-"""Whether an address that a page leads to may be queued, and for which site."""
+"""Whether a URL that a page leads to may be queued, and for which site."""
 
 import re
 
@@ -44,9 +44,9 @@ def admit_link(crawl: CrawlContext, task: CrawlTask, link: LinkRow) -> Outlink |
 
 
 def admit(crawl: CrawlContext, task: CrawlTask, found: Outlink) -> Outlink | None:
-    """Give an address its site, or a refusal. Return None for one not worth a row in the ledger.
+    """Give a URL its site, or a refusal. Return None for one not worth a row in the ledger.
 
-    A site's own rules are applied later, when the address is recorded.
+    A site's own rules are applied later, when the URL is recorded.
     """
     scope, url = crawl.scope, found.url
     host = authority_of(url)

@@ -36,7 +36,7 @@ def promises_return(location: str, url: str) -> bool:
 
 
 def may_detour(crawl: CrawlContext, task: CrawlTask, url: str) -> bool:
-    """Tell whether a task may fetch an address on its own account."""
+    """Tell whether a task may fetch a URL on its own account."""
     if url == task.url:
         return True
     site = crawl.scope.site_of(url)
@@ -70,7 +70,7 @@ class Redirects:
             url = normalise(location)
             if not url or not may_detour(crawl, task, url):
                 break
-            # A session id in the address is kept for this one request.
+            # A session id in the URL is kept for this one request.
             spelt = location.partition("#")[0]
             spelt = spelt if spelt.startswith(url[: url.index("/", 8) + 1]) else url
             try:

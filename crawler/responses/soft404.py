@@ -49,7 +49,7 @@ class ErrorPages:
     async def is_soft_404(
         self, crawl: CrawlContext, task: CrawlTask, parsed: PackedDocument
     ) -> bool:
-        """Tell whether a page is what its site shows for an address that does not exist."""
+        """Tell whether a page is what its site shows for a URL that does not exist."""
         if task.depth == 0 or parsed.file_type not in ("html", "txt") or parsed.problem:
             return False
         if _ERROR_TITLE.fullmatch(parsed.title) and len(steady_text(parsed)) < _SHORT_CHARS:
@@ -85,18 +85,18 @@ class ErrorPages:
         if response.status != 200:
             return None
         parsed = await self._read(response)
-        return None if parsed.problem else _without_address(parsed, response.url)
+        return None if parsed.problem else _without_url(parsed, response.url)
 
 
 def _site_folder(task: CrawlTask) -> str:
-    """Return the address of the folder of a task's site that the task lies in."""
+    """Return the URL of the folder of a task's site that the task lies in."""
     scheme, _, rest = task.url.partition("://")
     prefixes = (prefix for prefix in task.site.scopes if rest.startswith(prefix))
     return f"{scheme}://{min(prefixes, key=len, default=task.host + '/')}"
 
 
-def _without_address(parsed: PackedDocument, url: str) -> str:
-    """Error pages often repeat the address that was asked for."""
+def _without_url(parsed: PackedDocument, url: str) -> str:
+    """Error pages often repeat the URL that was asked for."""
     text = steady_text(parsed)
     path = url[url.index("/", len("https://")) :]
     name = url.removeprefix(folder_of(url))
@@ -107,7 +107,7 @@ def _without_address(parsed: PackedDocument, url: str) -> str:
 
 
 def _is_same(error_page: _ErrorPage, url: str, parsed: PackedDocument) -> bool:
-    texts = {steady_text(parsed), _without_address(parsed, url)}
+    texts = {steady_text(parsed), _without_url(parsed, url)}
     return any(
         (_TOKEN.sub("", text) if error_page.varies else text) == error_page.text for text in texts
     )

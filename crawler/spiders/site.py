@@ -91,7 +91,7 @@ class SiteSpider(Spider):
         await self._judge.close()
 
     def _may_tell(self, task: CrawlTask, referrer: str) -> bool:
-        """An internal page's address is told to its own host and site alone."""
+        """An internal page's URL is told to its own host and site alone."""
         if authority_of(referrer) == task.host:
             return True
         site = self.crawl.scope.site_of(referrer)

@@ -14,7 +14,7 @@ from indexer.extract.pool import ParserPool
 from indexer.index.merger import key_ranges
 from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import TABLE_OF_KIND, Outdated, read_range
-from indexer.indexing.batch.pending import PendingPage, read_all
+from indexer.indexing.batch.pending import PendingPage, parse_all
 from indexer.indexing.run import Progress
 from indexer.store.copy import consistent_read, numbers, read_columns, run, scalar
 from indexer.store.database import Database
@@ -50,16 +50,16 @@ class _Totals(NamedTuple):
     words: Array  # the sum of the hashes of its distinct words
 
 
-def _check_entries(conn: Connection, snapshot: IndexReader) -> Iterator[str]:
-    live, kinds = snapshot.column("entry")[snapshot.is_live], snapshot.column("kind")
+def _check_entries(conn: Connection, index: IndexReader) -> Iterator[str]:
+    live, kinds = index.column("entry")[index.is_live], index.column("kind")
     for kind, table in TABLE_OF_KIND.items():
         [listed] = read_columns(conn, f"SELECT entry FROM {table} ORDER BY 1", "i4")
-        if not np.array_equal(listed, np.sort(live[kinds[snapshot.is_live] == kind])):
+        if not np.array_equal(listed, np.sort(live[kinds[index.is_live] == kind])):
             yield f"the segments' live entries are not those that {table} lists"
 
 
-def _add_up(conn: Connection, snapshot: IndexReader, totals: _Totals) -> Iterator[str]:
-    for segment, first_row in zip(snapshot.segments, snapshot.first_rows, strict=True):
+def _add_up(conn: Connection, index: IndexReader, totals: _Totals) -> Iterator[str]:
+    for segment, first_row in zip(index.segments, index.first_rows, strict=True):
         ends = segment.entries["span"].cumsum()
         try:
             for low, high in key_ranges([segment]):
@@ -67,10 +67,10 @@ def _add_up(conn: Connection, snapshot: IndexReader, totals: _Totals) -> Iterato
                 if low < WORD_KEYS:
                     is_content = lists.marks & PLACE_BITS <= Field.H3
                     docs = ends.searchsorted(lists.values[is_content], "right")
-                    slots = snapshot.slot_of_row[first_row + docs]
-                    totals.units[:] += np.bincount(slots[slots != NO_SLOT], minlength=snapshot.size)
+                    slots = index.slot_of_row[first_row + docs]
+                    totals.units[:] += np.bincount(slots[slots != NO_SLOT], minlength=index.size)
                 else:
-                    slots = snapshot.slots_of_entries(lists.values)
+                    slots = index.slots_of_entries(lists.values)
                     hashes = scramble(lists.keys).repeat(lists.counts)
                     np.add.at(totals.words, slots[slots != NO_SLOT], hashes[slots != NO_SLOT])
         except (Outdated, ValueError, IndexError):
@@ -78,10 +78,10 @@ def _add_up(conn: Connection, snapshot: IndexReader, totals: _Totals) -> Iterato
 
 
 def _check_pages(
-    conn: Connection, snapshot: IndexReader, totals: _Totals, progress: Progress
+    conn: Connection, index: IndexReader, totals: _Totals, progress: Progress
 ) -> Iterator[str]:
-    lengths, page_ids = snapshot.by_slot("length"), np.sort(snapshot.page_ids)
-    with ParserPool() as readers:
+    lengths, page_ids = index.by_slot("length"), np.sort(index.page_ids)
+    with ParserPool() as parsers:
         for start in range(0, len(page_ids), _PAGES_AT_ONCE):
             rows = run(
                 conn,
@@ -97,14 +97,15 @@ def _check_pages(
                 yield f"a stored page at or soon after {rows[0].url} cannot be decompressed"
                 continue
             raw_digests = {page.url_id: digest_of(page.body) for page in stored}
-            readings = read_all(stored, readers)
+            parsed_pages = parse_all(stored, parsers)
             for url_id, url, digest, raw_digest, words in rows:
-                [slot] = snapshot.slots_of_pages([url_id])
+                [slot] = index.slots_of_pages([url_id])
                 keys = np.array([word_key(term) for term in set((words or "").split())], np.int64)
                 if raw_digests[url_id] != raw_digest:
                     yield f"{url} has stored bytes that differ from those fetched"
                 elif (
-                    PendingPage(url_id, 0, url, 0, 0, raw_digest, readings[url_id]).digest != digest
+                    PendingPage(url_id, 0, url, 0, 0, raw_digest, parsed_pages[url_id]).digest
+                    != digest
                 ):
                     yield f"{url} is indexed with other text than its stored page has"
                 elif (totals.units[slot], totals.words[slot]) != (
@@ -118,17 +119,17 @@ def _check_pages(
 def check_index(database: Database, progress: Progress = lambda pages: None) -> CheckReport:
     """Read every posting and every stored page, as of one moment, and compare them."""
     with consistent_read(database.engine) as conn:
-        snapshot = IndexReader(conn)
-        totals = _Totals(np.zeros(snapshot.size, np.int64), np.zeros(snapshot.size, np.uint64))
+        index = IndexReader(conn)
+        totals = _Totals(np.zeros(index.size, np.int64), np.zeros(index.size, np.uint64))
         faults = [
             *(
                 f"{url} {fault}"
                 for fault, sql in _DISAGREEMENTS.items()
                 for (url,) in run(conn, sql)
             ),
-            *_check_entries(conn, snapshot),
-            *_add_up(conn, snapshot, totals),
-            *_check_pages(conn, snapshot, totals, progress),
+            *_check_entries(conn, index),
+            *_add_up(conn, index, totals),
+            *_check_pages(conn, index, totals, progress),
         ]
         waiting = scalar(conn, "SELECT count(*) FROM backlog")
-    return CheckReport(snapshot.size, waiting, faults)
+    return CheckReport(index.size, waiting, faults)

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import origin_of, parse_address, parse_proxy
+from indexer.base.urls import origin_of, parse_proxy, parse_url
 from indexer.ledger.scope import Site
 from indexer.ledger.sites.credentials import Credentials, load_credentials, save_credentials
 from indexer.ledger.sites.rules import ACCESS_RULES
@@ -32,7 +32,7 @@ def change_access(conn: Connection, site: Site, rules: Mapping[str, Any]) -> dic
         return {}
     stored = credentials = load_credentials(conn, site.id)
     typed = (rules.get("login", site.login) or "").strip()
-    login = parse_address(typed) if typed else None
+    login = parse_url(typed) if typed else None
     credentials = _with_account(credentials, login, site.login, rules)
     if "headers" in rules:
         credentials = replace(credentials, headers=_headers(rules["headers"], stored.headers))

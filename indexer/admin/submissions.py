@@ -15,7 +15,7 @@ from indexer.ledger.control import end_rests
 from indexer.ledger.frontier import queue_first
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Site
-from indexer.ledger.sites.lists import TypedSite, parse_site, parse_url
+from indexer.ledger.sites.lists import TypedSite, parse_fetchable_url, parse_site
 from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 
@@ -84,7 +84,7 @@ def submit(conn: Connection, typed: str, *, insider: bool = True) -> Receipt:
 
     To a visitor who is no insider, an internal URL is an unknown one.
     """
-    url, policy = parse_url(typed), Policy.load(conn)
+    url, policy = parse_fetchable_url(typed), Policy.load(conn)
     site = policy.scope.site_of(url)
     if site and (insider or not policy.is_internal(url, site.id)):
         if policy.refusal(url, site, depth=1):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from indexer.admin.rescope import erase_barred_links, reopen, skip
 from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
-from indexer.base.urls import parse_address, readable
+from indexer.base.urls import parse_url, readable
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal
 from indexer.ledger.takedowns import Takedowns, without_scheme
@@ -34,7 +34,7 @@ def parse_target(conn: Connection, typed: str, *, prefers_page: bool = False) ->
     With `prefers_page`, a stored page is only itself even if its URL ends in `/`.
     """
     typed = typed.strip()
-    url = parse_address(typed.removesuffix("*"))
+    url = parse_url(typed.removesuffix("*"))
     if typed.endswith("*") or (typed.endswith("/") and not prefers_page):
         return Target(url, True)
     is_page = scalar(
@@ -87,7 +87,7 @@ def take_down(conn: Connection, target: Target) -> Removal:
 def lift_takedown(conn: Connection, typed: str) -> None:
     """Let the next crawl or import bring the pages back."""
     lock_writers(conn)
-    url = parse_address(typed.strip().removesuffix("*"))
+    url = parse_url(typed.strip().removesuffix("*"))
     statement = "DELETE FROM takedowns WHERE url = ANY(%(urls)s) RETURNING url"
     if not any(run(conn, statement, urls=_in_both_schemes(one)) for one in (url, f"{url}/")):
         raise ZhusouError("%(url)s has not been taken down", url=readable(url))

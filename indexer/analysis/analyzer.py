@@ -40,7 +40,7 @@ class Units(NamedTuple):
 class Words(NamedTuple):
     """One element for each word that is not a stop word, in order of position."""
 
-    terms: Array  # numbers in the vocabulary
+    terms: Array  # numbers in the token table
     positions: Array
     formats: Array
 
@@ -112,7 +112,7 @@ class _Characters:
         )
 
 
-def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, Array, Array]:
+def _cut_han(text: _Characters, table: TokenTable) -> tuple[Array, Array, Array, Array]:
     """Return each Han character's offset and whether the next joins it, and each word's first
     character and token."""
     solid = ((text.kinds != _SPACE) & (text.kinds != _SILENT)).nonzero()[0]
@@ -127,9 +127,9 @@ def _cut_han(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array, A
     is_last |= may_end[1:-1] & ~may_end[:-2] & ~may_end[2:]
 
     runs = np.insert(text.points[offsets], is_last.nonzero()[0] + 1, ord(" "))
-    tokens = vocabulary.number_words(vocabulary.segmenter.cut(text_of(runs)))
+    tokens = table.number_words(table.segmenter.cut(text_of(runs)))
     tokens = tokens[tokens != SPACE]
-    return offsets, is_joined, starts_of(np.array(vocabulary.lengths)[tokens]), tokens
+    return offsets, is_joined, starts_of(np.array(table.lengths)[tokens]), tokens
 
 
 def _shortened_items(text: _Characters, offsets: Array, firsts: Array) -> Array:
@@ -153,7 +153,7 @@ def _run_texts(points: Array, starts: Array, lengths: Array) -> tuple[str, Array
     return text_of(kept), offsets
 
 
-def _find_latin(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array]:
+def _find_latin(text: _Characters, table: TokenTable) -> tuple[Array, Array]:
     """Return each Latin word's offset and token.
 
     Most are plain runs of letters and digits, and the regular expression is spared those.
@@ -170,7 +170,7 @@ def _find_latin(text: _Characters, vocabulary: TokenTable) -> tuple[Array, Array
     offsets = np.concatenate([starts[is_plain], other_offsets[piece_ends[:-1:2]]])
     plain += pieces[1::2]
     order = offsets.argsort(kind="stable")
-    return offsets[order], vocabulary.number_latin(plain)[order]
+    return offsets[order], table.number_latin(plain)[order]
 
 
 def _han_units(
@@ -186,12 +186,12 @@ def _han_units(
     return Units(pair_key(matched, following), positions, formats | edges)
 
 
-def _latin_units(vocabulary: TokenTable, tokens: Array, positions: Array, formats: Array) -> Units:
-    counts = np.array(vocabulary.unit_counts)[tokens]
-    units = ranges(np.array(vocabulary.first_units)[tokens], counts)
-    is_free = np.array(vocabulary.unit_is_glued)[units] == 0
+def _latin_units(table: TokenTable, tokens: Array, positions: Array, formats: Array) -> Units:
+    counts = np.array(table.unit_counts)[tokens]
+    units = ranges(np.array(table.first_units)[tokens], counts)
+    is_free = np.array(table.unit_is_glued)[units] == 0
     marks = formats.repeat(counts) | EDGE_BEFORE | is_free.view(np.uint8) * EDGE_AFTER
-    keys = np.array(vocabulary.unit_keys)[units]
+    keys = np.array(table.unit_keys)[units]
     return Units(keys, ranges(positions, counts).astype(np.uint32), marks)
 
 
@@ -207,14 +207,14 @@ def _with_guards(units: Units, places: Sequence[tuple[Array, Array]]) -> Units:
     return Units(keys[order], positions[order], marks[order])
 
 
-def analyse(texts: Sequence[Sequence[FieldText]], vocabulary: TokenTable) -> Analysis:
+def analyse(texts: Sequence[Sequence[FieldText]], table: TokenTable) -> Analysis:
     """Analyse texts, each of one block or more."""
     text = _Characters([block for blocks in texts for block in blocks])
-    han_offsets, is_joined, firsts, han_tokens = _cut_han(text, vocabulary)
-    latin_offsets, latin_tokens = _find_latin(text, vocabulary)
+    han_offsets, is_joined, firsts, han_tokens = _cut_han(text, table)
+    latin_offsets, latin_tokens = _find_latin(text, table)
 
     widths = (text.kinds == _HAN).astype(np.uint32)  # positions that each character takes
-    widths[latin_offsets] = np.array(vocabulary.unit_counts)[latin_tokens]
+    widths[latin_offsets] = np.array(table.unit_counts)[latin_tokens]
     widths[text.block_ends] = BLOCK_GAP
     text_ends = text.block_ends[np.cumsum([len(blocks) for blocks in texts]) - 1]
     spans = np.add.reduceat(widths, with_zero(text_ends[:-1] + 1)).astype(np.int64)
@@ -223,14 +223,14 @@ def analyse(texts: Sequence[Sequence[FieldText]], vocabulary: TokenTable) -> Ana
     position_at = position_after - widths
 
     term_at = np.full(len(widths), NO_TERM, np.int32)
-    term_numbers = np.array(vocabulary.term_numbers)
+    term_numbers = np.array(table.term_numbers)
     term_at[han_offsets[firsts]] = term_numbers[han_tokens]
     term_at[latin_offsets] = term_numbers[latin_tokens]
     word_offsets = (term_at != NO_TERM).nonzero()[0]
     line_ends = ((text.points == 0) | (text.points == ord("\n"))).nonzero()[0]
 
     is_in_unit = text.kinds == _HAN
-    latin_lengths = np.array(vocabulary.lengths)[latin_tokens]
+    latin_lengths = np.array(table.lengths)[latin_tokens]
     is_in_unit[ranges(latin_offsets, latin_lengths)] = True
 
     han_points = text.points[han_offsets]
@@ -250,7 +250,7 @@ def analyse(texts: Sequence[Sequence[FieldText]], vocabulary: TokenTable) -> Ana
     return Analysis(
         _han_units(han_points, is_joined, firsts, *at(han_offsets)),
         _with_guards(
-            _latin_units(vocabulary, latin_tokens, *at(latin_offsets)), [*map(at, numeral_edges)]
+            _latin_units(table, latin_tokens, *at(latin_offsets)), [*map(at, numeral_edges)]
         ),
         Words(term_at[word_offsets], *at(word_offsets)),
         with_zero(position_after[text_ends]),

@@ -1,4 +1,4 @@
-"""One spelling for each address, and links resolved as a browser resolves them."""
+"""One spelling for each URL, and links resolved as a browser resolves them."""
 
 import ipaddress
 import re
@@ -15,8 +15,8 @@ from indexer.base.errors import ZhusouError
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
-MAX_ADDRESS_CHARS = 32_768
-_CACHED_ADDRESS_CHARS = 300
+MAX_PARSED_CHARS = 32_768
+_CACHED_URL_CHARS = 300
 _SCHEMES = ("http://", "https://")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -51,7 +51,7 @@ _ESCAPED_TEXT = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F])+")
 
 
 def normalise(url: str) -> str | None:
-    """Return the one spelling of an absolute http(s) address, or None for anything else."""
+    """Return the one spelling of an absolute http(s) URL, or None for anything else."""
     return _respell(_trim(url), "utf-8")
 
 
@@ -60,7 +60,7 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
 
 
 class Base:
-    """The address that a page's links are relative to."""
+    """The URL that a page's links are relative to."""
 
     __slots__ = ("_encoding", "_folder", "_origin", "_url")
 
@@ -82,7 +82,7 @@ class Base:
                 url = href if href.startswith(_SCHEMES) else ""
             else:
                 url = self._folder + href
-            if url and len(url) <= MAX_ADDRESS_CHARS:
+            if url and len(url) <= MAX_PARSED_CHARS:
                 return url
         if " " in href or not href.isprintable():
             href = _trim(href)
@@ -92,12 +92,12 @@ class Base:
             base = self._origin
         else:
             base = self._url if first in "#?" or href[:4].lower() == "http" else self._folder
-        is_short = len(base) + len(href) <= _CACHED_ADDRESS_CHARS
+        is_short = len(base) + len(href) <= _CACHED_URL_CHARS
         return (_follow_cached if is_short else _follow)(base, href, self._encoding)
 
 
-def parse_address(typed: str) -> str:
-    """Return the address that a person typed. With no scheme it is http, as in a browser."""
+def parse_url(typed: str) -> str:
+    """Return the URL that a person typed. With no scheme it is http, as in a browser."""
     text = typed.strip().replace("：//", "://", 1)
     has_scheme = _SCHEME.match(text) and not re.match(r"[^:/]+:\d+(?:[/?#]|$)", text)
     if not has_scheme and not text.startswith(("/", ".")):
@@ -128,7 +128,7 @@ def host_of(url: str) -> str:
 
 
 def readable(url: str) -> str:
-    """Return the address for display, with its non-ASCII text decoded."""
+    """Return the URL for display, with its non-ASCII text decoded."""
     if "xn--" in url and (host := host_of(url)):
         with suppress(UnicodeError):
             url = url.replace(host, idna.decode(host), 1)
@@ -137,7 +137,7 @@ def readable(url: str) -> str:
 
 def _shown(escapes: re.Match[str]) -> str:
     text = unquote(escapes[0])
-    # Direction marks and odd spaces would let an address pass for another.
+    # Direction marks and odd spaces would let a URL pass for another.
     return text if text.isprintable() and "\ufffd" not in text else escapes[0]
 
 
@@ -174,9 +174,9 @@ def _join(base: str, href: str) -> str:
 
 def _respell(url: str, encoding: str) -> str | None:
     if url.startswith(_SCHEMES) and "/." not in url and _is_plain(url):
-        return url if len(url) <= MAX_ADDRESS_CHARS else None
-    parts = _PARTS.match(url) if len(url) <= MAX_ADDRESS_CHARS else None
-    if not parts or len(parts[2]) > _CACHED_ADDRESS_CHARS:
+        return url if len(url) <= MAX_PARSED_CHARS else None
+    parts = _PARTS.match(url) if len(url) <= MAX_PARSED_CHARS else None
+    if not parts or len(parts[2]) > _CACHED_URL_CHARS:
         return None
     origin = _origin(parts[1].lower(), parts[2])
     if origin is None:
@@ -191,7 +191,7 @@ def _respell(url: str, encoding: str) -> str | None:
         pairs = _escape(parts[4], encoding).split("&")
         if query := "&".join(pair for pair in pairs if not _TRACKING.match(pair)):
             url = f"{url}?{query}"
-    return url if len(url) <= MAX_ADDRESS_CHARS else None
+    return url if len(url) <= MAX_PARSED_CHARS else None
 
 
 @lru_cache(maxsize=1024)
@@ -251,7 +251,7 @@ def _without_dot_segments(path: str) -> str:
 
 
 def authority_of(url: str) -> str:
-    """Return a normalised address's host, with its port unless that is 80 or 443."""
+    """Return a normalised URL's host, with its port unless that is 80 or 443."""
     return url.split("/", 3)[2]
 
 
@@ -261,7 +261,7 @@ def origin_of(url: str) -> str:
 
 
 def folder_of(url: str) -> str:
-    """Return the address of the folder that holds a normalised address."""
+    """Return the URL of the folder that holds a normalised URL."""
     path = url.partition("?")[0]
     return path[: path.rfind("/") + 1]
 

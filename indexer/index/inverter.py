@@ -50,11 +50,11 @@ def position_postings(analysis: Analysis) -> Postings:
     )
 
 
-def count_words(analysis: Analysis, vocabulary: TokenTable) -> WordCounts:
+def count_words(analysis: Analysis, table: TokenTable) -> WordCounts:
     words = analysis.words
     used = np.bincount(words.terms, minlength=1).nonzero()[0]
-    term_by_rank = used[np.array(vocabulary.term_keys)[used].argsort()]
-    rank_by_term = np.zeros(len(vocabulary.terms), np.int64)
+    term_by_rank = used[np.array(table.term_keys)[used].argsort()]
+    rank_by_term = np.zeros(len(table.terms), np.int64)
     rank_by_term[term_by_rank] = np.arange(len(used))
 
     is_counted = words.formats & PLACE_BITS < Field.DOUBTFUL
@@ -68,8 +68,8 @@ def count_words(analysis: Analysis, vocabulary: TokenTable) -> WordCounts:
     )
 
 
-def word_postings(counts: WordCounts, vocabulary: TokenTable, entry_ids: Array) -> Postings:
-    keys = np.array(vocabulary.term_keys)[counts.terms]
+def word_postings(counts: WordCounts, table: TokenTable, entry_ids: Array) -> Postings:
+    keys = np.array(table.term_keys)[counts.terms]
     marks = np.minimum(counts.counts, 255).astype(np.uint8)
     return Postings.of_sorted(keys, entry_ids[counts.texts], marks)
 
@@ -90,9 +90,9 @@ def unit_counts(analysis: Analysis) -> tuple[Array, Array]:
     return by_place[:, : Field.H3 + 1].sum(axis=1), by_place[:, Field.TITLE]
 
 
-def _keywords(counts: WordCounts, vocabulary: TokenTable) -> tuple[Array, Array]:
+def _keywords(counts: WordCounts, table: TokenTable) -> tuple[Array, Array]:
     """Return the text and term of each text's strongest words, by count and jieba's IDF."""
-    strengths = counts.counts * np.array(vocabulary.rarities)[counts.terms]
+    strengths = counts.counts * np.array(table.rarities)[counts.terms]
     weakness = 0xFFFFF - np.minimum(strengths * 16, 0xFFFFF).astype(np.int64)
     order = stable_order(counts.texts << 20 | weakness)
     chosen = order[rank_in_run(counts.texts[order]) < KEYWORDS]
@@ -100,16 +100,16 @@ def _keywords(counts: WordCounts, vocabulary: TokenTable) -> tuple[Array, Array]
     return counts.texts[chosen], counts.terms[chosen]
 
 
-def summarise(analysis: Analysis, counts: WordCounts, vocabulary: TokenTable) -> list[Summary]:
-    terms = np.array(vocabulary.terms, object)
+def summarise(analysis: Analysis, counts: WordCounts, table: TokenTable) -> list[Summary]:
+    terms = np.array(table.terms, object)
     words, places = terms[analysis.words.terms].tolist(), analysis.words.formats.tobytes()
     word_starts = analysis.words.positions.searchsorted(analysis.starts).tolist()
 
-    texts, keyword_terms = _keywords(counts, vocabulary)
+    texts, keyword_terms = _keywords(counts, table)
     keywords = terms[keyword_terms].tolist()
     keyword_starts = texts.searchsorted(np.arange(len(analysis.starts))).tolist()
     topics = np.zeros(len(analysis.starts) - 1, np.int64)
-    np.bitwise_or.at(topics, texts, 1 << np.array(vocabulary.term_keys)[keyword_terms] % 63)
+    np.bitwise_or.at(topics, texts, 1 << np.array(table.term_keys)[keyword_terms] % 63)
 
     return [
         Summary(

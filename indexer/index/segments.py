@@ -1,6 +1,6 @@
 """Segments: immutable sets of entries with their postings, written, read and published.
 
-An entry is one version of one text: a page, the anchors that point to a page, or the bare address
+An entry is one version of one text: a page, the anchors that point to a page, or the bare URL
 of an equal copy. It is live until its id is listed in `dead_entries`.
 """
 
@@ -96,7 +96,7 @@ def load_segments(conn: Connection, ids: Iterable[int]) -> dict[int, Segment]:
 
 
 def load_urls(conn: Connection, segment: Segment) -> bytes:
-    """Return the entries' addresses in lower case, one to a line."""
+    """Return the entries' URLs in lower case, one to a line."""
     rows = read_bytes(conn, "SELECT urls FROM segments WHERE id = %(id)s", id=segment.id)
     if not rows:
         raise Outdated

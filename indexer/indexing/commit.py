@@ -23,7 +23,7 @@ from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.pictures import record_pictures
 from indexer.indexing.boilerplate.owners import release
 from indexer.indexing.columns import write_columns
-from indexer.indexing.dedup.exact import Address, address_of, choose_keepers
+from indexer.indexing.dedup.exact import Candidate, candidate_of, choose_keepers
 from indexer.indexing.deletes import (
     drop_pages,
     forget_pages,
@@ -60,8 +60,8 @@ def publish(
     due = _redeem_tickets(conn, pending_pages)
     generation = next_generation(conn)
     former = retire_versions(conn, due)
-    addresses = {d.url_id: address_of(d) for d in admitted if d.url_id in due}
-    keepers, others = choose_keepers(conn, list(addresses.values()), policy)
+    candidates = {d.url_id: candidate_of(d) for d in admitted if d.url_id in due}
+    keepers, others = choose_keepers(conn, list(candidates.values()), policy)
     demoted = [other.url_id for other in others if other.url_id not in due]
     retire_versions(conn, demoted)
     kept = {keeper.url_id for keeper in keepers.values()} & due
@@ -120,12 +120,12 @@ def _page_row(
     pending_page: PendingPage,
     entry: int,
     generation: int,
-    address: Address,
+    candidate: Candidate,
     details: PersonalDetails,
 ) -> tuple[object, ...]:
-    reading = pending_page.parsed
-    fields = reading.published, reading.language, reading.file_type, reading.noarchive
-    numbered = pending_page.url_id, entry, generation, pending_page.digest, address.standing
+    parsed = pending_page.parsed
+    fields = parsed.published, parsed.language, parsed.file_type, parsed.noarchive
+    numbered = pending_page.url_id, entry, generation, pending_page.digest, candidate.standing
     return (
         *numbered,
         *fields,
@@ -172,16 +172,16 @@ def _blocks_row(pending_page: PendingPage) -> tuple[object, ...]:
     return pending_page.url_id, pending_page.scope, pending_page.depth, labelled.template, *packed
 
 
-def _write_copies(conn: Connection, addresses: Sequence[Address]) -> Array:
+def _write_copies(conn: Connection, candidates: Sequence[Candidate]) -> Array:
     """Record equal copies, and return their entries."""
-    entries = np.zeros(len(addresses), ENTRY)
+    entries = np.zeros(len(candidates), ENTRY)
     entries["kind"] = EntryKind.COPY
-    entries["entry"] = new_entry_ids(conn, len(addresses))
+    entries["entry"] = new_entry_ids(conn, len(candidates))
     for name in ("url_id", "site_id", "digest"):
-        entries[name] = [getattr(address, name) for address in addresses]
+        entries[name] = [getattr(candidate, name) for candidate in candidates]
     rows = (
-        (address.url_id, entry, address.digest, address.standing)
-        for address, entry in zip(addresses, entries["entry"].tolist(), strict=True)
+        (candidate.url_id, entry, candidate.digest, candidate.standing)
+        for candidate, entry in zip(candidates, entries["entry"].tolist(), strict=True)
     )
     copy_rows(conn, copies, copies.c.keys(), rows)
     return entries
@@ -214,7 +214,7 @@ def _write_verdicts(conn: Connection, verdicts: dict[int, Verdict]) -> None:
 
 
 def _point_copies_at(conn: Connection, digests: Iterable[int]) -> None:
-    """Name, in the detail of each copy of these texts, the address that holds the page."""
+    """Name, in the detail of each copy of these texts, the URL that holds the page."""
     run(
         conn,
         """UPDATE urls u SET detail = p.url FROM copies c JOIN page_entries p USING (digest)

@@ -32,7 +32,7 @@ def forget_word_counts(conn: Connection, url_ids: Collection[int]) -> None:
 
 
 def retire_versions(conn: Connection, url_ids: Collection[int]) -> dict[int, int]:
-    """Unpublish what these addresses last held. Return the digest of each that was a page."""
+    """Unpublish what these URLs last held. Return the digest of each that was a page."""
     ids = numbers(url_ids)
     statement = (
         "DELETE FROM page_entries WHERE url_id = ANY(%(ids)s) RETURNING url_id, entry, digest"
@@ -61,14 +61,14 @@ def retire_anchors(conn: Connection, url_ids: Collection[int]) -> None:
 def forget_pages(
     conn: Connection, url_ids: Collection[int], generation: int, scopes: Iterable[str] = ()
 ) -> None:
-    """Clear what outlasts a page's versions, once an address has no searchable page."""
+    """Clear what outlasts a page's versions, once a URL has no searchable page."""
     query = "SELECT url_id FROM link_results WHERE carrier_id = ANY(%(ids)s)"
     drop_link_results(conn, [row.url_id for row in run(conn, query, ids=numbers(url_ids))])
     release(conn, url_ids, scopes)
     retire_anchors(conn, url_ids)
     delete_rows(conn, page_ranks, url_ids)
     forget_columns(conn, url_ids, generation)
-    # Searchers learn of changed rows, not of deleted ones, and the address may return.
+    # Searchers learn of changed rows, not of deleted ones, and the URL may return.
     run(
         conn,
         """UPDATE page_origins
@@ -107,7 +107,7 @@ def note_changes(conn: Connection, pages: int, *, links: bool) -> None:
 
 
 def drop_pages(conn: Connection, url_ids: Collection[int]) -> None:
-    """Erase the stored bytes of these addresses and all that came of them.
+    """Erase the stored bytes of these URLs and all that came of them.
 
     Their rows in `urls` are the caller's to change. The caller holds the writers' lock.
     """

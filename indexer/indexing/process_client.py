@@ -30,7 +30,7 @@ class BackgroundIndexer:
             self._pipe.send(self._greeting)
 
     def offer(self, pages: Iterable[tuple[int, int, PackedDocument]]) -> None:
-        """Pass on stored pages as (URL id, raw page id, reading). Blocks when far behind."""
+        """Pass on stored pages as (URL id, raw page id, document). Blocks when far behind."""
         if offers := {url_id: (raw_id, parsed) for url_id, raw_id, parsed in pages}:
             self._send(PAGES, offers)
 

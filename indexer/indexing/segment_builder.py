@@ -24,7 +24,7 @@ class Build(NamedTuple):
     """A segment in the making. All but `postings` and `terms` have an element for each page."""
 
     postings: Postings
-    terms: Array  # those that occur, by their number in the vocabulary
+    terms: Array  # those that occur, by their number in the token table
     entries: Array
     summaries: list[inverter.Summary]
     sketches: list[Sketch]
@@ -58,15 +58,15 @@ def _traits(page: PendingPage) -> tuple[int, ...]:
     return kind, is_home_page(page.url), 2 * linked > len(text), expires, *edition
 
 
-def build(pages: Sequence[PendingPage], entry_ids: Array, vocabulary: TokenTable) -> Build:
+def build(pages: Sequence[PendingPage], entry_ids: Array, table: TokenTable) -> Build:
     blocks = [page.labelled.blocks for page in pages]
-    analysis = analyse(blocks, vocabulary)
-    counts = inverter.count_words(analysis, vocabulary)
-    summaries = inverter.summarise(analysis, counts, vocabulary)
+    analysis = analyse(blocks, table)
+    counts = inverter.count_words(analysis, table)
+    summaries = inverter.summarise(analysis, counts, table)
     sketches = sketch(analysis, [summary.fingerprint for summary in summaries])
     postings = [
         inverter.position_postings(analysis),
-        inverter.word_postings(counts, vocabulary, entry_ids),
+        inverter.word_postings(counts, table, entry_ids),
         likeness_postings(sketches, entry_ids),
     ]
 

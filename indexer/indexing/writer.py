@@ -17,7 +17,7 @@ from indexer.extract.pool import ParserPool
 from indexer.index.segments import new_entry_ids
 from indexer.indexing.batch.attachments import find_carried_files, inherit_from_notices
 from indexer.indexing.batch.faults import Faults, is_broken_file
-from indexer.indexing.batch.pending import PendingPage, path_depth, read_all
+from indexer.indexing.batch.pending import PendingPage, parse_all, path_depth
 from indexer.indexing.batch.pictures import add_recognized_text
 from indexer.indexing.boilerplate.labelling import label_pending_pages
 from indexer.indexing.boilerplate.owners import HIDDEN_DEPTH
@@ -41,21 +41,21 @@ BATCH_CHARACTERS = 2_500_000
 _MAX_TOKENS = 400_000
 
 Offers = Mapping[int, tuple[int, PackedDocument] | None]
-"""Pages to index by URL id, each perhaps with a reading and the raw page that it came from."""
+"""Pages to index by URL id, each perhaps with a document and the raw page that it came from."""
 
 
 class IndexWriter:
     def __init__(self, engine: Engine) -> None:
         self.faults = Faults()
         self._engine = engine
-        self._readers = ParserPool(1)
+        self._parsers = ParserPool(1)
         self._policy = Policy(Scope([]))
-        self._vocabulary: TokenTable | None = None
+        self._token_table: TokenTable | None = None
         self._lexicon_epoch = -1
         self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
 
     def close(self) -> None:
-        self._readers.close()
+        self._parsers.close()
 
     def index(self, offers: Offers) -> None:
         """Index those of the pages that are still in the backlog. See `faults` for the rest."""
@@ -63,7 +63,7 @@ class IndexWriter:
             self._policy = self._policy.renewed(conn)
             to_reread = forget_hidden_link_text(conn, self._policy, offers)
         offers = {**offers, **dict.fromkeys(to_reread)}
-        pending_pages = [page for page in self._pending_page(offers) if self._is_read(page)]
+        pending_pages = [page for page in self._pending_pages(offers) if self._is_read(page)]
         with self._engine.connect() as conn:
             add_recognized_text(conn, pending_pages, self._policy)
             inherit_from_notices(conn, pending_pages, self._policy)
@@ -89,7 +89,7 @@ class IndexWriter:
         except Exception as error:
             if not isinstance(error, DataError | ProgramLimitExceeded) and failure_cause(error):
                 raise
-            self._vocabulary = None
+            self._token_table = None
             if len(pages) == 1:
                 logger.debug("Could not index %s", pages[0].url, exc_info=True)
                 self._set_aside(pages[0], repr(error)[:200])
@@ -105,7 +105,7 @@ class IndexWriter:
             self.faults.set_aside(conn, page, cause)
         self.faults.stop_if_general()
 
-    def _pending_page(self, offers: Offers) -> list[PendingPage]:
+    def _pending_pages(self, offers: Offers) -> list[PendingPage]:
         with consistent_read(self._engine) as conn:
             rows = run(
                 conn,
@@ -119,7 +119,7 @@ class IndexWriter:
                 if (offer := offers[url_id]) and offer[0] == raw_id:
                     parsed_pages[url_id] = offer[1]
             unread = load_pages(conn, [row[1] for row in rows if row[1] not in parsed_pages])
-        parsed_pages |= read_all(unread, self._readers)
+        parsed_pages |= parse_all(unread, self._parsers)
         return [
             PendingPage(id_, ticket, url, site, _depth(url, depth), digest, parsed_pages[id_])
             for _, id_, ticket, url, site, depth, digest in rows
@@ -137,17 +137,13 @@ class IndexWriter:
             admitted = [page for page in pages if not page.barred]
             entry_ids = np.array(new_entry_ids(conn, len(admitted)))
 
-        segmenter, vocabulary = segmenter_for(settings), self._vocabulary
-        if (
-            vocabulary is None
-            or vocabulary.segmenter is not segmenter
-            or len(vocabulary) > _MAX_TOKENS
-        ):
-            self._vocabulary = vocabulary = TokenTable(segmenter)
+        segmenter, table = segmenter_for(settings), self._token_table
+        if table is None or table.segmenter is not segmenter or len(table) > _MAX_TOKENS:
+            self._token_table = table = TokenTable(segmenter)
             self._lexicon_epoch = -1
         label_pending_pages(self._engine, pages)
         find_carried_files(pages)
-        built = build(admitted, entry_ids, vocabulary) if admitted else None
+        built = build(admitted, entry_ids, table) if admitted else None
         try:
             with self._engine.begin() as conn:
                 publish(conn, pages, built, policy)
@@ -155,14 +151,14 @@ class IndexWriter:
                     if page.is_start and not page.parsed.problem:
                         name_site(conn, page, policy)
                 if built:
-                    self._list_words(conn, vocabulary, built.terms)
+                    self._list_words(conn, table, built.terms)
         except BaseException:
             self._lexicon_epoch = -1
             raise
 
-    def _list_words(self, conn: Connection, vocabulary: TokenTable, terms: Array) -> None:
+    def _list_words(self, conn: Connection, table: TokenTable, terms: Array) -> None:
         [(epoch,)] = run(conn, "SELECT lexicon_epoch FROM index_state")
-        is_listed = np.zeros(len(vocabulary.terms), bool)
+        is_listed = np.zeros(len(table.terms), bool)
         if epoch == self._lexicon_epoch:
             is_listed[: len(self._is_listed)] = self._is_listed
         new = terms[~is_listed[terms]].tolist()
@@ -172,8 +168,8 @@ class IndexWriter:
                FROM unnest(string_to_array(%(terms)s, ' '), string_to_array(%(spellings)s, ' '))
                    AS word (term, spelling)
                ON CONFLICT DO NOTHING""",
-            terms=" ".join([vocabulary.terms[n] for n in new]),
-            spellings=" ".join([vocabulary.spellings[n] for n in new]),
+            terms=" ".join([table.terms[n] for n in new]),
+            spellings=" ".join([table.spellings[n] for n in new]),
         )
         is_listed[new] = True
         self._is_listed, self._lexicon_epoch = is_listed, epoch

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import MAX_URL_CHARS, parse_address
+from indexer.base.urls import MAX_URL_CHARS, parse_url
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience
 from indexer.store.copy import run
@@ -54,7 +54,7 @@ class Card(NamedTuple):
 
     def audience(self, policy: Policy) -> Audience:
         """It is as hidden as the page that it leads to, and as the site that it belongs to."""
-        url = parse_address(self.url)
+        url = parse_url(self.url)
         if policy.takedowns.covers(url):
             return Audience.NOBODY
         owner, covering = policy.scope.sites.get(self.site_id or 0), policy.scope.site_of(url)
@@ -90,7 +90,7 @@ def remove_card(conn: Connection, card_id: int) -> None:
 
 def _url(typed: str) -> str:
     """A portal may need its fragment and its parameters just as they were typed."""
-    normalised, text = parse_address(typed), typed.strip()
+    normalised, text = parse_url(typed), typed.strip()
     if len(text) > MAX_URL_CHARS:
         raise ZhusouError("An address may have %(limit)s characters at most.", limit=MAX_URL_CHARS)
     if re.fullmatch(r"https?://[^\s/\\]\S*", text, re.IGNORECASE):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import parse_address
+from indexer.base.urls import parse_url
 from indexer.extract.metadata.kinds import KINDS_BY_NAME
 from indexer.store.copy import run
 
@@ -22,7 +22,7 @@ class ColumnRule(NamedTuple):
 
     @classmethod
     def parse(cls, prefix: str, name: str, kind: str) -> Self:
-        start = parse_address(prefix.strip().removesuffix("*")).partition("://")[2].lower()
+        start = parse_url(prefix.strip().removesuffix("*")).partition("://")[2].lower()
         name = " ".join(name.split())
         if "*" in start:
             raise ZhusouError("Give the start of the addresses, with no * in it.")

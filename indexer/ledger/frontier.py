@@ -1,4 +1,4 @@
-"""Putting addresses on the frontier, the table of what is to be fetched now."""
+"""Putting URLs on the frontier, the table of what is to be fetched now."""
 
 from enum import StrEnum
 from typing import Any
@@ -57,7 +57,7 @@ def make_due(conn: Connection, condition: str, **values: Any) -> int:
 
 
 def requeue(conn: Connection, condition: str, **values: Any) -> None:
-    """Queue the skipped addresses that meet an SQL condition on `u`, as if they were new."""
+    """Queue the skipped URLs that meet an SQL condition on `u`, as if they were new."""
     make_due(conn, condition, **values)
     statement = f"""UPDATE urls u SET state = 'queued', reason = %(waiting)s, detail = NULL
                     WHERE ({condition}) AND u.site_id IS NOT NULL"""
@@ -78,7 +78,7 @@ def shorten_waits(conn: Connection, site: Site) -> None:
 
 
 def queue_first(conn: Connection, url: str, site: Site, found_by: str, rested: int) -> None:
-    """Queue a start or submitted address ahead of the rest.
+    """Queue a start or submitted URL ahead of the rest.
 
     One that was fetched well in the last `rested` seconds is left alone.
     """

@@ -127,7 +127,7 @@ class Scope:
         return host in self._folder_lengths or any(d in self._by_scope for d in domain_scopes(host))
 
     def is_sibling(self, url: str) -> bool:
-        """Tell whether an address has the same registrable domain as some site."""
+        """Tell whether a URL has the same registrable domain as some site."""
         return registrable_domain(host_of(url)) in self._registrable_domains
 
     @cached_property

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from indexer.base.errors import ZhusouError
 from indexer.base.messages import Message
-from indexer.base.urls import host_of, parse_address
+from indexer.base.urls import host_of, parse_url
 
 MAX_NAME_LENGTH = 40
 
@@ -139,6 +139,6 @@ def _network(item: str) -> str:
 
 def _url(item: str) -> str:
     try:
-        return parse_address(item)
+        return parse_url(item)
     except ZhusouError as error:
         raise ValueError(*error.args) from error

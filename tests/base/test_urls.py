@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import host_of, normalise, parse_address, readable, resolve
+from indexer.base.urls import host_of, normalise, parse_url, readable, resolve
 
 PIECES = [*"/\\.%?#&=;:@[] \t\0aZ9-中\ud800ß。", "..", "%2e", "%2F", "%41", "%e4", ":80", "xn--"]
 PIECES += ["utm_source=x", ";jsessionid=A", "0x7f", "::1", "a.cn"]
@@ -98,13 +98,13 @@ def test_resolving(href, expected):
     ],
 )
 def test_typed_addresses(typed, expected):
-    assert parse_address(typed) == expected
+    assert parse_url(typed) == expected
 
 
 @pytest.mark.parametrize("typed", ["", "ftp://a.cn", "two words", "/etc/hosts", "mailto:a@a.cn"])
 def test_a_bad_typed_address_is_named(typed):
     with pytest.raises(ZhusouError, match="not an http or https address"):
-        parse_address(typed)
+        parse_url(typed)
 
 
 def test_display():

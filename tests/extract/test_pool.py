@@ -27,9 +27,9 @@ def started():
 
 def test_many_threads_share_the_workers(started):
     bodies = [body(n) for n in range(100)]
-    with ParserPool(2) as readers, ThreadPoolExecutor(4) as threads:
+    with ParserPool(2) as parsers, ThreadPoolExecutor(4) as threads:
         assert not started()
-        futures = list(threads.map(readers.submit, bodies))
+        futures = list(threads.map(parsers.submit, bodies))
         assert [future.result() for future in futures] == [
             PackedDocument.of(parse(one)) for one in bodies
         ]
@@ -37,40 +37,40 @@ def test_many_threads_share_the_workers(started):
 
 
 def test_a_killed_worker_costs_nothing_and_ctrl_c_is_ignored(started):
-    with ParserPool(1) as readers:
-        readers.submit(body("甲")).result()
+    with ParserPool(1) as parsers:
+        parsers.submit(body("甲")).result()
         (worker,) = started()
         worker.send_signal(signal.SIGINT)
-        readers.submit(body("乙")).result()
+        parsers.submit(body("乙")).result()
         assert started() == [worker]
         worker.suspend()
-        future = readers.submit(body("丙"))
+        future = parsers.submit(body("丙"))
         worker.kill()
         assert future.result() == PackedDocument.of(parse(body("丙")))
 
 
 def test_a_hung_worker_is_replaced(started):
-    with ParserPool(1, seconds=2) as readers:
-        readers.submit(body("甲")).result()
+    with ParserPool(1, seconds=2) as parsers:
+        parsers.submit(body("甲")).result()
         started()[0].suspend()
-        parsed = readers.submit(body("乙")).result()
+        parsed = parsers.submit(body("乙")).result()
         assert (parsed.problem, parsed.title) == (Reason.READ_TIME, "链接文字")
-        assert readers.submit(body("丙")).result().problem is None
+        assert parsers.submit(body("丙")).result().problem is None
 
 
 def test_of_pages_read_together_only_the_one_at_fault_is_blamed(monkeypatch):
     monkeypatch.setattr("indexer.extract.pool._GROUP_BYTES", 1 << 30)
     bodies = [body("甲"), body("乙"), body("<p>字" * 2_000_000), body("丙")]
-    with ParserPool(1, memory_bytes=100 << 20) as readers:
-        futures = list(map(readers.submit, bodies))
+    with ParserPool(1, memory_bytes=100 << 20) as parsers:
+        futures = list(map(parsers.submit, bodies))
         problems = [future.result().problem for future in futures]
     assert problems == [None, None, Reason.READ_MEMORY, None]
 
 
 def test_memory_is_limited():
-    with ParserPool(1, memory_bytes=100 << 20) as readers:
-        assert readers.submit(body("<p>字" * 2_000_000)).result().problem == Reason.READ_MEMORY
-        assert readers.submit(body("甲")).result().problem is None
+    with ParserPool(1, memory_bytes=100 << 20) as parsers:
+        assert parsers.submit(body("<p>字" * 2_000_000)).result().problem == Reason.READ_MEMORY
+        assert parsers.submit(body("甲")).result().problem is None
 
 
 def test_workers_die_with_their_parent(tmp_path, wait_until_gone):
@@ -79,8 +79,8 @@ def test_workers_die_with_their_parent(tmp_path, wait_until_gone):
     script.write_text(
         "from indexer.extract.model.document import RawPage\n"
         "from indexer.extract.pool import ParserPool\n"
-        "readers = ParserPool(1)\n"
-        "print(readers.submit(RawPage('http://a.cn/', b'<title>up</title>')).result().title)\n"
+        "parsers = ParserPool(1)\n"
+        "print(parsers.submit(RawPage('http://a.cn/', b'<title>up</title>')).result().title)\n"
         "input()\n"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -173,13 +173,13 @@ def test_no_help_gives_an_id_number_away(make_web):
         assert ID_NUMBER[:17] not in web.get(path).text, path
 
 
-def click_address(web, query, **options):
+def click_url(web, query, **options):
     return select(web.get(f"/search?q={query}", **options), "a[ping]")[0].attributes["ping"]
 
 
 def test_a_click_needs_its_token_and_counts_once(make_web):
     web = make_web(corpus=True)
-    address = click_address(web, "讲座", address=OUTSIDE)
+    address = click_url(web, "讲座", address=OUTSIDE)
     assert web.request("POST", address.replace("token=", "token=x")).status_code == 400
     for peer in (OUTSIDE, OUTSIDE, "198.51.100.7"):
         response = web.request("POST", address, address=peer)
@@ -190,7 +190,7 @@ def test_a_click_needs_its_token_and_counts_once(make_web):
 
 def test_the_log_holds_no_address_or_id_number_and_expires(make_web):
     web = make_web(corpus=True)
-    web.request("POST", click_address(web, f"张三 {ID_NUMBER}", address=OUTSIDE))
+    web.request("POST", click_url(web, f"张三 {ID_NUMBER}", address=OUTSIDE))
     web.get("/api/search?q=图书馆&page=2")
     [(row,)] = wait_for(lambda: web.sql("SELECT CAST(q AS text) FROM queries q"))
     stored = row + web.sql("SELECT CAST(c AS text) FROM clicks c")[0][0]

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from indexer.admin.sites import find_site
 from indexer.admin.submissions import fetch_now
 from indexer.ledger.control import is_crawling_stopped, resume_crawls, revisit_now, stop_crawls
-from indexer.ledger.sites.lists import parse_url
+from indexer.ledger.sites.lists import parse_fetchable_url
 from indexer.store.jobs import Job, request_job
 from webapp.console.forms import warn
 from webapp.console.staff.roles import require_own_url
@@ -35,7 +35,7 @@ def revisit_site(site_id: int) -> str:
 
 def fetch() -> str:
     with transaction() as conn:
-        url = parse_url(request.form.get("url", ""))
+        url = parse_fetchable_url(request.form.get("url", ""))
         require_own_url(conn, url)
         receipt = fetch_now(conn, url)
         _call_crawler(conn)

@@ -1,4 +1,4 @@
-"""One address: why it is or is not indexed, what was read from it, and how it meets a query."""
+"""One URL: why it is or is not indexed, what was read from it, and how it meets a query."""
 
 from typing import Any
 
@@ -71,7 +71,7 @@ def show() -> ResponseReturnValue:
 
 
 def _contents(conn: Connection, page_id: int) -> dict[str, Any]:
-    blocks = labelled_blocks(conn, services().readers, page_id)
+    blocks = labelled_blocks(conn, services().parsers, page_id)
     facts = run(conn, _FACTS, id=page_id)
     return {name: run(conn, query, id=page_id) for name, query in _LISTS.items()} | {
         "facts": facts[0] if facts else None,

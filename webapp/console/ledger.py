@@ -1,4 +1,4 @@
-"""Lists of addresses: by state and reason, and those that are broken."""
+"""Lists of URLs: by state and reason, and those that are broken."""
 
 from string import punctuation
 from urllib.parse import quote

@@ -19,7 +19,7 @@ from webapp.console.charts import count_over_time
 from webapp.console.forms import page
 from webapp.console.staff.roles import current_account, open_to
 from webapp.core.services import services, transaction
-from webapp.ui.templating import address, moment
+from webapp.ui.templating import moment, shown_url
 
 PERIOD_DAYS = (1, 7, 30, 90)
 SHOWN_ROWS = 15
@@ -89,7 +89,7 @@ def export(name: str) -> Response:
         bounds = _bounds(conn) | {"limit": MAX_EXPORTED_ROWS}
         if name == "clicks":
             rows = _clicks(conn, bounds)
-            cells = [(moment(row.at), row.query, row.position, address(row.url)) for row in rows]
+            cells = [(moment(row.at), row.query, row.position, shown_url(row.url)) for row in rows]
             lines = csv_lines(("at", "query", "position", "url"), cells)
         else:
             rows = run(conn, _LOG + _TALLY + _selection(name), **bounds)

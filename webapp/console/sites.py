@@ -1,4 +1,4 @@
-"""Adding, editing and removing sites, and deciding on submitted addresses."""
+"""Adding, editing and removing sites, and deciding on submitted URLs."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

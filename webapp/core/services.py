@@ -37,7 +37,7 @@ class Services:
             return signing_key(conn)
 
     @cached_property
-    def readers(self) -> ParserPool:
+    def parsers(self) -> ParserPool:
         """For the console, which reads a stored page again to show its blocks."""
         return self._cleanup.enter_context(ParserPool(1))
 

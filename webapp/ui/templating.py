@@ -40,7 +40,7 @@ def init_app(app: Flask) -> None:
         site_name=site_name,
     )
     app.jinja_env.filters.update(
-        address=address,
+        shown_url=shown_url,
         crumbs=crumbs,
         day=lambda day: _day(day, language()),
         moment=moment,
@@ -59,7 +59,7 @@ def asset_text(name: str) -> str:
 
 
 def asset(name: str) -> str:
-    """A static file's address, which changes with its content and so may be cached for good."""
+    """A static file's URL, which changes with its content and so may be cached for good."""
     return f"{request.script_root}/static/{name}?v={_version(name)}"
 
 
@@ -75,7 +75,7 @@ def here(**changes: Any) -> str:
 
 
 def public_url(path: str) -> str:
-    """The whole address of one of our paths, as visitors reach it."""
+    """The whole URL of one of our paths, as visitors reach it."""
     host = request.headers.get("X-Forwarded-Host", "").partition(",")[0].strip()
     if not (current_visitor().via_known_proxy and host_is_trusted(host)):
         host = request.host
@@ -86,13 +86,13 @@ def site_name() -> str:
     return current_look().name or str(gettext("Zhusou"))
 
 
-def address(url: str) -> str:
+def shown_url(url: str) -> str:
     return mask(readable(url))
 
 
 def crumbs(url: str) -> Sequence[str]:
-    """An address as its host and the steps of its path."""
-    _, host, path, query, _ = urlsplit(address(url))
+    """A URL as its host and the steps of its path."""
+    _, host, path, query, _ = urlsplit(shown_url(url))
     return [host, *filter(None, (path + ("?" + query if query else "")).split("/"))]
 
 

@@ -18,7 +18,7 @@ pages = Blueprint("clicks", __name__)
 
 
 @pages.app_template_global()
-def click_address(query: str, page_id: int, position: int) -> str:
+def click_url(query: str, page_id: int, position: int) -> str:
     # The token names the visitor, so that one who hands it around still counts once.
     click = [logged_spelling(query), page_id, position, current_visitor().number]
     return f"{request.script_root}/click?token={_serializer().dumps(click)}"

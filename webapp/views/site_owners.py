@@ -7,7 +7,7 @@ from flask_babel import gettext
 from indexer.admin import submissions
 from indexer.admin.submissions import SubmissionResult
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import parse_address
+from indexer.base.urls import parse_url
 from webapp.core.rate_limit import SUBMIT, too_many_attempts
 from webapp.core.services import current_visitor, transaction
 from webapp.ui.i18n import translated
@@ -20,7 +20,7 @@ def submit() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("submit.html")
     try:
-        url = parse_address(request.form.get("url", ""))
+        url = parse_url(request.form.get("url", ""))
     except ZhusouError:
         return _refusal(gettext("That is not an http or https address.")), 400
     visitor = current_visitor()

@@ -16,7 +16,7 @@ def command(url: str, undo: bool, page: bool, yes: bool) -> None:
     The stored bytes are erased, and no crawl, import or reindex brings the page back.
     """
     from indexer.admin.takedown import Target, lift_takedown, parse_target, take_down
-    from indexer.base.urls import parse_address, readable
+    from indexer.base.urls import parse_url, readable
     from indexer.indexing.run import catch_up
     from indexer.store.database import open_database
     from zhusou.erasing import count_first
@@ -31,7 +31,7 @@ def command(url: str, undo: bool, page: bool, yes: bool) -> None:
             return
         catch_up(database)  # a page that waits to be indexed may have equal copies
         with database.engine.connect() as conn:
-            target = Target(parse_address(url), False) if page else parse_target(conn, url)
+            target = Target(parse_url(url), False) if page else parse_target(conn, url)
         expected = 0 if target.is_prefix else 1
         removal = count_first(
             database, lambda conn: take_down(conn, target), yes=yes, expected=expected

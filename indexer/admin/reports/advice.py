@@ -18,7 +18,7 @@ def may_lack_index(url: str, http_status: int | None) -> bool:
 
 
 def advise(url: str, reasons: Collection[str], *, is_rendered: bool, lacks_index: bool) -> str:
-    """Return the next step for a site with no searchable page, whose addresses have `reasons`."""
+    """Return the next step for a site with no searchable page, whose URLs have `reasons`."""
     if Reason.SCRIPT_SHELL in reasons and not is_rendered:
         return f"it is built by script, so add the address of a page with text, or {rendering(url)}"
     if lacks_index:

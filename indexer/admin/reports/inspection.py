@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from indexer.analysis.masking import mask
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
-from indexer.base.urls import parse_address
+from indexer.base.urls import parse_url
 from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.policy import Policy
 from indexer.ledger.robots_files import robots_rules
@@ -73,7 +73,7 @@ class Inspection:
 
 
 def inspect_url(conn: Connection, typed: str) -> Inspection:
-    url = parse_address(typed)
+    url = parse_url(typed)
     spellings = [url] if "://" in typed else [url, url.replace("http", "https", 1)]
     rows = run(
         conn,
@@ -108,7 +108,7 @@ def inspect_url(conn: Connection, typed: str) -> Inspection:
 
 
 def _incoming(conn: Connection, url: str) -> tuple[int, list[IncomingLink]]:
-    """Count the links to an address by its hash, which is far quicker to seek than its text."""
+    """Count the links to a URL by its hash, which is far quicker to seek than its text."""
     query = "SELECT url_id, packed FROM page_links WHERE position(%(target)s IN packed) > 0"
     rows = read_bytes(conn, query, target=(target := packed_target(url)))
     links = run(

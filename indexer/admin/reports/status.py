@@ -41,7 +41,7 @@ class Trouble:
 
 @dataclass
 class Counts:
-    """Counts of addresses. Sitemaps and feeds are no pages, and are left out of the rate."""
+    """Counts of URLs. Sitemaps and feeds are no pages, and are left out of the rate."""
 
     urls: int = 0
     states: dict[str, int] = field(default_factory=lambda: dict.fromkeys(map(str, State), 0))

@@ -1,4 +1,4 @@
-"""What a page asks of a crawler: robots rules, its canonical address, and where it forwards to."""
+"""What a page asks of a crawler: robots rules, its canonical URL, and where it forwards to."""
 
 import re
 from collections.abc import Iterable

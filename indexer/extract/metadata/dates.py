@@ -1,4 +1,4 @@
-"""The day a page was published, from its metadata, its text or its address; None when unsure."""
+"""The day a page was published, from its metadata, its text or its URL; None when unsure."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -41,7 +41,7 @@ def is_worth_showing(title: str) -> bool:
 
 
 def file_name(body: RawPage) -> str:
-    """Return the name that the server gave the file, or else the last part of its address."""
+    """Return the name that the server gave the file, or else the last part of its URL."""
     path = body.url.partition("?")[0].split("/")[3:]
     return _given_name(body) or one_line(_unescaped(next(filter(None, reversed(path)), "")))
 

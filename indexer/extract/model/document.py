@@ -43,7 +43,7 @@ class Style(IntEnum):
 
 
 class Genre(IntEnum):
-    """What a page's metadata and address say that it is."""
+    """What a page's metadata and URL say that it is."""
 
     OTHER = 0
     ARTICLE = 1

@@ -55,7 +55,7 @@ def content_anchors(links: PackedLinks) -> list[str]:
 
 
 def packed_target(url: str) -> bytes:
-    """Return the bytes with which each link to an address begins."""
+    """Return the bytes with which each link to a URL begins."""
     return pack_hashes([hash_text(url)])
 
 

@@ -83,14 +83,14 @@ class PendingPage:
         return State.INDEXED, self.parsed.problem or (Reason.THIN if is_thin else Reason.CONTENT)
 
 
-def read_all(pages: Iterable[Fetched], readers: ParserPool) -> dict[int, PackedDocument]:
+def parse_all(pages: Iterable[Fetched], parsers: ParserPool) -> dict[int, PackedDocument]:
     """Read stored pages, by URL id."""
     parsed_pages, futures = {}, {}
     for url_id, body, _ in pages:
         if body.content_type == RECORD_TYPE:  # our own JSON, which needs no guarding
             parsed_pages[url_id] = PackedDocument.of(parse(body))
         else:
-            futures[url_id] = readers.submit(body)
+            futures[url_id] = parsers.submit(body)
     return parsed_pages | {url_id: future.result() for url_id, future in futures.items()}
 
 

@@ -23,13 +23,13 @@ def label_pending_pages(engine: Engine, pending_pages: Sequence[PendingPage]) ->
     """Label each page, and add the boilerplate that it holds. A barred one has only links."""
     by_scope = defaultdict(list)
     for pending_page in pending_pages:
-        reading = pending_page.parsed
+        parsed = pending_page.parsed
         if pending_page.barred:
-            pending_page.labelled = Labelled(links=pack_links(reading.links(), reading.nofollow))
-        elif reading.has_layout:
+            pending_page.labelled = Labelled(links=pack_links(parsed.links(), parsed.nofollow))
+        elif parsed.has_layout:
             by_scope[pending_page.scope].append(pending_page)
         else:
-            pending_page.labelled = label(reading, Template())
+            pending_page.labelled = label(parsed, Template())
     if not by_scope:
         return
     with engine.begin() as conn:
@@ -55,13 +55,13 @@ def label_pending_pages(engine: Engine, pending_pages: Sequence[PendingPage]) ->
 
 
 def labelled_blocks(
-    conn: Connection, readers: ParserPool, url_id: int
+    conn: Connection, parsers: ParserPool, url_id: int
 ) -> list[tuple[TextBlock, Label]]:
     """Read a stored page again, and label it as indexing would."""
     page = load_page(conn, url_id)
     if page is None:
         return []
     [(site_id,)] = run(conn, "SELECT site_id FROM urls WHERE id = %(id)s", id=url_id)
-    reading = readers.submit(page.body).result()
-    labelled = label(reading, load_template(conn, template_key(site_id or 0, page.body.url)))
-    return list(zip(reading.open().blocks, map(Label, labelled.labels), strict=True))
+    parsed = parsers.submit(page.body).result()
+    labelled = label(parsed, load_template(conn, template_key(site_id or 0, page.body.url)))
+    return list(zip(parsed.open().blocks, map(Label, labelled.labels), strict=True))

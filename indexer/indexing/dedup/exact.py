@@ -20,7 +20,7 @@ _HOLDERS = """(SELECT url_id, digest, standing, true AS is_keeper FROM page_entr
                UNION ALL SELECT url_id, digest, standing, false FROM copies)"""
 
 
-class Address(NamedTuple):
+class Candidate(NamedTuple):
     url_id: int
     url: str
     site_id: int
@@ -28,22 +28,22 @@ class Address(NamedTuple):
     standing: int
 
 
-def address_of(page: PendingPage) -> Address:
+def candidate_of(page: PendingPage) -> Candidate:
     defers = page.parsed.canonical not in (None, page.url)
-    return Address(page.url_id, page.url, page.site_id, page.digest, _DEFERS * defers)
+    return Candidate(page.url_id, page.url, page.site_id, page.digest, _DEFERS * defers)
 
 
 def choose_keepers(
-    conn: Connection, arriving: Sequence[Address], policy: Policy
-) -> tuple[dict[int, Address], list[Address]]:
+    conn: Connection, arriving: Sequence[Candidate], policy: Policy
+) -> tuple[dict[int, Candidate], list[Candidate]]:
     """Return the best URL for each digest, and the others, published or arriving."""
     published = run(
         conn,
         """SELECT url_id, p.url, coalesce(site_id, 0), digest, standing
            FROM page_entries p JOIN urls ON id = url_id WHERE digest = ANY(%(digests)s)""",
-        digests=numbers(address.digest for address in arriving),
+        digests=numbers(candidate.digest for candidate in arriving),
     )
-    groups = _grouped([*map(Address._make, published), *arriving])
+    groups = _grouped([*map(Candidate._make, published), *arriving])
     keepers = {digest: group[0] for digest, group in groups.items()}
     others = []
     for best, *rest in _ranked(conn, [group for group in groups.values() if group[1:]], policy):
@@ -67,7 +67,9 @@ def reconsider_keepers(conn: Connection, *, rules_changed: bool) -> None:
     )
     if not rows:
         return
-    holders = (Address(row.url_id, row.url, row.site_id, row.digest, row.standing) for row in rows)
+    holders = (
+        Candidate(row.url_id, row.url, row.site_id, row.digest, row.standing) for row in rows
+    )
     ranked = _ranked(conn, list(_grouped(holders).values()), Policy.load(conn))
     keepers = {row.url_id for row in rows if row.is_keeper}
     add_to_backlog(conn, [best.url_id for best, *_ in ranked if best.url_id not in keepers])
@@ -79,14 +81,16 @@ def reconsider_keepers(conn: Connection, *, rules_changed: bool) -> None:
         )
 
 
-def _grouped(addresses: Iterable[Address]) -> dict[int, list[Address]]:
-    groups: dict[int, list[Address]] = {}
-    for address in addresses:
-        groups.setdefault(address.digest, []).append(address)
+def _grouped(candidates: Iterable[Candidate]) -> dict[int, list[Candidate]]:
+    groups: dict[int, list[Candidate]] = {}
+    for candidate in candidates:
+        groups.setdefault(candidate.digest, []).append(candidate)
     return groups
 
 
-def _ranked(conn: Connection, groups: list[list[Address]], policy: Policy) -> list[list[Address]]:
+def _ranked(
+    conn: Connection, groups: list[list[Candidate]], policy: Policy
+) -> list[list[Candidate]]:
     """Sort each group, the best first. The order does not depend on that of arrival."""
     if not groups:
         return []
@@ -94,14 +98,14 @@ def _ranked(conn: Connection, groups: list[list[Address]], policy: Policy) -> li
         scalar(
             conn,
             f"SELECT ARRAY(SELECT id FROM urls u WHERE id = ANY(%(ids)s) AND {_DOWN})",
-            ids=numbers(address.url_id for group in groups for address in group),
+            ids=numbers(candidate.url_id for group in groups for candidate in group),
         )
     )
 
-    def as_of_now(one: Address) -> Address:
+    def as_of_now(one: Candidate) -> Candidate:
         return one._replace(standing=one.standing & _DEFERS | _IS_DOWN * (one.url_id in down))
 
-    def preference(one: Address) -> tuple[int, int, int, bool, str]:
+    def preference(one: Candidate) -> tuple[int, int, int, bool, str]:
         audience = policy.audience(one.url, one.site_id, one.url_id)
         is_plain = one.url.startswith("http:")
         return audience, one.standing, len(one.url) + is_plain, is_plain, one.url

@@ -31,9 +31,9 @@ class _Origin(NamedTuple):
 class _Comparison:
     def __init__(self, conn: Connection) -> None:
         self._conn = conn
-        self.snapshot = snapshot = IndexReader(conn)
-        dates = np.where(snapshot.published == 0, np.iinfo(np.int32).max, snapshot.published)
-        self._slot_by_age = np.lexsort((snapshot.page_ids, dates))
+        self.index = index = IndexReader(conn)
+        dates = np.where(index.published == 0, np.iinfo(np.int32).max, index.published)
+        self._slot_by_age = np.lexsort((index.page_ids, dates))
         self._ages = self._slot_by_age.argsort()
         self.followers: set[int] = set()  # later pages that share a key with a compared one
 
@@ -48,17 +48,17 @@ class _Comparison:
 
     def origins(self, page_ids: Array) -> Iterator[tuple[int, _Origin]]:
         """Yield those of the pages that repeat an earlier one."""
-        snapshot = self.snapshot
+        index = self.index
         ids, packed = self._read("likeness_keys", page_ids)
         if not len(ids):
             return
         keys, counts = unpack_hashes(packed)
         distinct, groups = np.unique(keys, return_inverse=True)
-        lists = snapshot.pages_with(self._conn, distinct)
+        lists = index.pages_with(self._conn, distinct)
         oldest = np.minimum.reduceat(self._ages[lists.values], starts_of(lists.counts))
-        eldest_ids = snapshot.page_ids[self._slot_by_age[oldest]]
+        eldest_ids = index.page_ids[self._slot_by_age[oldest]]
         leads = locate(ids, eldest_ids)[1].repeat(lists.counts)
-        self.followers.update(np.unique(snapshot.page_ids[lists.values[leads]]).tolist())
+        self.followers.update(np.unique(index.page_ids[lists.values[leads]]).tolist())
 
         # One element for each key of each page:
         pages = np.arange(len(ids)).repeat(counts)
@@ -73,13 +73,13 @@ class _Comparison:
         later, earlier = pairs >> 32, pairs & 0xFFFFFFFF
         shares = self._resemblances(ids[later], earlier)
         firsts = run_starts(later)
-        unlike = np.where(shares >= MIN_RESEMBLANCE, 0, snapshot.size)
-        best = np.minimum.reduceat(self._ages[snapshot.slots_of_pages(earlier)] + unlike, firsts)
+        unlike = np.where(shares >= MIN_RESEMBLANCE, 0, index.size)
+        best = np.minimum.reduceat(self._ages[index.slots_of_pages(earlier)] + unlike, firsts)
         closest = np.maximum.reduceat(shares, firsts)
         for n, sources in enumerate(np.split(earlier, firsts[1:]) if len(firsts) else ()):
             page_id, originality = int(ids[later[firsts[n]]]), originalities[later[firsts[n]]]
-            if best[n] < snapshot.size:
-                original = int(snapshot.page_ids[self._slot_by_age[best[n]]])
+            if best[n] < index.size:
+                original = int(index.page_ids[self._slot_by_age[best[n]]])
                 yield page_id, _Origin(original, min(originality, 1 - closest[n]), sources.tolist())
             elif originality < 1:
                 yield page_id, _Origin(page_id, originality, sources.tolist())
@@ -111,13 +111,13 @@ def update_origins(engine: Engine, conn: Connection) -> None:
     with engine.begin() as writing:
         lock_writers(writing)
         statement = "UPDATE index_state SET compared_to = %(generation)s"
-        run(writing, statement, generation=comparison.snapshot.generation)
+        run(writing, statement, generation=comparison.index.generation)
 
 
 def _compare(engine: Engine, comparison: _Comparison, page_ids: Array) -> None:
     for start in range(0, len(page_ids), _PAGES_AT_ONCE):
         some = page_ids[start : start + _PAGES_AT_ONCE]
-        found = dict(comparison.origins(some[comparison.snapshot.slots_of_pages(some) != NO_SLOT]))
+        found = dict(comparison.origins(some[comparison.index.slots_of_pages(some) != NO_SLOT]))
         with engine.begin() as conn:
             lock_writers(conn)
             query = "SELECT url_id FROM page_origins WHERE url_id = ANY(%(ids)s)"

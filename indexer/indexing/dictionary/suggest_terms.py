@@ -41,17 +41,17 @@ _CHANGED_SHARE = 0.01
 _SMALL_INDEX = 2000
 
 
-def _page_counts(conn: Connection, snapshot: IndexReader) -> tuple[Array, Array]:
+def _page_counts(conn: Connection, index: IndexReader) -> tuple[Array, Array]:
     """Return the ascending keys of the words on live pages, and how many pages have each."""
     keys, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-    segments = snapshot.segments
-    has_dead = [not part.all() for part in np.split(snapshot.is_live, snapshot.first_rows[1:])]
+    segments = index.segments
+    has_dead = [not part.all() for part in np.split(index.is_live, index.first_rows[1:])]
     for low, high in key_ranges(segments) if segments else ():
         if not WORD_KEYS <= low < LIKENESS_KEYS:
             continue
         parts = read_range(conn, segments, low, min(high, LIKENESS_KEYS))
         for n in compress(range(len(parts)), has_dead):
-            parts[n] = parts[n].where(snapshot.slots_of_entries(parts[n].values) != NO_SLOT)
+            parts[n] = parts[n].where(index.slots_of_entries(parts[n].values) != NO_SLOT)
         all_keys = np.concatenate([part.keys for part in parts])
         order = all_keys.argsort(kind="stable")
         firsts = run_starts(all_keys[order])
@@ -120,11 +120,11 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
     [(changed,)] = run(conn, "SELECT words_changed FROM index_state")
     if not changed:
         return
-    snapshot = IndexReader(conn)
-    if not force and snapshot.size > _SMALL_INDEX and changed < snapshot.size * _CHANGED_SHARE:
+    index = IndexReader(conn)
+    if not force and index.size > _SMALL_INDEX and changed < index.size * _CHANGED_SHARE:
         return
     words = run(conn, "SELECT term, coalesce(spelling, term) FROM lexicon")
-    keys, counts = _page_counts(conn, snapshot)
+    keys, counts = _page_counts(conn, index)
     at, is_used = locate(keys, np.array([word_key(term) for term, _ in words], np.int64))
     pages = with_zero(counts)[(at + 1) * is_used]
 
@@ -144,7 +144,7 @@ def update_common_words(engine: Engine, conn: Connection, *, force: bool = False
             copy_rows(writing, word_counts, word_counts.c.keys(), counted)
         next_generation(writing)
         if unused := [words[n][0] for n in (~is_used).nonzero()[0]]:
-            _drop_words(writing, unused, snapshot.generation)
+            _drop_words(writing, unused, index.generation)
 
 
 def _drop_words(conn: Connection, terms: list[str], generation: int) -> None:

@@ -92,7 +92,7 @@ def choose_names(pages: Pages, links: Links, page_ranks: Array) -> AnchorTexts:
 
 
 def update_anchors(
-    engine: Engine, conn: Connection, page_ids: Array, names: AnchorTexts, vocabulary: TokenTable
+    engine: Engine, conn: Connection, page_ids: Array, names: AnchorTexts, table: TokenTable
 ) -> None:
     """Publish the anchors of the pages whose names have changed. `conn` is for reading."""
     firsts = run_starts(names.targets)
@@ -113,7 +113,7 @@ def update_anchors(
         rows = [slice(firsts[n], firsts[n] + counts[n]) for n in some]
         texts = _read_texts(conn, page_ids, names, rows)
         with engine.begin() as writing:
-            _publish(writing, [(named[n], digests[n]) for n in some], texts, vocabulary)
+            _publish(writing, [(named[n], digests[n]) for n in some], texts, table)
 
 
 def naming_part(anchor: str) -> str:
@@ -148,9 +148,9 @@ def _publish(
     conn: Connection,
     pages: Sequence[tuple[int, int]],
     texts: Sequence[Sequence[FieldText]],
-    vocabulary: TokenTable,
+    table: TokenTable,
 ) -> None:
-    analysis = analyse(texts, vocabulary)
+    analysis = analyse(texts, table)
     url_ids, entry_ids = [url_id for url_id, _ in pages], new_entry_ids(conn, len(pages))
     entries = np.zeros(len(pages), ENTRY)
     entries["kind"] = EntryKind.ANCHORS

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.base.errors import ZhusouError
-from indexer.base.urls import MAX_URL_CHARS, authority_of, host_of, parse_address, readable
+from indexer.base.urls import MAX_URL_CHARS, authority_of, host_of, parse_url, readable
 from indexer.ledger.scope import start_scope
 
 _COMMENT = re.compile(r'(?:^\s*"?|\s)[#＃].*')
@@ -29,9 +29,9 @@ def parse_site(typed: str) -> TypedSite:
     """Read a start URL or a *.domain."""
     before, star, domain = typed.strip().partition("*.")
     if not star or before not in ("", "http://", "https://"):
-        url = parse_url(typed)
+        url = parse_fetchable_url(typed)
         return TypedSite(url, start_scope(url), [url])
-    bare = parse_address(before + domain)
+    bare = parse_url(before + domain)
     host = authority_of(bare)
     if not bare.endswith(f"//{host}/") or not host_of(bare)[-1].isalpha() or "[" in host:
         raise ZhusouError(
@@ -40,9 +40,9 @@ def parse_site(typed: str) -> TypedSite:
     return TypedSite(f"*.{host}", f"*.{host}", [bare.replace("//", "//www.", 1), bare])
 
 
-def parse_url(typed: str) -> str:
+def parse_fetchable_url(typed: str) -> str:
     """Read a URL that is to be fetched."""
-    url = parse_address(typed)
+    url = parse_url(typed)
     if len(url) > MAX_URL_CHARS:
         raise ZhusouError("An address may have %(limit)s characters at most.", limit=MAX_URL_CHARS)
     return url

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
 from indexer.base.messages import Message
-from indexer.base.urls import parse_address
+from indexer.base.urls import parse_url
 from indexer.search.query.ast import query_key
 from indexer.search.types import BadQuery, SearchRequest, Weights
 from indexer.store.copy import run
@@ -21,7 +21,7 @@ from webapp.console.forms import METHODS, act, page
 from webapp.console.settings import saved_notice
 from webapp.console.staff.roles import current_account, open_to, require_own_url, visibility_test
 from webapp.core.services import services, transaction
-from webapp.ui.templating import address
+from webapp.ui.templating import shown_url
 
 MAX_PINNED_QUERY_LENGTH = 100
 _MAX_REDIRECTS = 10
@@ -74,7 +74,7 @@ def _save_weights() -> str:
 
 
 def _pin() -> str:
-    query, url = query_key(request.form["query"]), parse_address(request.form["url"])
+    query, url = query_key(request.form["query"]), parse_url(request.form["url"])
     if not 0 < len(query) <= MAX_PINNED_QUERY_LENGTH:
         raise ZhusouError(
             "Give a query of up to %(limit)s characters.", limit=MAX_PINNED_QUERY_LENGTH
@@ -93,7 +93,7 @@ def _pin() -> str:
             raise ZhusouError("That page is pinned for this query already.")
     if shown == url:
         return str(gettext("The page is pinned."))
-    return str(gettext("That address leads to %(url)s, which is pinned.", url=address(shown)))
+    return str(gettext("That address leads to %(url)s, which is pinned.", url=shown_url(shown)))
 
 
 def _searchable_url(conn: Connection, url: str) -> str:
