@@ -101,12 +101,10 @@ def _check_pages(
             for url_id, url, digest, raw_digest, words in rows:
                 [slot] = index.slots_of_pages([url_id])
                 keys = np.array([word_key(term) for term in set((words or "").split())], np.int64)
+                page = PendingPage(url_id, 0, url, 0, 0, raw_digest, parsed_pages[url_id])
                 if raw_digests[url_id] != raw_digest:
                     yield f"{url} has stored bytes that differ from those fetched"
-                elif (
-                    PendingPage(url_id, 0, url, 0, 0, raw_digest, parsed_pages[url_id]).digest
-                    != digest
-                ):
+                elif page.digest != digest:
                     yield f"{url} is indexed with other text than its stored page has"
                 elif (totals.units[slot], totals.words[slot]) != (
                     lengths[slot],
