@@ -8,17 +8,16 @@ from itertools import chain, cycle, islice
 import numpy as np
 from sqlalchemy import Connection, Engine
 
+from indexer.index.local.folder import copies_folder, erase_stale_copies
 from indexer.index.reader import IndexReader
 from indexer.index.segments import TABLE_OF_KIND, kill_entries
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.boilerplate.detection import apply_templates
-from indexer.indexing.boilerplate.owners import reconsider_owners
-from indexer.indexing.dedup.exact import reconsider_keepers
 from indexer.indexing.links.link_results import update_link_results
-from indexer.indexing.maintenance import keep_up
+from indexer.indexing.maintenance import follow_rules, keep_up
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.indexing.writer import IndexWriter
-from indexer.store.copy import read_columns, run, scalar
+from indexer.store.copy import read_columns, run
 from indexer.store.database import Database
 from indexer.store.locks import lock_merges, lock_writers
 from indexer.store.raw_pages import add_to_backlog
@@ -32,14 +31,7 @@ Progress = Callable[[int], None]
 
 def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> None:
     """Index the backlog, and what that sends back to it, and then see to the rest."""
-    with engine.begin() as conn:
-        lock_writers(conn)
-        rules_changed = scalar(
-            conn, "SELECT revision <> ranked_revision FROM index_state, revisions"
-        )
-        reconsider_keepers(conn, rules_changed=rules_changed)
-        if rules_changed:
-            reconsider_owners(conn)
+    follow_rules(engine)
     while True:
         for batch in backlog_batches(engine):
             indexer.index(dict.fromkeys(batch))
@@ -81,7 +73,11 @@ def catch_up(
     """Make all that is stored searchable. With `thorough`, also erase every trace of the rest."""
     index_batches(database, backlog_batches(database.engine), progress)
     with closing(IndexWriter(database.engine)) as indexer:
-        settle(database.engine, indexer, thorough=thorough)
+        try:
+            settle(database.engine, indexer, thorough=thorough)
+        finally:  # a takedown's text must not wait here for the next search
+            with database.engine.connect() as conn:
+                erase_stale_copies(conn, copies_folder(database))
 
 
 def _kill_stray_entries(conn: Connection) -> None:

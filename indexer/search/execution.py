@@ -21,7 +21,7 @@ from indexer.search.results.attachments import (
     has_matching_notice,
     without_repeats,
 )
-from indexer.search.results.collapse import Collapser, Group, as_ranked, count_groups, gather
+from indexer.search.results.collapse import Collapser, Group, count_groups, gather
 from indexer.search.results.hits import page_links
 from indexer.search.results.presenter import Presenter
 from indexer.search.suggest.evidence import parse_for
@@ -34,7 +34,11 @@ _DEEPEST = 20 * MAX_RANKED  # pages ranked in search of enough results, if most 
 
 class Execution:
     def __init__(
-        self, view: View, request: SearchRequest, key: str, clicks: tuple[Array, Array] | None
+        self,
+        view: View,
+        request: SearchRequest,
+        pinned_urls: Sequence[str] = (),
+        clicks: tuple[Array, Array] | None = None,
     ) -> None:
         self._view, self._request = view, request
         self.query = query = parse_for(view, request.query, request.insider)
@@ -45,8 +49,7 @@ class Execution:
         if not len(self._matches.slots) and split_compounds(view, query, request.insider):
             self._match(clicks)
         self._is_by_date = request.sort == "date"
-        has_pins = key in view.pins and not self._is_by_date
-        self._pinned = self._pins(view.pins[key]) if has_pins else []
+        self._pinned = self._pins(list(pinned_urls)) if pinned_urls and not self._is_by_date else []
         self._hits = Presenter(
             view, request, query, self._matches.slots, self._mask, self._pinned
         ).hits
@@ -106,7 +109,7 @@ class Execution:
             return []
         clusters = self._clusters(end)[max(first - len(pinned), 0) : max(end - len(pinned), 0)]
         collapser = Collapser(self._view, self._scorer, self._matches, self.query.year, pinned)
-        groups = list(map(as_ranked if self._is_by_date else collapser.group, clusters))
+        groups = list(map(collapser.by_date if self._is_by_date else collapser.group, clusters))
         if shown := pinned[first:end]:
             found = self._loosely(shown)
             scores = dict(zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True))
@@ -159,13 +162,17 @@ class Execution:
         leading = sum([pages.scores[0] > bar for pages in clusters[:MAX_LEADING]])
         collapser = Collapser(view, scorer, None, self.query.year, ())
         others = list(map(collapser.group, clusters[: leading + room]))
-        if hits := self._hits(others, scorer):
-            met = weights_of_terms(scorer.plan, [group.slot for group in others])[:, :, 2].tolist()
-            for hit, flags in zip(hits, met, strict=True):
+        if not (hits := self._hits(others, scorer)):
+            return
+        slots = [group.slot for group in others]
+        met = weights_of_terms(plan, slots)[:, : len(self._words), 2].tolist()
+        shared = scorer.passages_of(slots)["characters"].tolist()
+        for hit, flags, characters in zip(hits, met, shared, strict=True):
+            # One that lacks nothing holds its words only aside, as a list does, and is left out.
+            if any(flags) or characters >= formula.LEAST_CHARACTERS * self._weights.term:
                 hit.missing = [
-                    w.text for w, is_met in zip(self._words, flags, strict=False) if not is_met
+                    w.text for w, is_met in zip(self._words, flags, strict=True) if not is_met
                 ]
-        # One that lacks nothing holds its words only aside, as a list does.
         answer.leading = [hit for hit in hits[:leading] if hit.missing]
         answer.partial = [hit for hit in hits[leading:] if hit.missing]
 

@@ -3,18 +3,23 @@
 Those of a term's weight on a whole page are in `indexer.index.page_formula`.
 """
 
-# Term weight, from 0 to 1: these four shares add up to 1.
-PAGE_SHARE = 0.25
-PASSAGE_SHARE = 0.55
-TITLE_SHARE = 0.12
-HOME_SHARE = 0.08
+# Term weight, from 0 to 1: these three shares add up to 1.
+TEXT_SHARE = 0.78
+TITLE_SHARE = 0.15
+HOME_SHARE = 0.07
+
+# Of the text's share, the passages have this much and the whole page the rest. A passage of English
+# has a quarter of the words of one of Chinese, so it says less.
+PASSAGE_SHARE = 0.7
+ENGLISH_PASSAGE_SHARE = 0.3
 
 PASSAGE_RARITY = 0.5  # of a term's rarity, which is counted over passages; the rest, over pages
+LEAST_CHARACTERS = 0.02  # of term weight, for a page that has none of the words to be shown
 PASSAGE_K1 = 1.0
-PASSAGE_B = 0.5
-TITLE_CONTEXT = 0.3  # what an occurrence in the title counts for in each passage, against its own
+PASSAGE_B = 0.65
+TITLE_CONTEXT = 0.35  # what an occurrence in the title counts for in each passage, against its own
 HEADING_CONTEXT = 0.6  # the same for a heading, in the passages under it
-NEXT_PASSAGE = 0.3  # each of the best four passages, against the one before it
+NEXT_PASSAGE = 0.4  # each of the best four passages, against the one before it
 PASSAGE_NEARNESS = 0.15  # of a passage's score
 NEAR_UNITS = 6  # a gap of this many units halves the nearness of two words
 CLOSE_SECTION = 0.85  # of the best passage's score, from which another section is shown too
@@ -24,11 +29,11 @@ SYNONYM = 0.7
 THIN_SHARE = 0.25  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
 LIST = 0.5  # what is left of the term weight of a page that is mostly links
-NEWS = 0.85  # the same for a report of an event, which seldom says how things are done
+NEWS = 0.75  # the same for a report of an event, which seldom says how things are done
 THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
 # Passages also weigh the pieces of words, each against a word of like rarity.
-CHARACTER = 0.6
+CHARACTER = 0.9
 PAIR = 0.3
 LATIN_UNIT = 1.0
 HINT = 0.7  # a word that is not required, or a lone English word with its stop words
@@ -37,10 +42,10 @@ LEADING_MARGIN = 1.05  # over the best full match, for a page that lacks a word 
 TOGETHER = 0.8  # of the words in one passage, from which a full match is sure to be an answer
 
 # Link weight, from 0 to 1: these five shares add up to 1.
-PAGE_RANK_SHARE = 0.3
-ANCHOR_SHARE = 0.3
-FRESHNESS_SHARE = 0.3
-DISTANCE_SHARE = 0.07
+PAGE_RANK_SHARE = 0.4
+ANCHOR_SHARE = 0.25
+FRESHNESS_SHARE = 0.27
+DISTANCE_SHARE = 0.05
 ORIGINALITY_SHARE = 0.03
 
 FRESH_DAYS = 500  # at this age, a notice or a piece of news has half its freshness

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import quote_plus
 
 import numpy as np
@@ -12,6 +14,7 @@ from indexer.analysis.abbreviations import Abbreviation
 from indexer.analysis.folding import fold
 from indexer.analysis.masking import mask
 from indexer.analysis.tokenizer import segmenter_for
+from indexer.base.arrays import Array
 from indexer.index.reader import NO_SLOT
 from indexer.search.execution import Execution
 from indexer.search.match.conjunction import find_matches
@@ -70,16 +73,16 @@ def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:
     return slot if slot != NO_SLOT and (visible is None or visible[slot]) else None
 
 
-def _execute(view: View, request: SearchRequest, key: str, version: Hashable) -> Execution:
-    """`version` is that of the query's clicks, if it has any."""
-    clicks = (
-        view.derived.fetch((key, version), lambda: user_weights(view, key)) if version else None
-    )
-    return Execution(view, request, key, clicks)
+class _Choices(NamedTuple):
+    """What people have chosen for a query: the operator's pins, and visitors' clicks."""
+
+    pinned_urls: Sequence[str] = ()
+    clicks: tuple[Array, Array] | None = None
+    clicks_version: Hashable = None
 
 
-def _work_out(view: View, request: SearchRequest, key: str, version: Hashable) -> SearchResponse:
-    execution = _execute(view, request, key, version)
+def _work_out(view: View, request: SearchRequest, choices: _Choices) -> SearchResponse:
+    execution = Execution(view, request, choices.pinned_urls, choices.clicks)
     answer = execution.answer()
     if found := correct(view, request.query, execution.query, answer.total, request.insider):
         answer.correction, answer.is_correction_clear = found
@@ -90,7 +93,7 @@ def _prepare(view: View) -> None:
     """Work out the arrays, and load the code, that the first searches on a view would."""
     host = next(filter(None, view.addresses.hosts[0]), "-")
     for query in (f"site:{host}", "搜索 引擎 2026"):
-        Execution(view, SearchRequest(query, facets=True), "", None).answer()
+        Execution(view, SearchRequest(query, facets=True)).answer()
 
 
 class Searcher:
@@ -131,22 +134,31 @@ class Searcher:
         return answer
 
     def _answer(self, view: View, request: SearchRequest) -> SearchResponse:
-        key = query_key(request.query)
-        version = self._clicks.version(view, key, self._views.last_click)
+        choices = self._choices(view, request.query)
         if view.settings["search.cached_answers"] != "on":
-            return _work_out(view, request, key, version)
-        name = request, version, are_lists_overdue(view)
+            return _work_out(view, request, choices)
+        name = request, choices.clicks_version, are_lists_overdue(view)
         if (answer := view.derived.get(name)) is None:
-            answer = _work_out(view, request, key, version)
+            answer = _work_out(view, request, choices)
             listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
             size = _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
             view.derived.put(name, answer, size)
         own: SearchResponse = copy(answer)  # each caller gets its own time
         return own
 
-    def _execute(self, view: View, request: SearchRequest) -> Execution:
-        key = query_key(request.query)
-        return _execute(view, request, key, self._clicks.version(view, key, self._views.last_click))
+    def _choices(self, view: View, query: str) -> _Choices:
+        """What was chosen for some words holds under any filter too."""
+        if not (view.pins or self._views.last_click):
+            return _Choices()
+        keys = [query_key(query)]
+        if ":" in keys[0]:
+            keys.append(query_key(autocomplete.split_filters(query)[1]))
+        pinned = next((view.pins[key] for key in keys if key in view.pins), ())
+        for key in reversed(keys):
+            if version := self._clicks.version(view, key, self._views.last_click):
+                clicks = view.derived.fetch((key, version), partial(user_weights, view, key))
+                return _Choices(pinned, clicks, version)
+        return _Choices(pinned)
 
     def facets(self, query: str, insider: bool) -> Facets:
         """Count a query's matches without ranking them. An empty query counts every page."""
@@ -222,7 +234,8 @@ class Searcher:
             slot = _visible_slot(view, page_id, insider=True)
             if slot is None:
                 return Diagnosis(False, [], [], None, None, None)
-            return self._execute(view, request).diagnose(slot)
+            pinned_urls, clicks, _ = self._choices(view, query)
+            return Execution(view, request, pinned_urls, clicks).diagnose(slot)
 
         return self._views.read(diagnose)
 

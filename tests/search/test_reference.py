@@ -1,6 +1,7 @@
 """The index against a slow, obvious searcher."""
 
 import html
+import os
 import random
 import re
 
@@ -11,11 +12,13 @@ from hypothesis import strategies as st
 from indexer.admin.check import check_index
 from indexer.analysis.tokenizer import Segmenter
 from indexer.index import merger
+from indexer.index.local.folder import copies_folder
 from indexer.indexing.deletes import drop_pages
 from indexer.search.query.parser import Parser
 from indexer.search.types import BadQuery
 from indexer.store.locks import lock_writers
-from tests.corpus import Corpus
+from tests.corpus import Corpus, name_of
+from tests.search import reference
 
 WORDS = "软件 软件包 管理 管理员 内核 和服 服装 化妆 的 和 上传 到 文本 编辑器 学 生 國際".split()  # noqa: SIM905
 LATIN = ["linux", "kernel", "apt", "42"]
@@ -27,55 +30,94 @@ def text_of(chance, length):
     return "".join(chance.choices(choices, k=length))
 
 
-def holds(page, term):
-    texts = [part.translate(SIMPLIFIED) for part in page.values()]
-    return any(
-        term in (re.findall(r"[a-z0-9]+", text) if term.isascii() else text) for text in texts
-    )
-
-
 def query_of(chance):
     words = chance.sample(WORDS + LATIN, chance.randint(1, 3))
     phrase = "".join(chance.sample(WORDS, 2))[chance.randint(0, 1) :].translate(SIMPLIFIED)
-    return " ".join(words), chance.choice(["", "", phrase]), chance.choice(["", "", *WORDS[:6]])
+    return words, chance.choice(["", "", phrase]), chance.choice(["", "", *WORDS[:6]])
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_matches_equal_the_reference_through_adds_changes_deletes_and_merges(
-    corpus, monkeypatch, seed
-):
+def change(corpus, chance, step, pages, make_page, most):
+    """Add and replace pages, and now and then delete some, or lose or damage the local copies."""
+    numbers = chance.sample(range(100, 100 + most), chance.randint(1, 8))
+    corpus.add(arriving := {f"p{number}": make_page(number) for number in numbers})
+    pages |= arriving
+    if step % 3 == 2:
+        leaving = chance.sample(sorted(pages), min(3, len(pages) - 1))
+        ids = [corpus.id_of(name) for name in leaving]
+        with corpus.database.engine.begin() as conn:
+            lock_writers(conn)
+            drop_pages(conn, ids)
+        corpus.sql("DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=ids)
+        for name in leaving:
+            del pages[name]
+    if step % 4 == 3:
+        for path in copies_folder(corpus.database).iterdir():
+            path.unlink() if chance.random() < 0.5 else os.truncate(path, 100)
+        corpus.refresh()
+
+
+@pytest.fixture
+def small_segments(monkeypatch):
     monkeypatch.setattr(merger, "FAN_IN", 3)
     monkeypatch.setattr(merger, "_POSTINGS_AT_ONCE", 200)
     monkeypatch.setattr("indexer.index.postings.BLOCK_BYTES", 150)
-    chance, pages = random.Random(seed), {}
-    for step in range(14):
-        arriving = {
-            f"p{number}": {"title": f"第{number}篇", "text": text_of(chance, chance.randint(1, 25))}
-            for number in chance.sample(range(100, 140), chance.randint(1, 8))
-        }
-        corpus.add(arriving)
-        pages |= arriving
-        if step % 3 == 2:
-            leaving = chance.sample(sorted(pages), min(3, len(pages) - 1))
-            ids = [corpus.id_of(name) for name in leaving]
-            with corpus.database.engine.begin() as conn:
-                lock_writers(conn)
-                drop_pages(conn, ids)
-            corpus.sql("DELETE FROM urls WHERE id = ANY(%(ids)s)", ids=ids)
-            pages = {name: page for name, page in pages.items() if name not in leaving}
+    monkeypatch.setattr("indexer.index.local.writer._POSITIONS_AT_ONCE", 300)
+
+
+@pytest.mark.usefixtures("small_segments")
+@pytest.mark.parametrize("long_word_lists", [False, True])
+def test_matches_equal_the_reference_through_every_change(corpus, monkeypatch, long_word_lists):
+    if long_word_lists:
+        monkeypatch.setattr("indexer.index.local.long_words.LEAST_OCCURRENCES", 1)
+    corpus.set("words.vocabulary", "off").set("words.abbreviations", "off")
+    chance, pages = random.Random(long_word_lists), {}
+
+    def make_page(number):
+        return {"title": f"第{number}篇", "text": text_of(chance, chance.randint(1, 25))}
+
+    for step in range(12):
+        change(corpus, chance, step, pages, make_page, 40)
+        texts = {name: page["text"].translate(SIMPLIFIED) for name, page in pages.items()}
         for words, phrase, excluded in (query_of(chance) for _ in range(25)):
-            query = words + (phrase and f' "{phrase}"') + (excluded and f" -{excluded}")
-            answer = corpus.search(query)
-            expected = {
-                name
-                for name, page in pages.items()
-                if all(holds(page, term) for term in answer.terms)
-                and not (excluded and holds(page, excluded))
-            }
+            query = " ".join(words) + (phrase and f' "{phrase}"') + (excluded and f" -{excluded}")
+            words = [word.translate(SIMPLIFIED) for word in words]
+            expected = reference.matches(texts, words, phrase, excluded)
             assert corpus.found(query) == expected, query
-            assert answer.total == len(expected)
+            assert corpus.search(query).total == len(expected)
     assert corpus.sql("SELECT count(*) FROM segments")[0][0] < 7
     assert check_index(corpus.database).faults == []
+
+
+@pytest.mark.usefixtures("small_segments")
+def test_scores_equal_the_reference_through_every_change(corpus):
+    corpus.set("words.vocabulary", "off").set("words.abbreviations", "off")
+    chance, pages = random.Random(3), {}
+    words = "软件 软件包 管理 内核 服装 化妆 文本 天气 操场 课文 linux apt".split()  # noqa: SIM905
+
+    def make_page(_):
+        def passage(least):
+            text = chance.choice(common := chance.sample(words, 5))
+            while len(text) < least:
+                text += "，" + chance.choice(common)
+            return text
+
+        passages = [passage(chance.randint(110, 180)) for _ in range(chance.randint(0, 5))]
+        text = "\n\n".join([*passages, passage(chance.randint(2, 90))])
+        return {"title": "，".join(chance.sample(words, chance.randint(1, 3))), "text": text}
+
+    compared = 0
+    for step in range(8):
+        change(corpus, chance, step, pages, make_page, 20)
+        merger.Merger(corpus.database.engine).merge_due(purge=True)  # dead pages count in rarities
+        for _ in range(12):
+            query = chance.sample(
+                [word for word in words if word != "软件包"], chance.randint(1, 3)
+            )
+            for hit in corpus.refresh().search(" ".join(query), explain=True).results:
+                expected = reference.term_weight(pages, name_of(hit), query)
+                assert hit.explain["term"] == pytest.approx(0.75 * expected, abs=1e-3), query
+                compared += 1
+    assert compared > 200
 
 
 @pytest.fixture(scope="module")

@@ -66,6 +66,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, _njit(no_cpython_wrapper=True)(function))
 
 
+def inlined(function: Function) -> Function:
+    """The same for an inner loop that makes no array, and so need not count references."""
+    return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, _nrt=False)(function))
+
+
 def _untyped(definition: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(definition))
 

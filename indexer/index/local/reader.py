@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 import numpy as np
 import xxhash
-from sqlalchemy import Connection
 
 from indexer.base.arrays import Array
 from indexer.base.errors import ZhusouError
@@ -18,17 +17,18 @@ from indexer.index.local.compiled import source_digest
 from indexer.index.local.folder import copies_of
 from indexer.index.local.format import CHECKSUM_BYTES, DOC, FOOTER, SECTIONS
 from indexer.index.local.weights import norms_of
-from indexer.index.local.writer import CopyWriter
-from indexer.index.segments import Segment
+from indexer.index.local.writer import CopyWriter, Source
+from indexer.index.segments import Outdated, Segment
 
 _CHUNK_BYTES = 1 << 18
 _SAMPLED_ENTRIES = 100
+_TRIES = 4
 
 
 class SegmentReader:
     """A mapped copy. Its `sections` hold addresses, which are good for as long as it lives."""
 
-    def __init__(self, path: Path, file: BinaryIO) -> None:
+    def __init__(self, path: Path, file: BinaryIO, doc_count: int) -> None:
         self.path = path
         self._memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._stamp = _stamp(os.fstat(file.fileno()))
@@ -38,8 +38,14 @@ class SegmentReader:
         )
         self._stored_at = self.sections["stored"].item()
         self._docs_at = self.sections["docs"].item()
+        docs = data[self._docs_at :][: DOC.itemsize * doc_count].view(DOC)
+        self._absent = (docs["field_bytes"] == 0).nonzero()[0]
         for name in SECTIONS:
             self.sections[name] += data.ctypes.data
+
+    def holds(self, is_page: Array) -> bool:
+        """A copy lacks the pages that were deleted by then, which a restore may bring back."""
+        return not is_page[self._absent].any()
 
     def text(self, doc: int, characters: int) -> str:
         [record] = np.frombuffer(self._memory, DOC, 1, self._docs_at + DOC.itemsize * int(doc))
@@ -68,16 +74,19 @@ def copy_path(folder: Path, segment: Segment, weighing: Array) -> Path:
     return folder / f"{segment.id}-{hash_bytes(parts):x}"
 
 
-def open_copy(conn: Connection, segment: Segment, weighing: Array, path: Path) -> SegmentReader:
-    """`conn` must see the segment and its pages as of one moment."""
+def open_copy(
+    source: Source, segment: Segment, is_page: Array, weighing: Array, path: Path
+) -> SegmentReader:
     try:
-        while not (reader := _open_if_sound(path)):
-            _make(conn, segment, weighing, path)
+        for _ in range(_TRIES):
+            if reader := _open_if_sound(path, is_page):
+                return reader
+            _make(source, segment, weighing, path)
     except OSError as error:
         raise ZhusouError(
             f"the index's local copy cannot be kept in {path.parent}: {error.strerror}"
         ) from error
-    return reader
+    raise Outdated
 
 
 def _checksum(file: BinaryIO, size: int) -> bytes:
@@ -87,16 +96,18 @@ def _checksum(file: BinaryIO, size: int) -> bytes:
     return digest.digest()
 
 
-def _open_if_sound(path: Path) -> SegmentReader | None:
+def _open_if_sound(path: Path, is_page: Array) -> SegmentReader | None:
     with suppress(FileNotFoundError), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size - CHECKSUM_BYTES
         if size > 0 and _checksum(file, size) == os.pread(file.fileno(), CHECKSUM_BYTES, size):
-            return SegmentReader(path, file)
+            reader = SegmentReader(path, file, len(is_page))
+            if reader.holds(is_page):
+                return reader
         path.unlink()
     return None
 
 
-def _make(conn: Connection, segment: Segment, weighing: Array, path: Path) -> None:
+def _make(source: Source, segment: Segment, weighing: Array, path: Path) -> None:
     """Write the copy, or wait for the process that is writing it."""
     for folder in reversed(path.parents[:3]):
         folder.mkdir(0o700, parents=True, exist_ok=True)  # copies hold internal pages' text
@@ -110,7 +121,7 @@ def _make(conn: Connection, segment: Segment, weighing: Array, path: Path) -> No
                 if path.exists():
                     return
                 file.truncate(0)
-                CopyWriter(conn, segment, weighing, file).write()
+                CopyWriter(source, segment, weighing, file).write()
                 file.write(_checksum(file, file.tell()))
                 file.flush()
                 partial.rename(path)

@@ -71,7 +71,7 @@ def norms_of(entries: Array, weighing: Array) -> Array:
         lengths = entries["length"] + formula.SHORT_UNITS
         norms["body"] = (formula.USUAL_UNITS / lengths) ** formula.LENGTH_POWER
         titles = entries["title_length"].clip(1)
-        norms["title"] = (formula.USUAL_TITLE_UNITS / titles) ** formula.LENGTH_POWER
+        norms["title"] = (formula.USUAL_TITLE_UNITS / titles) ** formula.TITLE_POWER
     return norms
 
 

@@ -3,8 +3,9 @@
 import mmap
 import os
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import zstandard
@@ -64,8 +65,11 @@ def fill_units(keys: Array, counts: Array, positions: Array, marks: Array, units
 
 
 @background_kernel
-def _set_aside(passages: Array, units: Array) -> None:
+def _fit_to_units(passages: Array, units: Array) -> None:
+    """End each passage at its last unit, and mark the units of those that are aside."""
     for passage in passages:
+        while passage.end > passage.start and not units[passage.end - 1]:
+            passage.end -= 1
         for position in range(passage.start, passage.end if passage.flags & ASIDE else 0):
             if units[position]:
                 units[position] |= UNIT_ASIDE
@@ -141,9 +145,16 @@ def _occurrences(keys: Array, units: Array, positions: Array) -> Iterator[tuple[
         yield records, some["width"].copy(), np.concatenate(found)
 
 
+class Source(NamedTuple):
+    """A connection that sees the index as of one moment, on which threads take turns."""
+
+    conn: Connection
+    turn: AbstractContextManager[object]
+
+
 class CopyWriter:
-    def __init__(self, conn: Connection, segment: Segment, weighing: Array, file: BinaryIO) -> None:
-        self._conn, self._segment, self._weighing, self._file = conn, segment, weighing, file
+    def __init__(self, source: Source, segment: Segment, weighing: Array, file: BinaryIO) -> None:
+        self._source, self._segment, self._weighing, self._file = source, segment, weighing, file
         self._footer = np.zeros(1, FOOTER)
         self._norms = norms_of(segment.entries, weighing)
 
@@ -180,7 +191,8 @@ class CopyWriter:
         for low, high in key_ranges([self._segment]):
             if low >= WORD_KEYS:
                 break
-            [lists] = read_range(self._conn, [self._segment], low, high)
+            with self._source.turn:
+                [lists] = read_range(self._source.conn, [self._segment], low, high)
             is_sound = lists.counts.sum() == len(lists.values) == len(lists.marks)
             if not is_sound or (lists.values >= len(units) - ALIGNMENT).any():
                 raise Outdated
@@ -204,7 +216,7 @@ class CopyWriter:
             passages = passages[
                 : cut_pages(own, self._norms[some], blocks, block_counts, stored, passages)
             ]
-            _set_aside(passages, units)
+            _fit_to_units(passages, units)
             passages["heading"] += count * (passages["heading"] >= 0)
             own["first_passage"] += count
             for name in ("fields_at", "text_at", "widths_at"):
@@ -220,7 +232,8 @@ class CopyWriter:
 
     def _read_pages(self, entries: list[int], docs: Array) -> tuple[Array, Array, Array]:
         """Return what is stored of these entries, their blocks, and how many each has."""
-        rows = read_bytes(self._conn, _PAGES, entries=numbers(entries))
+        with self._source.turn:
+            rows = read_bytes(self._source.conn, _PAGES, entries=numbers(entries))
         by_entry = {int.from_bytes(row[0]): row[1:] for row in rows}
         decompress = zstandard.ZstdDecompressor().decompress
         pieces: list[bytes] = []
@@ -235,8 +248,10 @@ class CopyWriter:
             fields, fragments, title, content, packed, is_personal, limit = by_entry[entry]
             own_blocks, widths = split_layout(decompress(packed))
             text = b"\n".join((title, content, b""))
+            characters = text.decode()
             if is_personal[0]:
-                text = mask(text.decode()).encode()
+                text = mask(characters).encode()
+            text += b" " * (len(widths) - len(characters))  # if damaged, kernels stay within it
             names = bytes(fragments).replace(b"\n", b"\0")
             pieces += (b"\0".join((fields, names, b"")), text, widths)
             blocks.append(own_blocks)

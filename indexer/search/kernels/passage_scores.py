@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from indexer.analysis.analyzer import BLOCK_GAP
 from indexer.analysis.fields import ASIDE, REPEATS_TITLE, SHOWN, Field
 from indexer.base.arrays import Array
-from indexer.index.local.compiled import Record, array_at, compiled, kernel, prefetch
+from indexer.index.local.compiled import Record, array_at, compiled, inlined, kernel, prefetch
 from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U1, U4
 from indexer.index.local.passages import is_heading
 from indexer.index.local.weights import NORM, WEIGHING, format_weight, frequency_at
@@ -15,6 +14,8 @@ from indexer.search.kernels.records import FORMULA, PASSAGE_SCORE, PIECE, SECTIO
 TABLE_SLOTS = 4096
 PASSAGES_COUNTED = 4
 _SHORTEST_MANUAL = 12  # passages, below which one section is enough to show
+_TERM_UNITS = 30  # scoring a term in a passage takes as long as reading so many units
+_LEAST_PAGES = 10
 _TITLE, _H3 = int(Field.TITLE), int(Field.H3)
 _PASSAGE_BYTES, _DOC_BYTES, _NORM_BYTES = PASSAGE.itemsize, DOC.itemsize, NORM.itemsize
 
@@ -70,7 +71,7 @@ def doc_of(index: Record, segment: Record, slot: int) -> int:
     return doc
 
 
-@compiled
+@inlined
 def _note_nearness(tallies: Array, terms: Array, first: int, start: int, near_units: float) -> None:
     """Note how near a word and the next now stand, if both have been seen since `start`."""
     left, right = tallies[first], tallies[first + 1]
@@ -79,7 +80,7 @@ def _note_nearness(tallies: Array, terms: Array, first: int, start: int, near_un
         left.nearness = max(left.nearness, near_units / (near_units + gap))
 
 
-@compiled
+@inlined
 def _tally(
     units: Array,
     passage: Record,
@@ -116,7 +117,7 @@ def _tally(
     return count
 
 
-@compiled
+@inlined
 def _set_context(
     tallies: Array, terms: Array, level: int, factor: float, k1: float, context: Record
 ) -> None:
@@ -135,7 +136,7 @@ def _set_context(
         context.together += term.word_share * (tally.context > 0)
 
 
-@compiled
+@inlined
 def _insert(best: Array, scored: Record) -> None:
     at = len(best)
     while at and best[at - 1].total < scored.total:
@@ -175,8 +176,9 @@ def score_passages(
     budget: int,
     query_units: int,
     term_weight: float,
+    passage_share: float,
 ) -> Array:
-    """Return a PASSAGE_SCORE for each page, until about `budget` units have been read."""
+    """Return a PASSAGE_SCORE for each page, until the work equals reading `budget` units."""
     index = indexes[0]
     formula, weighing = array_at(index.formula, FORMULA)[0], array_at(index.weighing, WEIGHING)[0]
     table, k1 = pattern_table(terms, patterns, steps, PIECE), formula.passage_k1 + 0.0
@@ -210,7 +212,7 @@ def score_passages(
     scored, context = work[0], work[1]
     best, shown = work[2 : 2 + PASSAGES_COUNTED], work[2 + PASSAGES_COUNTED :]
     for at in range(len(slots)):
-        if budget <= 0:
+        if budget <= 0 and at >= _LEAST_PAGES:
             return results[:at]
         segment = segment_of(index, slots[at])
         number = doc_of(index, segment, slots[at])
@@ -242,6 +244,7 @@ def score_passages(
                 title_units += size
             if not count:
                 continue
+            budget -= _TERM_UNITS * count
 
             b = formula.passage_b * (not is_title and not level)
             norm = 1 / (1 - b + b * size / formula.mean_passage_units)
@@ -271,7 +274,7 @@ def score_passages(
                 tallies[n].frequency = tallies[n].nearness = 0
 
         scale = term_weight * array_at(index.fullness, F4)[slots[at]]
-        weight = scale * formula.passage_share / all_passages
+        weight = scale * passage_share / all_passages
         for one in best:
             if one.passage != NONE:
                 result.passages += weight * one.words
@@ -280,7 +283,7 @@ def score_passages(
                 result.together = max(result.together, one.together)
             weight *= formula.next_passage
         named = term_weight * in_title * in_title
-        exactness = min(query_units / max(title_units - BLOCK_GAP, 1), 1)
+        exactness = min(query_units / max(title_units, 1), 1)
         result.title = formula.title_share * named * exactness * exactness
         result.home = formula.home_share * named * array_at(index.is_home, U1)[slots[at]]
         result.total = result.passages + result.characters + result.nearness

@@ -7,7 +7,7 @@ import numpy as np
 from indexer.analysis.fields import Field
 from indexer.analysis.keys import LATIN_KEYS, PLACE_BITS
 from indexer.base.arrays import Array
-from indexer.index.local.compiled import Record, array_at, compiled, kernel, prefetch
+from indexer.index.local.compiled import Record, array_at, compiled, inlined, kernel, prefetch
 from indexer.index.local.format import ANY_CHARACTER, CODE_BITS, I4, KEY, NONE, U4, first_slot
 from indexer.index.local.weights import NORM, WEIGHING, weigh_docs
 from indexer.search.kernels.records import EXCLUDED, FORMULA, LIST_PLACE, LISTED, PIECE, SEGMENT
@@ -103,22 +103,22 @@ def look_up(indexes: Array, terms: Array, patterns: Array, steps: Array) -> tupl
     formula, cost = array_at(index.formula, FORMULA)[0], 0
     for term in terms:
         cost += term.cost * (term.role != PIECE)
-        docs = min(term.docs, index.size)
-        by_page = math.log((index.size + 1) / (docs + 0.5))
+        by_page = math.log((index.size + 1) / (min(term.docs, index.size) + 0.5))
         by_passage = math.log(1 + (formula.passages + 1) / (term.occurrences + 0.5))
         term.rarity = by_page + formula.passage_rarity * (by_passage - by_page)
-        is_counted = term.role < PIECE or (term.role != EXCLUDED and docs > 0)
-        term.share = term.rarity * term.factor * is_counted
-        total, words = total + term.share, words + term.share * (term.role < PIECE)
-        squares += term.share * term.share * (term.role < PIECE)
+        is_counted = term.role < PIECE or (term.role != EXCLUDED and term.docs > 0)
+        term.share = term.factor * term.rarity * is_counted
+        term.word_share = term.rarity * (term.role < PIECE)
+        total, words = total + term.share, words + term.word_share
+        squares += term.word_share * term.word_share
     norm = math.sqrt(squares) if array_at(index.weighing, WEIGHING)[0].is_cosine else words
     for term in terms:
-        term.word_share = term.share / max(norm, 1e-9) * (term.role < PIECE)
+        term.word_share /= max(norm, 1e-9)
         term.share /= max(total, 1e-9)
     return places, cost
 
 
-@compiled
+@inlined
 def stands_at(units: Array, start: int, pattern: Record, steps: Array) -> bool:
     """Tell whether a pattern starts at this position, going by the hashes of Latin units."""
     for number in range(pattern.first_step, pattern.end_step):

@@ -42,7 +42,6 @@ FORMULA_NAMES = (
     "passage_nearness",
     "near_units",
     "close_section",
-    "passage_share",
     "title_share",
     "home_share",
     "passage_rarity",

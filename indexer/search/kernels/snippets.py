@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from indexer.analysis.fields import REPEATS_TITLE, SHOWN, STARTS_PASSAGE, Field
+from indexer.analysis.fields import ASIDE, REPEATS_TITLE, SHOWN, STARTS_PASSAGE, Field
 from indexer.base.arrays import Array
 from indexer.index.local.compiled import Record, array_at, compiled, kernel
 from indexer.index.local.format import CODE_SHIFT, DOC, NONE, PASSAGE, U1, U4
@@ -133,12 +133,18 @@ def _put_section(out: Array, at: int, text: Array, passages: Array, number: int)
 
 
 @compiled
+def _has_mark(marked: Array) -> bool:
+    count = 0
+    for is_marked in marked:
+        count += is_marked
+    return count > 0
+
+
+@compiled
 def _quote(text: Array, marked: Array) -> Array:
     """Return the clauses that hold the first mark, within one line, for a browser to find."""
     first = byte = characters = pending = previous = space = len(text) * 0
-    has_mark = True
-    for is_marked in marked:
-        has_mark &= not is_marked
+    has_mark = not _has_mark(marked)
     for is_marked in marked:
         point, size = character_at(text, byte)
         strength, pending = break_before(point, previous, pending)
@@ -197,6 +203,27 @@ def _snippet_length(doc: Record, text: Array, passages: Array, number: int) -> i
     return characters
 
 
+@compiled
+def _lead_in(doc: Record, text: Array, passages: Array, number: int, room: int) -> tuple[int, int]:
+    """Return the characters and bytes of its section's whole lines that fit before a passage."""
+    passage, first = passages[number], number
+    while (
+        first > doc.first_passage
+        and passage.first_character - passages[first].first_character < room
+    ):
+        earlier = passages[first - 1]
+        if earlier.field != passage.field or earlier.flags & (ASIDE | REPEATS_TITLE):
+            break
+        first -= 1
+    byte, left = (
+        passages[first].first_byte + 0,
+        passage.first_character - passages[first].first_character,
+    )
+    while left > room or (left and text[byte - 1] != _NEWLINE):
+        byte, left = byte + character_at(text, byte)[1], left - 1
+    return left, passage.first_byte - byte
+
+
 @kernel
 def write_hits(
     indexes: Array, terms: Array, patterns: Array, steps: Array, slots: Array, chosen: Array
@@ -243,11 +270,19 @@ def write_hits(
                 continue
             passage = passages[number]
             own, first = text[passage.first_byte :], passage.first_character
-            own_widths = widths[first : first + _snippet_length(doc, text, passages, number)]
-            marked = _marked_characters(
-                units, passage.start + 0, own_widths, table, patterns, steps
+            length = _snippet_length(doc, text, passages, number)
+            room = (doc.snippet_characters - length) * (n == 0 and not is_heading(passage.field))
+            lead, lead_bytes = _lead_in(doc, text, passages, number, room)
+            start = passage.start + 0
+            for width in widths[first - lead : first]:
+                start -= width >> 1
+            with_lead = _marked_characters(
+                units, start, widths[first - lead : first + length], table, patterns, steps
             )
-            if n == 0:
+            marked = with_lead[lead:]
+            if n == 0 and _has_mark(with_lead[:lead]):
+                at = _put_marked(out, at, text[passage.first_byte - lead_bytes :], with_lead)
+            elif n == 0:
                 at = _put_marked(out, at, own, marked)
             out[at], section = _SEPARATOR * (n > 0), at + 1
             at = _put_section(out, section, text, passages, number)

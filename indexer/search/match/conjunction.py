@@ -23,9 +23,9 @@ class Matches(NamedTuple):
     scores: Array  # by the words' weights on the whole page and in its anchors
 
 
-def weight_factors(view: View, weights: Weights) -> tuple[float, float]:
+def weight_factors(view: View, plan: Plan, weights: Weights) -> tuple[float, float]:
     """Return what a word's full weight on a page, and in its anchors, adds to a score."""
-    share = 1 if view.is_cosine else formula.PAGE_SHARE
+    share = 1 if view.is_cosine else formula.TEXT_SHARE - plan.passage_share
     return float(weights.term * share), float(weights.link * formula.ANCHOR_SHARE)
 
 
@@ -33,7 +33,7 @@ def match(
     view: View, plan: Plan, mask: Array | None, weights: Weights, candidates: Array = NO_SLOTS
 ) -> Matches:
     """Return the pages of the mask that match. If no word is required, only `candidates` can."""
-    factors = weight_factors(view, weights)
+    factors = weight_factors(view, plan, weights)
     mask = NO_MASK if mask is None else mask
     return Matches(*matching.match(*plan.located, candidates, mask, *factors))
 

@@ -110,6 +110,9 @@ class Plan:
     def __init__(self, view: View, clauses: Sequence[Clause]) -> None:
         """The words come first, in the query's order."""
         self.clauses = clauses
+        is_english = all("".join(clause.term.patterns[0]).isascii() for clause in clauses)
+        share = formula.ENGLISH_PASSAGE_SHARE if is_english else formula.PASSAGE_SHARE
+        self.passage_share = formula.TEXT_SHARE * share
         self.terms, patterns, steps = packed_clauses(clauses)
         self.query = view.mapped.record, self.terms, patterns, steps
         """The arguments with which the kernels that read passages start."""

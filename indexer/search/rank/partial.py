@@ -17,6 +17,7 @@ POSTINGS = 15_000
 POSTINGS_FOR_A_WORD = 3000
 """Candidates come from the words and pieces, rarest first, that fit in so many postings."""
 CANDIDATES = 150
+UNITS_READ = 2_000_000  # more than for full matches, as the first pass says less of these
 _SUMS_SHARE = np.float32(0.5)  # pieces count towards which pages are read, as passages score them
 
 
@@ -52,4 +53,5 @@ def rank_partial(
     found = match(view, plan, None, weights, slots)
     promise = found.scores + sums[slots.searchsorted(found.slots)] * _SUMS_SHARE
     slots, _ = top_k(index, found.slots, promise, *NO_PRIORS, count := max(PAGES_READ, depth))
-    return scorer.rank(Matches(slots, found.scores[found.slots.searchsorted(slots)]), count, count)
+    best = Matches(slots, found.scores[found.slots.searchsorted(slots)])
+    return scorer.rank(best, count, count, UNITS_READ)

@@ -19,8 +19,9 @@ from indexer.search.reader.view import View
 from indexer.search.types import Weights
 
 PAGES_READ, PAGES_READ_FOR_ONE_WORD = 50, 24
-UNITS_READ = 3_000_000
-"""The second pass reads so many pages, or as many as hold about so many units."""
+HOMES_READ = 4
+UNITS_READ = 100_000
+"""The second pass reads so many pages, or as many as take as long to score as so many units."""
 
 _ALL_UNITS = 1 << 60
 _NO_SCORES = np.zeros(0, PASSAGE_SCORE)
@@ -68,7 +69,9 @@ class Scorer:
         """By slot, what a current edition takes over from an earlier one that scores more."""
 
     def _score_passages(self, slots: Array, budget: int = _ALL_UNITS) -> Array:
-        return score_passages(*self.plan.query, slots, budget, self._units, self._term_weight)
+        return score_passages(
+            *self.plan.query, slots, budget, self._units, self._term_weight, self.plan.passage_share
+        )
 
     def with_clicks(self, matches: Matches) -> Matches:
         if self._clicks:
@@ -78,17 +81,32 @@ class Scorer:
             matches.scores[rows[is_match]] += gains[is_match]
         return matches
 
-    def rank(self, matches: Matches, depth: int, pages_read: int = 0) -> Ranking:
+    def rank(
+        self, matches: Matches, depth: int, pages_read: int = 0, units_read: int = UNITS_READ
+    ) -> Ranking:
         """Return at least the best `depth`. Passages only add, so those read stay ahead."""
         pages_read = pages_read or (PAGES_READ if len(self.words) > 1 else PAGES_READ_FOR_ONE_WORD)
         index = self._view.mapped.record
         slots, scores = top_k(index, *matches, *self._priors, max(depth, pages_read))
+        if len(matches.slots) > pages_read and len(self._view.mapped.home_slots):
+            slots, scores = self._with_homes(matches, slots, scores)
         if self.words and len(slots):
-            self._passage_scores = scored = self._score_passages(slots[:pages_read], UNITS_READ)
+            self._passage_scores = scored = self._score_passages(slots[:pages_read], units_read)
             self._read = slots[: len(scored)].tolist()
             scores[: len(scored)] += scored["total"]
             slots, scores = top_k(index, slots, scores, *NO_PRIORS, len(slots))
         return Ranking(slots.tolist(), scores.tolist())
+
+    def _with_homes(self, matches: Matches, slots: Array, scores: Array) -> tuple[Array, Array]:
+        """Put the best home pages among those to be read: they say little, but may be named."""
+        rows, is_match = locate(matches.slots, self._view.mapped.home_slots)
+        if not is_match.any():
+            return slots, scores
+        rows = rows[is_match]
+        found = matches.slots[rows], matches.scores[rows]
+        homes, own_scores = top_k(self._view.mapped.record, *found, *self._priors, HOMES_READ)
+        is_other = (slots[:, None] != homes).all(axis=1)
+        return np.concatenate([homes, slots[is_other]]), np.append(own_scores, scores[is_other])
 
     def rank_by_date(self, matches: Matches, depth: int) -> Ranking:
         snapshot, slots = self._view.snapshot, matches.slots
@@ -130,7 +148,9 @@ class Scorer:
             if value:
                 details.append({"part": part, "signal": signal, "value": float(value), **figures})
 
-        by_own, by_named = np.array(weight_factors(view, weights)) * view.mapped.fullness[slot]
+        by_own, by_named = (
+            np.array(weight_factors(view, self.plan, weights)) * view.mapped.fullness[slot]
+        )
         found = zip(
             self.words, self.plan.terms, weights_of_terms(self.plan, [slot])[0], strict=False
         )

@@ -1,6 +1,9 @@
 """One generation's local copies, with what the kernels need to read them."""
 
+import os
+import threading
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +15,13 @@ from indexer.extract.metadata.kinds import PageKind
 from indexer.index.local.format import FOOTER
 from indexer.index.local.reader import SegmentReader, copy_path, open_copy
 from indexer.index.local.weights import weighing_of
+from indexer.index.local.writer import Source
 from indexer.index.reader import IndexReader
+from indexer.index.segments import Segment
 from indexer.search import formula
 from indexer.search.kernels.records import ADDRESSES, FORMULA, FORMULA_NAMES, INDEX, SEGMENT
+
+_MOST_THREADS = 4
 
 
 class MappedIndex:
@@ -30,12 +37,24 @@ class MappedIndex:
         """Map each segment's copy, making those that are missing. `conn` sees what `index` does."""
         weighing = weighing_of(settings)
         known = {one.path: one for one in earlier._readers if one.is_intact()} if earlier else {}
-        self._readers: list[SegmentReader] = []
-        for segment in index.segments:
+        source = Source(conn, threading.Lock())
+        first_rows = dict(zip(index.segments, index.first_rows.tolist(), strict=True))
+
+        def read(segment: Segment) -> SegmentReader:
             path = copy_path(folder, segment, weighing)
-            self._readers.append(known.get(path) or open_copy(conn, segment, weighing, path))
+            is_page = index.is_page[first_rows[segment] :][: len(segment.entries)]
+            if path in known and known[path].holds(is_page):
+                return known[path]
+            return open_copy(source, segment, is_page, weighing, path)
+
+        largest_first = sorted(index.segments, key=lambda segment: -segment.posting_count)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            readers = dict(zip(largest_first, pool.map(read, largest_first), strict=True))
+        self._readers: list[SegmentReader] = [readers[segment] for segment in index.segments]
         segments = _segment_records(index, self._readers)
-        self.fullness = _fullness(index, kinds, is_cosine=bool(weighing["is_cosine"]))
+        is_home = index.by_slot("is_home")
+        self.home_slots: Array = is_home.nonzero()[0].astype(np.int32)
+        self.fullness = _fullness(index, kinds, is_home, is_cosine=bool(weighing["is_cosine"]))
         most_docs = max((len(segment.entries) for segment in index.segments), default=0)
         self._arrays = {
             "segments": segments,
@@ -43,7 +62,7 @@ class MappedIndex:
             "row_of_slot": index.page_rows,
             "page_ids": index.page_ids,
             "fullness": self.fullness,
-            "is_home": index.by_slot("is_home"),
+            "is_home": is_home,
             "weighing": weighing,
             "formula": _formula(segments),
             "own": np.zeros(index.size, np.uint16),
@@ -85,15 +104,15 @@ def _formula(segments: Array) -> Array:
     )
 
 
-def _fullness(index: IndexReader, kinds: Array, *, is_cosine: bool) -> Array:
+def _fullness(index: IndexReader, kinds: Array, is_home: Array, *, is_cosine: bool) -> Array:
     """Return, by slot, what is left of the term weight of a thin page, a list or news."""
     if is_cosine:
         return np.ones(index.size, np.float32)
     lengths = index.by_slot("length")
     thin = np.clip(formula.THIN_SHARE * lengths.sum() / max(index.size, 1), 1, formula.THIN_UNITS)
     shares = (lengths + index.by_slot("title_length")).astype(np.float32) / np.float32(thin)
-    shares[index.by_slot("is_home") | (kinds == PageKind.PERSON)] = 1
+    shares[is_home | (kinds == PageKind.PERSON)] = 1
     fullness: Array = formula.THIN_FLOOR + (1 - formula.THIN_FLOOR) * shares.clip(0, 1)
-    fullness[index.by_slot("is_list")] *= formula.LIST
+    fullness[index.by_slot("is_list") & ~is_home] *= formula.LIST
     fullness[kinds == PageKind.NEWS] *= formula.NEWS
     return fullness

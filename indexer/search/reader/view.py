@@ -58,10 +58,8 @@ class View:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
         self.conn = conn
         self.snapshot: IndexReader = IndexReader(reading, earlier.snapshot if earlier else None)
-        [(revision, self.word_list_id, self.words_changed)] = run(
-            reading,
-            """SELECT revision, (SELECT id FROM word_list), words_changed
-               FROM revisions, index_state""",
+        [(revision, self.word_list_id)] = run(
+            reading, "SELECT revision, (SELECT id FROM word_list) FROM revisions"
         )
         self.version = Version(self.snapshot.generation, revision)
         if earlier and earlier.version.revision == revision:

@@ -69,10 +69,6 @@ def count_groups(view: View, slots: Array, most: int) -> int:
     return most if count(slots[: 2 * most]) >= most else min(count(slots), most)
 
 
-def as_ranked(pages: Ranking) -> Group:
-    return Group(pages.slots[0], pages.scores[0], (), pages.slots[1:])
-
-
 class Collapser:
     def __init__(
         self,
@@ -110,6 +106,15 @@ class Collapser:
         copies = [one.slot for one in same if one is not leader]
         return Group(leader.slot, score, [one.slot for one in others], copies)
 
+    def by_date(self, pages: Ranking) -> Group:
+        """Let the newest lead."""
+        if len(pages.slots) == 1:
+            return Group(pages.slots[0], pages.scores[0])
+        newest, *others = self._members(pages)
+        editions = [one.slot for one in others if one.is_edition_of(newest)]
+        copies = [one.slot for one in others if one.slot not in editions]
+        return Group(newest.slot, newest.score, editions, copies)
+
     def _under_original(self, pages: Ranking) -> Group:
         ids, originals = self._view.snapshot.page_ids, self._view.clusters.originals
         for slot, score in zip(*pages, strict=True):
@@ -118,7 +123,7 @@ class Collapser:
             if ids.item(slot) == originals.item(slot):
                 self._scorer.inherited[slot] = pages.scores[0] - score
                 return Group(slot, pages.scores[0], (), [one for one in pages.slots if one != slot])
-        return as_ranked(pages)
+        return Group(pages.slots[0], pages.scores[0], (), pages.slots[1:])
 
     def _with_unranked(self, pages: Ranking, dated: Array) -> Ranking:
         scores = dict(zip(*pages, strict=True))
