@@ -40,7 +40,7 @@ def _vacuum(engine: Engine) -> None:
 
 
 def follow_rules(engine: Engine) -> None:
-    """Put in the backlog what a change of rules has outdated. Call it before `keep_up`, which
+    """Put in the backlog what a change of rules has outdated. Call it before `maintain`, which
     records the rules as followed."""
     with engine.begin() as conn:
         lock_writers(conn)
@@ -53,7 +53,7 @@ def follow_rules(engine: Engine) -> None:
             reconsider_notices(conn)
 
 
-def keep_up(engine: Engine, *, thorough: bool = False) -> None:
+def maintain(engine: Engine, *, thorough: bool = False) -> None:
     """Bring all three up to date. Each costs one query when nothing has changed.
 
     With `thorough`, no dead entry and no unused word or picture is left.

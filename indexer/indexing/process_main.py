@@ -29,7 +29,7 @@ from indexer.base.processes import (
 )
 from indexer.index.merger import Merger
 from indexer.indexing.batch.backlog import backlog_batches
-from indexer.indexing.maintenance import follow_rules, keep_up
+from indexer.indexing.maintenance import follow_rules, maintain
 from indexer.indexing.process_client import PAGES, SETTLE, STORED
 from indexer.indexing.run import settle
 from indexer.indexing.writer import IndexWriter
@@ -90,7 +90,7 @@ def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> 
         _attempt_aside(merger.merge_due)
         if is_crawling and (started := time.monotonic()) > maintenance_at:
             _attempt_aside(lambda: follow_rules(engine))
-            _attempt_aside(lambda: keep_up(engine))
+            _attempt_aside(lambda: maintain(engine))
             took = time.monotonic() - started
             maintenance_at = started + max(MAINTENANCE_REST * took, FIRST_MAINTENANCE_SECONDS)
 

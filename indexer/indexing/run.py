@@ -14,7 +14,7 @@ from indexer.index.segments import TABLE_OF_KIND, kill_entries
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.boilerplate.detection import apply_templates
 from indexer.indexing.links.link_results import update_link_results
-from indexer.indexing.maintenance import follow_rules, keep_up
+from indexer.indexing.maintenance import follow_rules, maintain
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.indexing.writer import IndexWriter
 from indexer.store.copy import read_columns, run
@@ -41,7 +41,7 @@ def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> N
             [(is_waiting,)] = run(conn, "SELECT EXISTS (SELECT FROM backlog)")
         if not is_waiting and not update_link_results(engine):
             break
-    keep_up(engine, thorough=thorough)
+    maintain(engine, thorough=thorough)
     indexer.faults.report()
 
 
@@ -82,10 +82,10 @@ def catch_up(
 
 def _kill_stray_entries(conn: Connection) -> None:
     """Retire live entries that no row points to, as damage to the tables would leave."""
-    snapshot = IndexReader(conn)
+    index = IndexReader(conn)
     query = " UNION ALL ".join(f"SELECT entry FROM {table}" for table in TABLE_OF_KIND.values())
     [listed] = read_columns(conn, query, "i4")
-    kill_entries(conn, np.setdiff1d(snapshot.column("entry")[snapshot.is_live], listed).tolist())
+    kill_entries(conn, np.setdiff1d(index.column("entry")[index.is_live], listed).tolist())
 
 
 def request_reindex(database: Database) -> int:

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from indexer.indexing.run import catch_up
+from indexer.ledger.restrictions import Audience, release, restrict
 from indexer.search.types import SearchRequest
 from tests.corpus import Corpus
 from tests.crawler.conftest import shared_world  # noqa: F401
@@ -117,6 +119,18 @@ def test_files_that_bear_their_notices_titles_leave_the_editions_as_they_are(cra
 def test_a_file_takes_no_title_that_would_outlast_its_notice(crawled):
     [hit] = crawled.search("回执模板")
     assert (hit.title, hit.attached_to.title) == ("lqmd-final.txt", "录取名单公示")
+
+
+def test_a_file_has_its_notices_title_only_while_that_is_not_held_back(crawled):
+    database, ids = crawled.corpus.database, [crawled.corpus.id_of(f"{crawled.url}/staff.html")]
+    with database.engine.begin() as conn:
+        restrict(conn, ids, "login", Audience.INSIDERS)
+    catch_up(database)
+    assert crawled.search("登记卡")[0].title == "gwtz-final.txt"
+    with database.engine.begin() as conn:
+        release(conn, ids, "login")
+    catch_up(database)
+    assert crawled.search("登记卡")[0].title == "岗位调整方案"
 
 
 def test_a_file_says_nothing_of_a_notice_that_is_hidden(crawled):
