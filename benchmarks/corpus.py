@@ -88,12 +88,17 @@ def articles(bench: Bench, full: int = ARTICLES) -> Corpus:
     return _corpus(bench, "articles", full, pick)
 
 
-def passages(bench: Bench) -> Corpus:
+def passages(bench: Bench, full: int = PASSAGES) -> Corpus:
     def cut(size: int) -> list[Record]:
         return cut_passages(list(read_records(articles(bench).path)), size)
 
-    return _corpus(bench, "passages", PASSAGES, cut)
+    return _corpus(bench, "passages", full, cut)
 
 
 def both_sizes(bench: Bench) -> list[Corpus]:
     return [articles(bench), *([] if "passages" in bench.skip else [passages(bench)])]
+
+
+def all_sizes(bench: Bench) -> list[Corpus]:
+    small, *large = both_sizes(bench)
+    return [small, *(passages(bench, PASSAGES // 5) for _ in large), *large]

@@ -15,7 +15,6 @@ from benchmarks.campus.articles import fill_years, read_table
 from benchmarks.campus.pages import Campus
 from indexer.admin.page_files.rows import Page
 from indexer.admin.page_files.warc import write_warc
-from indexer.base.hashing import hash_text
 from indexer.store.database import Database, open_database
 
 _BEIR_SITE = "https://judged.example/"
@@ -51,7 +50,7 @@ class BeirSet(NamedTuple):
             query, page, grade = row.split("\t")
             grades.setdefault(query, {})[_BEIR_SITE + page] = int(grade)
         return [
-            Question(row["text"], grades[row["_id"]], held_out=hash_text(row["_id"]) % 2 == 0)
+            Question(row["text"], grades[row["_id"]])
             for row in _lines(self.folder / "queries.jsonl")
         ]
 

@@ -1,9 +1,10 @@
 """Ranking quality on judged sets: `python -m benchmarks.relevance DATA [SET...]`.
 
-Constants are chosen without the held-out queries: half of each BEIR set, a third of the campus.
+Constants are chosen without the campus's held-out queries, which are a third of them.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -23,21 +24,33 @@ from benchmarks.judged_sets import (
     open_set,
 )
 from benchmarks.measures import Hits
+from indexer.index import page_formula
 from indexer.search import formula
 from indexer.search.searcher import Searcher
-from indexer.search.types import SearchRequest
+from indexer.search.types import SearchRequest, SearchResponse
 from indexer.store.database import Database
+from indexer.store.settings import save_setting
 
-WITHOUT: dict[str, dict[str, float]] = {
-    "nearness and exact phrase": {"NEARNESS_SHARE": 0},
-    "title bonus": {"TITLE_SHARE": 0},
+WITHOUT: dict[str, dict[str, float | str]] = {
+    "passages": {"PASSAGE_SHARE": 0, "ENGLISH_PASSAGE_SHARE": 0},
+    "characters and pairs": {"CHARACTER": 0, "PAIR": 0, "LATIN_UNIT": 0},
+    "nearness": {"PASSAGE_NEARNESS": 0},
+    "title and headings above": {"TITLE_CONTEXT": 0, "HEADING_CONTEXT": 0},
+    "exact title": {"TITLE_SHARE": 0},
+    "home page": {"HOME_SHARE": 0},
     "early position": {"EARLY_BONUS": 0},
     "whole word over characters": {"IN_WORD": 1, "ACROSS_WORDS": 1},
-    "length": {"BODY_B": 0, "TITLE_B": 0},
-    "saturation": {"K1": 50},
-    "pieces in partial matches": {"CHARACTER": 0, "PAIR": 0, "LATIN_UNIT": 0},
+    "length": {"LENGTH_POWER": 0, "TITLE_POWER": 0},
+    "kind of page": {"LIST": 1, "NEWS": 1, "THIN_FLOOR": 1},
+    "freshness": {"FRESHNESS_SHARE": 0},
+    "PageRank": {"PAGE_RANK_SHARE": 0},
+    "anchors": {"ANCHOR_SHARE": 0},
+    "distance": {"DISTANCE_SHARE": 0},
+    "originality": {"ORIGINALITY_SHARE": 0},
+    "vocabulary": {"words.vocabulary": "off"},
+    "abbreviations": {"words.abbreviations": "off"},
 }
-"""The constants that switch each text signal off."""
+"""The constants, or the setting, that switch each signal off."""
 
 _MEASURES: dict[type, tuple[str, Callable[[Question, Hits], float]]] = {
     BeirSet: ("nDCG@10", measures.ndcg),
@@ -48,41 +61,49 @@ _MEASURES: dict[type, tuple[str, Callable[[Question, Hits], float]]] = {
 Answered = list[tuple[Question, Hits]]
 
 
-def visible_hits(search: Callable[[str], Mapping[str, Any]], query: str) -> Hits:
+def visible_hits(search: Callable[[str], SearchResponse], query: str) -> Hits:
     """Return the hits in the order that a visitor sees them."""
-
-    def in_order(answer: Mapping[str, Any]) -> Hits:
-        return [*answer.get("leading", ()), *answer["results"], *answer["partial"]]
-
     answer = search(query)
-    if not in_order(answer) and answer["correction"]:
-        answer = search(answer["correction"])
-    return in_order(answer)
+    if answer.correction and answer.is_correction_clear and not answer.total:
+        answer = search(answer.correction)
+    shown = answer.as_json()
+    return [*shown.get("leading", ()), *shown["results"], *shown["partial"]]
 
 
 def _ask(database: Database, questions: Sequence[Question]) -> Answered:
-    searcher = Searcher(database)
+    with closing(Searcher(database)) as searcher:
 
-    def search(query: str) -> Mapping[str, Any]:
-        return searcher.search(SearchRequest(query)).as_json()
+        def search(query: str) -> SearchResponse:
+            return searcher.search(SearchRequest(query))
 
-    return [(question, visible_hits(search, question.text)) for question in questions]
+        return [(question, visible_hits(search, question.text)) for question in questions]
+
+
+@contextmanager
+def _changed(database: Database, changes: Mapping[str, float | str]) -> Iterator[None]:
+    def save(name: str, value: str) -> None:
+        with database.engine.begin() as conn:
+            save_setting(conn, name, value)
+
+    with ExitStack() as stack:
+        for name, value in changes.items():
+            if isinstance(value, str):
+                save(name, value)
+                stack.callback(save, name, "on")
+            else:
+                module = formula if hasattr(formula, name) else page_formula
+                stack.enter_context(patch.object(module, name, value))
+        yield
 
 
 def _score(measure: Callable[[Question, Hits], float], answered: Answered) -> float:
     return mean(float(measure(question, hits)) for question, hits in answered)
 
 
-def _held_out(answered: Answered) -> Answered:
-    return [(question, hits) for question, hits in answered if question.held_out]
-
-
 def _figures(judged: JudgedSet, answered: Answered) -> Iterator[tuple[str, int, float]]:
     """Yield each figure's name, its number of queries and its value."""
     name, measure = _MEASURES[type(judged)]
     rows = [(name, measure, answered)]
-    if isinstance(judged, BeirSet):
-        rows.append((f"{name}, held-out half", measure, _held_out(answered)))
     if any(question.passages for question, _ in answered):
         rows.append(("Answer shown", measures.answer_shown, answered))
     if isinstance(judged, CampusSet):
@@ -96,11 +117,10 @@ def _figures(judged: JudgedSet, answered: Answered) -> Iterator[tuple[str, int, 
 def _gains(
     judged: JudgedSet, database: Database, answered: Answered
 ) -> Iterator[tuple[str, int, float]]:
-    """Yield what each signal adds, on the held-out queries if any were asked."""
+    """Yield what each signal adds."""
     _, measure = _MEASURES[type(judged)]
-    answered = _held_out(answered) or answered
     for signal, changes in WITHOUT.items():
-        with patch.dict(vars(formula), changes):
+        with _changed(database, changes):
             without = _ask(database, [question for question, _ in answered])
         gain = _score(measure, answered) - _score(measure, without)
         yield f"Gain from {signal}", len(answered), gain

@@ -5,6 +5,7 @@ import lzma
 import re
 from datetime import date
 from html import unescape
+from unittest.mock import Mock
 from urllib.parse import urljoin
 
 import pytest
@@ -73,9 +74,12 @@ def test_an_answer_is_shown_by_an_early_snippet_of_the_right_page(urls, snippet,
 
 
 def test_hits_come_in_the_order_that_a_visitor_sees():
+    def answer(total, correction, shown):
+        return Mock(total=total, correction=correction, as_json=lambda: shown)
+
     answers = {
-        "right": {"partial": [3], "results": [2], "leading": [1], "correction": "wrong"},
-        "wrong": {"partial": [], "results": [], "correction": "right"},
+        "right": answer(1, "wrong", {"partial": [3], "results": [2], "leading": [1]}),
+        "wrong": answer(0, "right", {"partial": [4], "results": []}),
     }
     assert [relevance.visible_hits(answers.get, query) for query in answers] == [[1, 2, 3]] * 2
 

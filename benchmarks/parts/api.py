@@ -3,40 +3,41 @@
 import json
 import os
 import re
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import cycle, takewhile
+from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from benchmarks.bench import Bench
 from benchmarks.client import Client, with_query
-from benchmarks.corpus import Corpus, articles, both_sizes, read_records
-from benchmarks.latency import SPREAD, Passes, compare, spread, time_each, time_passes
+from benchmarks.corpus import Corpus, all_sizes, articles, read_records
+from benchmarks.latency import SPREAD, Pass, compare, spread, time_each, time_pass
 from benchmarks.parts.crawl import HASTE, SIZES, portal
 from benchmarks.peers import setup
 from benchmarks.processes import Failed, Server, measure, megabytes
 from benchmarks.product import Zhusou, indexed, open_postgres, postgres_pids
-from benchmarks.queries import QUERIES_OF_A_KIND, hardest_queries, make_queries, query_mix
+from benchmarks.queries import Query, hardest_queries, query_mix
 from benchmarks.site import nginx
 from benchmarks.tables import Table, ratio
 
 CLIENTS = 16
-PASS_SECONDS = 15  # a peer's first pass stops here, and its second asks the same queries
+PASS_SECONDS = 15  # a slow peer's pass stops here
 LOAD_SECONDS = 4
-REST_SECONDS = 15
-STRAIN_SECONDS = 20
 
 _WRK = """local paths, n = {{{paths}}}, 0
 request = function() n = n % #paths + 1; return wrk.format(nil, paths[n]) end"""
 
 
 class Outcome(NamedTuple):
-    passes: Passes
+    first_pass: Pass
     per_second: float
     start_seconds: float
     megabytes: float
+    mapped_megabytes: float
     postgres_megabytes: float
 
 
@@ -54,6 +55,14 @@ def _throughput(
     return float(rate[1])
 
 
+def _mapped_megabytes(pid: int) -> float:
+    """Return what of a server's memory is pages of files, which the system takes back at need."""
+    parent = psutil.Process(pid)
+    rollups = (Path(f"/proc/{one.pid}/smaps_rollup") for one in (parent, *parent.children(True)))
+    sizes = (re.findall(r"Pss_File:\s*(\d+)", path.read_text()) for path in rollups)
+    return sum(int(size) for found in sizes for size in found) / 1024
+
+
 def _exercise(
     bench: Bench,
     server: Server,
@@ -63,37 +72,28 @@ def _exercise(
 ) -> Outcome:
     os.sync()
     with closing(Client(server.port)) as client:
-        passes = time_passes(client.get, paths, lambda body: json.loads(body)["total"], seconds)
+        first_pass = time_pass(client.get, paths, lambda body: json.loads(body)["total"], seconds)
     rate = _throughput(bench, server.port, paths)
-    memory = megabytes([server.pid]), megabytes(postgres())
-    return Outcome(passes, rate, server.start_seconds, *memory)
+    whole, mapped = megabytes([server.pid]), _mapped_megabytes(server.pid)
+    memory = whole - mapped, mapped, megabytes(postgres())
+    return Outcome(first_pass, rate, server.start_seconds, *memory)
 
 
-def _after_a_rest(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> None:
+def _hardest(bench: Bench, zhusou: Zhusou, queries: Sequence[Query]) -> None:
+    """Ask for the commonest characters, and then for the results page, each for the first time."""
+    records = list(read_records(articles(bench).path))
     with zhusou.serve() as server, closing(Client(server.port)) as client:
-        time.sleep(seconds := bench.scaled(REST_SECONDS))
-        times = time_each(client.get, paths)
-    caption = f"Zhusou's first pass, after {seconds} s in which it reads common terms ahead, in ms:"
+        table = Table("Zhusou's hardest queries, in ms:", "Query", "Time")
+        for query in hardest_queries(records):
+            table.row(f"`{query}`", *time_each(client.get, [with_query("/api/search", query)]))
+        client.get(with_query("/search", "第一次搜索"))  # compiles the templates
+        times = time_each(client.get, [with_query("/search", query.text) for query in queries])
+    caption = "The results page, with related searches, in ms:"
     Table(caption, "Queries", *SPREAD).row(len(times), *spread(times))
 
 
-def _under_strain(bench: Bench, zhusou: Zhusou) -> None:
-    """Ask for the commonest characters, then for more terms than the caches can hold."""
-    records = list(read_records(articles(bench).path))
-    table = Table("Zhusou's hardest queries, in ms:", "Query", "Cold", "Warm")
-    for query in hardest_queries(records):
-        with zhusou.serve() as server, closing(Client(server.port)) as client:
-            table.row(f"`{query}`", *time_each(client.get, [with_query("/api/search", query)] * 2))
-    many = make_queries(records, bench.scaled(5 * QUERIES_OF_A_KIND, 10), bench.seed)
-    with zhusou.serve() as server:
-        paths = [with_query("/api/search", query.text) for query in many]
-        _throughput(bench, server.port, paths, STRAIN_SECONDS)
-        memory = megabytes([server.pid])
-    print(f"\nAfter {CLIENTS} clients have asked {len(many):,} queries, it takes {memory:,.0f} MB.")
-
-
 def _while_crawling(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> None:
-    """Time the mix, once warm, for as long as a crawl at full speed lasts."""
+    """Time the mix for as long as a crawl at full speed lasts."""
     label, _, root = portal(bench, articles(bench, SIZES[0]))
     with (
         nginx(root, bench.fresh("nginx")) as url,
@@ -101,7 +101,6 @@ def _while_crawling(bench: Bench, zhusou: Zhusou, paths: Sequence[str]) -> None:
         closing(Client(server.port)) as client,
         ThreadPoolExecutor(1) as pool,
     ):
-        time_each(client.get, paths)
         writing = pool.submit(zhusou, "crawl", url, *HASTE)
         times = time_each(client.get, takewhile(lambda _: not writing.done(), cycle(paths)))
         writing.result()
@@ -128,22 +127,28 @@ def _at_size(bench: Bench, corpus: Corpus) -> None:
         with open_postgres(folder) as database, setup.serve("postgresql", database.url) as server:
             outcomes["PostgreSQL"] = _exercise(bench, server, paths, lambda: postgres_pids(folder))
 
-    compare(corpus.label, queries, {name: outcome.passes for name, outcome in outcomes.items()})
-    header = ["Engine", "Answers a second", "First answer, s", "Server MB", "PostgreSQL MB"]
+    compare(corpus.label, queries, {name: outcome.first_pass for name, outcome in outcomes.items()})
+    header = [
+        "Engine",
+        "Answers a second",
+        "First answer, s",
+        "Server MB",
+        "Mapped files MB",
+        "PostgreSQL MB",
+    ]
     table = Table(f"With {CLIENTS} clients; memory is taken afterwards:", *header, "Ratio")
     for name, outcome in outcomes.items():
         lead = "" if outcome is ours else ratio(ours.per_second, outcome.per_second)
         table.row(name, *outcome[1:], lead)
-    _after_a_rest(bench, zhusou, paths)
-    _under_strain(bench, zhusou)
+    _hardest(bench, zhusou, queries)
     _while_crawling(bench, zhusou, paths)
 
 
 def run(bench: Bench) -> None:
     print(
-        "The peers are Flask and jieba on each engine, under Zhusou's gunicorn set-up. No whole "
-        "answer is cached. Cold is the first pass after a start, with the files in memory."
+        "The peers are Flask and jieba on each engine, under Zhusou's server. Each query is asked "
+        "once, straight after a start, with the files in memory. No answer is cached."
     )
-    for corpus in both_sizes(bench):
+    for corpus in all_sizes(bench):
         print(f"\n### {corpus.label}\n")
         _at_size(bench, corpus)
