@@ -12,7 +12,7 @@ from indexer.search.match.conjunction import NO_SLOTS, Matches, match, match_que
 from indexer.search.match.facets import facets
 from indexer.search.match.filters import allowed, filter_groups, mask_of
 from indexer.search.match.plan import Plan, clauses_of, distinct_words
-from indexer.search.match.recut import join_characters, split_compounds
+from indexer.search.match.recut import join_characters, require_names, split_compounds
 from indexer.search.rank.partial import rank_partial
 from indexer.search.rank.scorer import Ranking, Scorer, weights_of_terms
 from indexer.search.reader.view import View
@@ -45,6 +45,7 @@ class Execution:
         self._weights = request.weights or view.weights
         self._mask = allowed(view, query.filters, request.insider)
         join_characters(view, query, request.query, request.insider)
+        require_names(view, query, request.insider)
         self._match(clicks)
         if not len(self._matches.slots) and split_compounds(view, query, request.insider):
             self._match(clicks)

@@ -174,6 +174,15 @@ def test_only_content_words_are_required_and_a_bad_cut_is_mended(campus, query, 
     assert campus.search(query).terms == terms
 
 
+def test_a_name_in_a_question_is_required_though_it_is_cut_into_characters(corpus):
+    corpus.add(
+        person={"title": "郭麐", "text": "郭麐是清代的词人，晚年住在嘉善。"},
+        other={"title": "晚年生活", "text": "晚年住在哪里，是许多人关心的事。"},
+    )
+    answer = corpus.search("郭麐晚年住在哪里")
+    assert (answer.terms, names(answer.results)) == (["郭麐", "晚年"], ["person"])
+
+
 def test_a_mended_cut_leaves_out_scattered_characters(campus):
     assert campus.found("修改时区") == {"zone"}
 

@@ -1,9 +1,10 @@
 """Mending a bad cut of a query by what the visitor's pages say.
 
-A page that has the query as it was typed matches after either change, just as before.
+A page that has the query as it was typed matches after any such change, just as before.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from indexer.analysis.folding import fold
 from indexer.search.match.conjunction import count_pages
@@ -23,6 +24,11 @@ def _word(text: str, matched: str, offset: int) -> Wanted:
     return Wanted(Term(((matched,),)), text, text, offset, True)
 
 
+def _joined(left: Wanted, right: Wanted) -> Wanted:
+    matched = left.term.patterns[0][0] + right.term.patterns[0][0]
+    return _word(left.text + right.text, matched, left.offset)
+
+
 def _is_said(view: View, word: Wanted, insider: bool) -> bool:
     return count_pages(view, [word.term], view.visible(insider)) > 0
 
@@ -33,14 +39,24 @@ def join_characters(view: View, query: Query, typed: str, insider: bool) -> None
     is_lone = bool(words) and len(words[0].text) == 1
     while n < len(words) <= _MOST_WORDS:
         left, right = words[n - 1 : n + 1]
-        text = left.text + right.text
-        if is_lone and len(right.text) == 1 and text in fold(typed):
-            matched = left.term.patterns[0][0] + right.term.patterns[0][0]
-            joined = _word(text, matched, left.offset)
+        if is_lone and len(right.text) == 1 and left.text + right.text in fold(typed):
+            joined = _joined(left, right)
             if _is_plain(left) and _is_plain(right) and _is_said(view, joined, insider):
                 words[n - 1 : n + 1] = [joined]
                 continue
         is_lone, n = len(right.text) == 1, n + 1
+
+
+def require_names(view: View, query: Query, insider: bool) -> None:
+    """Require the lone characters of a question that stand together in a title, as names do."""
+    for left, right in pairwise(query.hints):
+        is_pair = len(left.text) == len(right.text) == right.offset - left.offset == 1
+        if is_pair and _is_plain(left) and _is_plain(right) and left in query.hints:
+            name = _joined(left, right)
+            in_title = name.term._replace(in_title=name.term.patterns)
+            if count_pages(view, [in_title], view.visible(insider)):
+                query.hints = [hint for hint in query.hints if hint not in (left, right)]
+                query.wanted = sorted([*query.wanted, name], key=lambda word: word.offset)
 
 
 def _splits(word: Wanted) -> Iterator[list[Wanted]]:
