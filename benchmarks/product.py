@@ -91,7 +91,7 @@ def compile_searcher(bench: Bench) -> None:
 
 def indexed(bench: Bench, corpus: Corpus) -> Zhusou:
     def build(folder: Path) -> None:
-        cost = Zhusou(folder)("import", corpus.path)
+        cost, _ = Zhusou(folder).until_searchable("import", corpus.path)
         print(f"Zhusou imported {corpus.label} in {cost.seconds:.1f} s, {cost.megabytes:.0f} MB.\n")
 
     return Zhusou(bench.cached(f"zhusou-{corpus.name}", build))

@@ -45,7 +45,6 @@ WITHOUT: dict[str, dict[str, float | str]] = {
     "freshness": {"FRESHNESS_SHARE": 0},
     "PageRank": {"PAGE_RANK_SHARE": 0},
     "anchors": {"ANCHOR_SHARE": 0},
-    "distance": {"DISTANCE_SHARE": 0},
     "originality": {"ORIGINALITY_SHARE": 0},
     "vocabulary": {"words.vocabulary": "off"},
     "abbreviations": {"words.abbreviations": "off"},

@@ -41,11 +41,10 @@ HINT = 0.7  # a word that is not required, or a lone English word with its stop 
 LEADING_MARGIN = 1.05  # over the best full match, for a page that lacks a word to stand above it
 TOGETHER = 0.8  # of the words in one passage, from which a full match is sure to be an answer
 
-# Link weight, from 0 to 1: these five shares add up to 1.
-PAGE_RANK_SHARE = 0.4
+# Link weight, from 0 to 1: these four shares add up to 1.
+PAGE_RANK_SHARE = 0.45
 ANCHOR_SHARE = 0.25
 FRESHNESS_SHARE = 0.27
-DISTANCE_SHARE = 0.05
 ORIGINALITY_SHARE = 0.03
 
 FRESH_DAYS = 500  # at this age, a notice or a piece of news has half its freshness

@@ -108,14 +108,6 @@ def test_links_count_through_redirects_and_copies(corpus):
     assert corpus.ranked("食堂") == ["better", "worse"]
 
 
-def test_nearer_the_home_page_is_better(corpus):
-    corpus.add(twins() | fans("worse", 1) | fans("better", 1))
-    assert corpus.ranked("食堂") == ["worse", "better"]
-    corpus.sql("UPDATE urls SET depth = 0 WHERE url LIKE '%%fan-better-0'")
-    corpus.add(another="别的")
-    assert corpus.ranked("食堂") == ["better", "worse"]
-
-
 def test_anchor_text_ranks_and_finds_but_never_excludes(corpus):
     corpus.add(twins() | fans("worse", 1, "餐厅") | fans("better", 1, "食堂"))
     assert [name for name in corpus.ranked("食堂") if "fan" not in name] == ["better", "worse"]

@@ -28,13 +28,10 @@ def page_signals(
 ) -> dict[str, tuple[Array, Array]]:
     """Return each signal's raw figure and its share of link weight, for these pages."""
     ids, values = view.snapshot.page_ids[slots], view.doc_values
-    ranks, distances = values.page_ranks[ids], values.distances[ids]
-    originalities = values.originalities[ids]
-    closeness = np.where(distances < 0, 0, 2 / (2 + distances.clip(0).astype(np.float32)))
+    ranks, originalities = values.page_ranks[ids], values.originalities[ids]
     ages, freshness = _freshness(view, slots, year)
     return {
         "pagerank": (ranks, formula.PAGE_RANK_SHARE * ranks / (ranks + 1)),
-        "distance": (distances, formula.DISTANCE_SHARE * closeness),
         "originality": (originalities, formula.ORIGINALITY_SHARE * originalities),
         "freshness": (ages, formula.FRESHNESS_SHARE * freshness),
     }

@@ -1,4 +1,4 @@
-"""Each page's PageRank, distance and originality, kept in step with the database."""
+"""Each page's PageRank and originality, kept in step with the database."""
 
 from typing import NamedTuple
 
@@ -14,17 +14,16 @@ class DocValues(NamedTuple):
 
     generation: int = 0
     page_ranks: Array = np.ones(0, np.float32)
-    distances: Array = np.zeros(0, np.int16)  # -1 if unknown
     original_ids: Array = np.zeros(0, np.int32)  # 0 for none
     originalities: Array = np.ones(0, np.float32)
 
     def advanced(self, conn: Connection, generation: int, last_page_id: int) -> "DocValues":
         """Return these with the rows that were published since."""
         since = {"since": self.generation}
-        rank_ids, ranks, distances = read_columns(
+        rank_ids, ranks = read_columns(
             conn,
-            "SELECT url_id, page_rank, distance FROM page_ranks WHERE generation > %(since)s",
-            "i4 f4 i2",
+            "SELECT url_id, page_rank FROM page_ranks WHERE generation > %(since)s",
+            "i4 f4",
             **since,
         )
         copy_ids, originals, originalities = read_columns(
@@ -44,7 +43,6 @@ class DocValues(NamedTuple):
         return DocValues(
             generation,
             updated(self.page_ranks, 1, rank_ids, ranks),
-            updated(self.distances, -1, rank_ids, distances),
             updated(self.original_ids, 0, copy_ids, originals * (originals != copy_ids)),
             updated(self.originalities, 1, copy_ids, originalities),
         )
