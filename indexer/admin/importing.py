@@ -130,7 +130,7 @@ def import_pages(
             if changed:
                 yield changed
 
-    index_batches(database, stored(), progress)
+    index_batches(database, stored(), progress, settles=True)
     catch_up(database)
     return tally
 

@@ -90,5 +90,6 @@ class BackgroundIndexer:
 
 
 _BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:]; from indexer.indexing.process_main import main; main()"
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:];"  # `main` turns it on again
+    "from indexer.indexing.process_main import main; main()"
 )

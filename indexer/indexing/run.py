@@ -46,9 +46,16 @@ def settle(engine: Engine, indexer: IndexWriter, *, thorough: bool = False) -> N
 
 
 def index_batches(
-    database: Database, batches: Iterable[list[int]], progress: Progress | None = None
+    database: Database,
+    batches: Iterable[list[int]],
+    progress: Progress | None = None,
+    *,
+    settles: bool = False,
 ) -> None:
-    """Hand batches of the backlog to several processes. A single batch is left to `settle`."""
+    """Hand batches of the backlog to several processes. A single batch is left to `settle`.
+
+    With `settles`, one of them goes on to settle, as it has its dictionaries loaded.
+    """
     batches = iter(batches)
     first_two = list(islice(batches, 2))
     if len(first_two) < 2:
@@ -65,6 +72,10 @@ def index_batches(
                 progress(len(batch))
         for worker in workers:
             worker.flush()
+        if settles:
+            for worker in workers[1:]:
+                worker.abort()  # to free its memory
+            workers[0].settle()
 
 
 def catch_up(

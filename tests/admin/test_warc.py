@@ -56,7 +56,7 @@ def test_a_body_is_read_in_any_content_encoding(read, name, pack):
 @pytest.mark.parametrize("batch_pages", [1, 100])
 def test_the_newest_capture_wins(database, read, monkeypatch, batch_pages):
     monkeypatch.setattr(importing, "BATCH_PAGES", batch_pages)
-    monkeypatch.setattr(importing, "index_batches", lambda _, batches, __: list(batches))
+    monkeypatch.setattr(importing, "index_batches", lambda _, batches, *__, **___: list(batches))
     monkeypatch.setattr(importing, "catch_up", lambda _: None)
     days = [("new", 1), ("new", 9), ("old", 5)]
     rows = read(b"".join(capture("/a", text, day) for text, day in days))

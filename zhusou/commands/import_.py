@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from indexer.base.processes import collect_garbage_rarely, pause_garbage_collection
 from zhusou.terminal import one_line
 
 _BAD_ROWS_NAMED = 10
@@ -24,6 +25,7 @@ def command(files: tuple[Path, ...]) -> None:
 
     Each line is {"url", "title", "text"} or {"url", "html"}. Nothing is fetched or queued.
     """
+    pause_garbage_collection()
     from indexer.admin.importing import import_pages
     from indexer.admin.page_files.reader import read_pages
     from indexer.admin.page_files.rows import BadRow, Page
@@ -31,6 +33,7 @@ def command(files: tuple[Path, ...]) -> None:
     from indexer.store.database import open_database
     from zhusou.progress import counting_pages
 
+    collect_garbage_rarely()
     for path in files:
         if str(path) != "-" and not path.exists():
             raise ZhusouError(f"{path}: no such file")

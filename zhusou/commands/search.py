@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from indexer.base.processes import collect_garbage_rarely, pause_garbage_collection
 from zhusou.reports import as_json
 from zhusou.terminal import one_line
 
@@ -24,15 +25,18 @@ def command(
     query: tuple[str, ...], wants_json: bool, explain: bool, page: int, size: int, sort: str
 ) -> None:
     """Search from the terminal, internal pages included."""
+    pause_garbage_collection()
     from indexer.search.searcher import Searcher
     from indexer.search.types import SearchRequest
     from indexer.store.database import open_database
 
+    collect_garbage_rarely()
     if unknown := [word for word in query if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(unknown[0])
     request = SearchRequest(" ".join(query), page, size, sort, explain, insider=True)
     with open_database() as database:
         answer = Searcher(database).search(request)
+    collect_garbage_rarely()  # or leaving would search all that Numba has loaded
     if wants_json:
         click.echo(as_json(answer.as_json()))
         return
