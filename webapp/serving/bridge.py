@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from io import BytesIO
 from sys import stderr
 from tempfile import SpooledTemporaryFile
@@ -91,7 +92,8 @@ class Bridge:
         if environ["PATH_INFO"] not in self._quick_paths:
             return await self._in_thread(self._call, environ)
         if length > _QUICK_QUERY_STRING_BYTES or time.monotonic() < self._slow_until:
-            return await self._in_thread(self._call_timed, environ)
+            # Searches in threads wait for one another, which must not keep them there.
+            return await self._in_thread(partial(self._call_timed, turns=THREADS), environ)
         return self._call_timed(environ)
 
     async def _read_body(self, receive: Receive, body: IO[bytes]) -> None:
@@ -113,10 +115,10 @@ class Bridge:
     ) -> Awaitable[_Response]:
         return asyncio.get_running_loop().run_in_executor(self._threads, call, environ)
 
-    def _call_timed(self, environ: WSGIEnvironment) -> _Response:
+    def _call_timed(self, environ: WSGIEnvironment, turns: int = 1) -> _Response:
         started = time.monotonic()
         response = self._call(environ)
-        if (took := time.monotonic() - started) > _QUICK_SECONDS:
+        if (took := time.monotonic() - started) > _QUICK_SECONDS * turns:
             self._slow_until = max(self._slow_until, started + _PENALTY * took)
         return response
 
