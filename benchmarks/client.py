@@ -15,10 +15,12 @@ class Client:
     """One kept-alive connection to loopback. It reads only answers that state their length."""
 
     def __init__(self, port: int) -> None:
-        self._host = f"127.0.0.1:{port}"
-        self._socket = socket.create_connection(("127.0.0.1", port), _TIMEOUT_SECONDS)
+        self._host, self._port, self.cookie = f"127.0.0.1:{port}", port, ""
+        self._connect()
+
+    def _connect(self) -> None:
+        self._socket = socket.create_connection(("127.0.0.1", self._port), _TIMEOUT_SECONDS)
         self._reader = self._socket.makefile("rb")
-        self.cookie = ""
 
     def get(self, path: str) -> bytes:
         head = f"GET {path} HTTP/1.1\r\nHost: {self._host}\r\nCookie: {self.cookie}\r\n\r\n"
@@ -29,7 +31,10 @@ class Client:
             f"POST {path} HTTP/1.1\r\nHost: {self._host}\r\nAuthorization: Bearer {key}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(json)}\r\n\r\n"
         )
-        return self._ask(path, head.encode() + json)
+        answer = self._ask(path, head.encode() + json)
+        self.close()  # as the server asks after a request with a body
+        self._connect()
+        return answer
 
     def _ask(self, path: str, request: bytes) -> bytes:
         self._socket.sendall(request)

@@ -86,3 +86,10 @@ def share_one_heap() -> None:
     """Call before threads start. glibc gives each its own, whose free space no other can use."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)
+
+
+def return_free_memory() -> None:
+    """Hand back what loading has freed, which glibc would keep."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

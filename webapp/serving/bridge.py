@@ -26,6 +26,7 @@ MAX_BODY_BYTES = 32 * 1024 * 1024
 BODY_SECONDS = 120
 MAX_SPOOLED_BYTES = 8 * MAX_BODY_BYTES  # in temporary files, for all of a worker's requests
 _MEMORY_BODY_BYTES = 64 * 1024
+_CLOSE = ("Connection", "close")
 
 _QUICK_QUERY_STRING_BYTES = 512
 _QUICK_SECONDS = 0.03
@@ -47,7 +48,7 @@ class _Refusal(Exception):
     def __init__(self, status: int, cause: str) -> None:
         body = orjson.dumps({"error": cause})  # as the path may be the API's
         headers = [("Content-Type", "application/json"), ("Content-Length", str(len(body)))]
-        self.response = _Response(status, [*headers, ("Connection", "close")], body)
+        self.response = _Response(status, [*headers, _CLOSE], body)
 
 
 class Bridge:
@@ -86,7 +87,9 @@ class Bridge:
                     await self._read_body(receive, body)
                     environ["CONTENT_LENGTH"], environ["wsgi.input"] = str(body.tell()), body
                     body.seek(0)
-                    return await self._in_thread(self._call, environ)
+                    response = await self._in_thread(self._call, environ)
+                    # Gunicorn drops a request of over 64 kB that comes hard on an answer's heels.
+                    return response._replace(headers=[*response.headers, _CLOSE])
                 finally:
                     self._spooled_bytes -= body.seek(0, 2)
         if environ["PATH_INFO"] not in self._quick_paths:

@@ -1,6 +1,5 @@
 """Gunicorn's asynchronous workers, each running a WSGI application through the bridge."""
 
-import gc
 import os
 import re
 import resource
@@ -14,7 +13,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.asgi import parser
 
 from indexer.base.errors import ZhusouError
-from indexer.base.processes import collect_garbage_rarely
+from indexer.base.processes import collect_garbage_rarely, return_free_memory
 from webapp.serving.bridge import Bridge
 
 MAX_WORKERS = 8
@@ -58,7 +57,7 @@ def run_workers(
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     # curl sends the Chinese in a query string as it was typed, and gunicorn has no setting for it.
     parser.RFC9112_TARGET_INVALID = re.compile(rb"[\x00-\x20\x7f]")
-    gc.collect()
+    return_free_memory()
     collect_garbage_rarely()  # a collection in a worker would copy the pages that they share
     master = os.getpid()
     try:
@@ -102,5 +101,6 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
     def load(self) -> Bridge:
         app = self._load(self._cleanup)
         sys.setswitchinterval(_SWITCH_SECONDS)
+        return_free_memory()
         collect_garbage_rarely()
         return Bridge(app, self._quick_paths)

@@ -56,6 +56,10 @@ def test_long_requests_metrics_and_a_clean_stop(database, tmp_path):
         figures = metrics()
         assert (figures["zhusou_search_seconds_count"], figures["zhusou_pages"]) == (21, 1)
         assert figures["zhusou_empty_searches_total"] == 1
+        for _ in range(20):  # as pushes come, one hard on another
+            kept_alive.request("POST", "/api/search", b"x" * 200_000)
+            with kept_alive.getresponse() as answer:
+                assert (answer.status, answer.will_close) == (405, True)
         kept_alive.close()
     assert server.process.returncode == 0
     assert "Console password: " in server.log.read_text()
