@@ -14,11 +14,13 @@ from indexer.base.errors import ZhusouError
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import RawPage
 from indexer.extract.parse import parse
+from indexer.indexing.maintenance import maintain
 from indexer.indexing.run import catch_up
 from indexer.ocr.run import read_waiting_pictures
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from indexer.store.pictures import next_picture
+from indexer.store.raw_pages import add_to_backlog
 from tests.crawler.conftest import shared_world  # noqa: F401
 from tests.crawler.sites import Answer, page, prose
 
@@ -156,6 +158,8 @@ def test_a_takedown_erases_what_was_read(crawled):
     assert names(crawled, "校园卡") == {"other.html"}
     for name in ("other.html", "scan.pdf", "torn.html"):
         erase(f"/news/{name}")
-    catch_up(world.database, thorough=True)
+    with world.database.engine.begin() as conn:  # as a crawl would, while the purge runs
+        add_to_backlog(conn, [world.sql("SELECT min(url_id) FROM raw_pages")[0][0]])
+    maintain(world.database.engine, thorough=True)
     assert world.sql("SELECT * FROM picture_texts") == []
     assert world.sql("SELECT url FROM raw_pages WHERE url LIKE '%.png'") == []

@@ -52,15 +52,19 @@ def record_pictures(conn: Connection, pages: Sequence[PendingPage], policy: Poli
 
 
 def erase_unused_pictures(conn: Connection) -> None:
-    """Erase the image files that no page shows any more, and the texts of erased pictures."""
+    """Erase the image files that no page shows any more, and the texts of erased pictures.
+
+    A page in the backlog may be about to claim a file. So while there is a backlog, a file goes
+    only if the page that led to it has been erased.
+    """
     lock_writers(conn)
-    if run(conn, "SELECT FROM backlog LIMIT 1"):  # a page in it may be about to claim them
-        return
     unused = run(
         conn,
         """SELECT u.id FROM urls u JOIN raw_pages r ON r.url_id = u.id
            WHERE u.found_by = 'picture' AND u.reason = %(reason)s
-             AND NOT EXISTS (SELECT FROM shown_pictures WHERE url = u.url)""",
+             AND NOT EXISTS (SELECT FROM shown_pictures WHERE url = u.url)
+             AND (NOT EXISTS (SELECT FROM backlog) OR NOT EXISTS (
+                 SELECT FROM urls s JOIN raw_pages ON url_id = s.id WHERE s.url = u.referrer))""",
         reason=Reason.PICTURE.value,
     )
     drop_pages(conn, ids := [row.id for row in unused])
