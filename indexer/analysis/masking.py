@@ -71,6 +71,12 @@ def count_personal_details(text: str) -> PersonalDetails:
     return PersonalDetails(*map(len, _Finder(text).find()))
 
 
+def has_mobile_number(text: str) -> bool:
+    """Whether a piece of text holds one, which is private if the whole text is a roster."""
+    runs = (_Run(text, *found.span()) for found in _RUN.finditer(text))
+    return any(_MOBILE_NUMBER.search(run.digits) for run in runs)
+
+
 class _Run:
     """Digits with nothing but gaps between them. A gap parts two groups."""
 

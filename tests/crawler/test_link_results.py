@@ -15,6 +15,7 @@ from indexer.ledger.restrictions import Audience, release, restrict
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
 from indexer.store.settings import save_setting
+from tests.corpus import Corpus, html
 from tests.crawler.sites import Answer, page, prose, redirect
 
 CAPTCHA = "<title>验证</title><p>请输入验证码</p><form><input name=captcha></form>"
@@ -141,3 +142,16 @@ def test_a_takedown_of_its_target_or_carrier_erases_it_at_once(shared_world, sch
     catch_up(world.database)
     assert targets(world, "运动会报名") == targets(world, "成绩查询") == []
     assert targets(world, "师生邮箱") == [school.other + "/mail"]
+
+
+@pytest.mark.parametrize("linked", [1, 5])
+def test_no_number_from_a_roster_becomes_a_result(database, linked):
+    names = ["张伟", "王芳", "李娜", "刘洋", "陈静"]
+    people = [(f"https://cards.example/{n}", f"{x} 1391234567{n}") for n, x in enumerate(names)]
+    roster = links(*people[:linked], ("https://cards.example/", "电子名片夹"))
+    roster += "".join(f"<li>{text}</li>" for _, text in people[linked:])
+    repairs = links(("https://repairs.example/", "报修 13800001111"))
+    pages = {"roster": f"<ul>{roster}</ul>", "repairs": f"<ul>{repairs}</ul>"}
+    corpus = Corpus(database).add({name: html(body, name) for name, body in pages.items()})
+    titles = corpus.sql("SELECT title FROM page_entries WHERE file_type = 'link'")
+    assert {row.title for row in titles} == {"电子名片夹", "报修 13800001111"}

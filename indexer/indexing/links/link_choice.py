@@ -1,13 +1,14 @@
 """Which links become results, and from which of the pages that carry them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
+from indexer.analysis.masking import count_personal_details, has_mobile_number
 from indexer.base.arrays import Array, locate, ranges
 from indexer.base.hashing import hash_text
 from indexer.base.reasons import Reason
@@ -32,7 +33,8 @@ _ONLY_A_URL = re.compile(r"(?:https?://|www\.)\S*|[\W\d]*|.", re.IGNORECASE)
 
 # A page that limits its snippets has not agreed to have its lines shown as results.
 _CARRIERS = """
-    SELECT url_id, entry, u.url, site_id FROM page_entries p JOIN urls u ON id = url_id
+    SELECT url_id, entry, u.url, site_id, mobile_numbers
+    FROM page_entries p JOIN urls u ON id = url_id
     WHERE file_type = 'html' AND max_snippet IS NULL AND reason <> %(garbled)s
       AND url_id IN (SELECT url_id FROM page_links) ORDER BY url_id"""
 _TEXTS = r"""
@@ -110,6 +112,7 @@ def choose_links(conn: Connection, policy: Policy) -> list[CarriedLink]:
         and len(link_url(link.carrier, link.target)) <= MAX_URL_CHARS
         and ledger.admits(link)
     ]
+    links = _without_rosters(links, {page.url_id for page in carriers if page.mobile_numbers})
     spread = Counter(anchor for anchor, _ in {(link.anchor, link.target) for link in links})
     links.sort(
         key=lambda link: (
@@ -164,6 +167,23 @@ def _loose_links(
         if new:
             texts = run(conn, _TEXTS, ids=numbers(sources[new]), lines=numbers(lines[new] + 1))
             yield from map(CarriedLink._make, texts)
+
+
+def _without_rosters(links: list[CarriedLink], rosters: set[int]) -> list[CarriedLink]:
+    """Leave out the links that hold a roster's numbers, as one number alone is not masked.
+
+    `rosters` are the pages whose content is one. The links in a sidebar may be one too.
+    """
+    numbered = defaultdict(list)
+    for link in links:
+        if has_mobile_number(link.anchor):
+            numbered[link.carrier_id].append(link)
+    private: set[CarriedLink] = set()
+    for carrier_id, own in numbered.items():
+        text = "\n".join(link.anchor for link in own)
+        if carrier_id in rosters or count_personal_details(text).mobile_numbers:
+            private.update(own)
+    return [link for link in links if link not in private]
 
 
 def _names_something(anchor: str) -> bool:
