@@ -12,13 +12,15 @@ from sqlalchemy import text
 from tests.webapp.support import MARKUP, PASSWORD, serving, serving_site
 
 PHONE = {"width": 360, "height": 740}
+FILLER = "".join(f"<p>第{n}段只是为了让这一页长过一屏。</p>" for n in range(60))
 PAGES = {
     "/": """<title>学院首页</title><p>欢迎来到学院，这里有图书馆的消息。</p>
         <a href="hours.html">开放时间</a> <a href="rules.txt">借阅规则</a>
         <a href="markup.html">标记</a> <a href="lost.html">旧页</a> <a href="late.html">晚到</a>""",
     "/hours.html": "<title>图书馆开放时间</title><h1>图书馆</h1><p>图书馆每天八点开门。</p>",
     "/rules.txt": "图书馆借阅规则\n\n每人可以借十本书。",
-    "/late.html": "<title>晚到的页面</title><p>这一页最后才到。</p>",
+    "/late.html": f"""<title>晚到的页面</title><h1>晚到的页面</h1>{FILLER}
+        <h2 id="leave">休学</h2><p>休学须经导师同意，期限为一年。</p><h2>其他</h2>{FILLER}""",
     "/markup.html": f"""<title>标记{escape(MARKUP)}</title><p>图书馆示例{escape(MARKUP)}</p>
         <a href="gone.html?{escape(MARKUP)}">{escape(MARKUP)}</a>
         <img src="loaded.png"><script>window.pwned = 1</script>""",
@@ -109,6 +111,17 @@ def test_a_visit_from_suggestion_to_click(open_page, site):
     expect(page.get_by_role("group", name="Latest clicks")).to_contain_text(site + "/hours.html")
     page.get_by_role("link", name="Broken links").click()
     expect(page.get_by_role("row").filter(has_text="lost.html")).to_contain_text("旧页")
+
+
+def test_a_result_opens_at_the_section_of_its_passage(open_page, site):
+    page = open_page()
+    page.goto("/")
+    page.get_by_role("combobox").fill("休学 导师")
+    page.get_by_role("combobox").press("Enter")
+    page.locator(".result h2 a").first.click()
+    expect(page).to_have_url(site + "/late.html#leave")
+    expect(page.get_by_role("heading", name="休学")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="晚到的页面")).not_to_be_in_viewport()
 
 
 def test_suggestions_leave_an_input_method_alone(open_page):
