@@ -195,6 +195,17 @@ def test_a_page_that_lacks_a_word_but_answers_leads_a_chance_match(campus):
     assert not campus.search("国家奖学金 评选").leading
 
 
+def test_the_section_on_a_subject_leads_the_contents_page(corpus):
+    steps = "生成密钥，把公钥复制到服务器，以后用 ssh 登录就不必输入密码。"
+    chapters = [("/ssh", "ssh 远程登录"), ("/sudo", "免密使用 sudo"), ("/disk", "磁盘分区")]
+    corpus.add(
+        ssh=page("远程登录", f"<p>{FORM}</p><h2>ssh 无密码登录</h2><p>{steps}</p>"),
+        contents=link_list("目录", chapters),
+        other=page("课堂纪律", f"<p>{RULE}</p>"),
+    )
+    assert corpus.ranked("ssh免密登录")[0] == "ssh"
+
+
 def test_age_counts_against_news_but_not_against_a_guide(campus):
     def freshness(name):
         [hit] = [

@@ -49,6 +49,13 @@ def test_filters(sites, filters, expected):
     assert sites.search(filters).total == len(expected)
 
 
+def test_a_site_with_a_path_holds_on_any_port_and_only_at_the_start_of_a_url(corpus):
+    inside, outside = "http://c.example:8080/news/1", "http://c.example/go?u=c.example/news/2"
+    corpus.add({inside: "放假通知", outside: "开学通知"})
+    assert corpus.found("通知 site:c.example/news") == {inside}
+    assert corpus.found("通知 -site:c.example/news") == {outside}
+
+
 def test_sort_by_date_puts_undated_pages_last(sites):
     assert [url[-1] for url in sites.ranked("通知", sort="date")] == list("2143")
 
