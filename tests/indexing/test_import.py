@@ -155,7 +155,7 @@ def test_check_finds_damage_and_reindex_mends_it(corpus, damage):
 
 def test_the_commands_tell_what_they_did(corpus, zhusou):
     corpus.add(a="搜索引擎的工作原理")
-    assert zhusou("reindex", check=True).stdout == "1 pages indexed again.\n"
+    assert zhusou("reindex", check=True).stdout == "1 page indexed again.\n"
     assert "agrees" in zhusou("check", check=True).stdout
     assert zhusou("analyze", "搜索引擎的原理 Running", check=True).stdout.split() == [
         "搜索引擎",

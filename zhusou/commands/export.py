@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from zhusou.terminal import counted
+
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
@@ -23,4 +25,4 @@ def command(file: Path) -> None:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-    click.echo(f"{count:,} pages exported.")
+    click.echo(f"{counted(count, 'page')} exported.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from indexer.base.processes import collect_garbage_rarely, pause_garbage_collection
-from zhusou.terminal import one_line
+from zhusou.terminal import counted, one_line
 
 _BAD_ROWS_NAMED = 10
 
@@ -58,7 +58,7 @@ def command(files: tuple[Path, ...]) -> None:
     counts = {"unchanged": tally.unchanged, "older than another version": tally.superseded}
     counts |= Counter(f"left out as {reason}" for reason in tally.barred.values()) | omitted
     parts = [f"{count:,} {what}" for what, count in counts.items() if count]
-    summary = ", ".join([f"{len(tally.changed):,} pages imported", *parts])
+    summary = ", ".join([f"{counted(len(tally.changed), 'page')} imported", *parts])
     if named:
         places = groupby(named, named.get)
         causes = "; ".join(f"{_joined(list(group))}: {cause}" for cause, group in places)

@@ -7,7 +7,7 @@ import click
 
 from indexer.base.errors import ZhusouError
 from zhusou.reports import as_json, local_time
-from zhusou.terminal import one_line
+from zhusou.terminal import counted, one_line
 
 if TYPE_CHECKING:
     from indexer.admin.reports.inspection import Inspection
@@ -64,6 +64,6 @@ def _rows(report: "Inspection") -> Iterator[tuple[str, str | None]]:
     for number, fetch in enumerate(report.fetches):
         line = f"{local_time(fetch.at)}, {fetch.http_status or 'no answer'}, {fetch.result}"
         yield "" if number else "Fetches", line
-    yield "Linked from", f"{report.incoming_count:,} links"
+    yield "Linked from", counted(report.incoming_count, "link")
     for link in report.incoming_links[:_SHOWN_LINKS]:
         yield "", f"{readable(link.source_url)} {link.anchor}"

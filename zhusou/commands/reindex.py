@@ -2,6 +2,8 @@
 
 import click
 
+from zhusou.terminal import counted
+
 
 @click.command()
 @click.option("--pending", is_flag=True, help="Index only the pages that wait to be indexed.")
@@ -27,4 +29,4 @@ def command(pending: bool, purge: bool) -> None:
         count = request_reindex(database)
         with counting_pages("Indexing", count) as progress:
             catch_up(database, progress, thorough=True)
-    click.echo(f"{count:,} pages indexed again.")
+    click.echo(f"{counted(count, 'page')} indexed again.")

@@ -10,7 +10,7 @@ import click
 
 from indexer.base.errors import ZhusouError
 from zhusou.reports import as_json
-from zhusou.terminal import one_line
+from zhusou.terminal import counted, one_line
 
 if TYPE_CHECKING:
     from indexer.ledger.scope import Site
@@ -150,11 +150,13 @@ def remove(name: str, yes: bool) -> None:
             site = find_site(conn, name)
             pages = count_stored(conn, site.id)
         if not yes:
-            click.confirm(f"Remove {site.url} and its {pages:,} pages?", abort=True, err=True)
+            click.confirm(
+                f"Remove {site.url} and its {counted(pages, 'page')}?", abort=True, err=True
+            )
         with database.engine.begin() as conn:
             notices = remove_site(conn, site.id)
         catch_up(database)
-    click.echo(f"Removed {site.url} and its {pages:,} pages.")
+    click.echo(f"Removed {site.url} and its {counted(pages, 'page')}.")
     for notice in notices:
         click.echo(notice)
 
@@ -176,12 +178,12 @@ def confirm(name: str, yes: bool) -> None:
         if not pages:
             raise ZhusouError(f"{site.url} has no pages that are being kept.")
         if not yes:
-            question = f"Erase the stored versions of {pages:,} pages of {site.url}?"
+            question = f"Erase the stored versions of {counted(pages, 'page')} of {site.url}?"
             click.confirm(question, abort=True, err=True)
         with database.engine.begin() as conn:
             pages = confirm_losses(conn, site.id)
         catch_up(database)
-    click.echo(f"Let go {pages:,} pages of {site.url}.")
+    click.echo(f"Let go {counted(pages, 'page')} of {site.url}.")
 
 
 def _certificates_in(path: Path) -> str:

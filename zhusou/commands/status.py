@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from zhusou.reports import as_json, local_time
-from zhusou.terminal import printable
+from zhusou.terminal import counted, printable
 
 if TYPE_CHECKING:
     from indexer.admin.reports.status import Counts, Status
@@ -35,7 +35,7 @@ def _lines(status: "Status") -> Iterator[str]:
         crawl += f"; next visit {local_time(status.next_fetch_at)}"
     empty = sum(site.advice is not None for site in status.sites)
     warning = f"; no searchable page on {empty:,} of {len(status.sites):,} sites" if empty else ""
-    yield f"Searchable  {status.pages:,} pages, inclusion rate {_rate(status)}{warning}"
+    yield f"Searchable  {counted(status.pages, 'page')}, inclusion rate {_rate(status)}{warning}"
     yield f"URLs        {', '.join(f'{n:,} {state}' for state, n in status.states.items())}"
     yield (
         f"Queue       {status.queue:,} to fetch, {status.backlog:,} to index,"

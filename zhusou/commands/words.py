@@ -4,7 +4,7 @@ from typing import IO
 
 import click
 
-from zhusou.terminal import one_line
+from zhusou.terminal import counted, one_line
 
 _LIST = click.argument("name", type=click.Choice(["dictionary", "stop", "synonyms"]))
 
@@ -24,7 +24,7 @@ def _save(name: str, lines: str, *, append: bool) -> None:
         (add_to_list if append else save_setting)(conn, setting, lines)
         after = load_settings(conn)[setting]
     change = "is unchanged, with" if spell_setting(after) == before else "has"
-    click.echo(f"{setting} {change} {len(after):,} entries.")
+    click.echo(f"{setting} {change} {counted(len(after), 'entry', 'entries')}.")
 
 
 @command.command()
