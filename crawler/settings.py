@@ -7,7 +7,7 @@ SPIDER_MODULES = ["crawler.spiders"]
 COMMANDS_MODULE = "crawler.commands"
 
 # Manners.
-USER_AGENT = "Mozilla/5.0 (compatible; Zhusou/0.1; site search)"
+USER_AGENT = "Mozilla/5.0 (compatible; Zhusou/0.2; site search)"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "Zhusou"
 CONCURRENT_REQUESTS = 32
