@@ -79,7 +79,7 @@ class Execution:
                LEFT JOIN page_entries p ON p.digest = c.digest ORDER BY n""",
             urls=urls,
         )
-        slots = dict.fromkeys(view.snapshot.slots_of_pages([row.id for row in rows]).tolist())
+        slots = dict.fromkeys(view.index.slots_of_pages([row.id for row in rows]).tolist())
         left = self._loosely([slot for slot in slots if slot != NO_SLOT]).slots.tolist()
         return [slot for slot in slots if slot in left]
 

@@ -68,7 +68,7 @@ def _check(request: SearchRequest) -> None:
 
 
 def _visible_slot(view: View, page_id: int, insider: bool) -> int | None:
-    slot = int(view.snapshot.slots_of_pages([min(max(page_id, 0), 1 << 40)])[0])
+    slot = int(view.index.slots_of_pages([min(max(page_id, 0), 1 << 40)])[0])
     visible = view.visible(insider)
     return slot if slot != NO_SLOT and (visible is None or visible[slot]) else None
 
@@ -187,7 +187,7 @@ class Searcher:
     def page_count(self, insider: bool) -> int:
         def count(view: View) -> int:
             visible = view.visible(insider)
-            return view.snapshot.size if visible is None else int(np.count_nonzero(visible))
+            return view.index.size if visible is None else int(np.count_nonzero(visible))
 
         return self._views.read(count)
 

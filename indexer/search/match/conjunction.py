@@ -49,7 +49,7 @@ def match_query(
     """Filters alone match every page that passes them. A list that was clicked is not left out."""
     if query.wanted or not query.filters:
         return match(view, plan, mask, weights, clicked if query.wanted else NO_SLOTS)
-    slots = np.arange(view.snapshot.size) if mask is None else mask.nonzero()[0]
+    slots = np.arange(view.index.size) if mask is None else mask.nonzero()[0]
     return match(view, plan, None, weights, slots.astype(np.int32))
 
 

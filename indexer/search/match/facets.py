@@ -39,10 +39,10 @@ def _counts(names: list[str], numbers: Array) -> dict[str, int]:
 def _by_host(view: View, slots: Array, insider: bool) -> dict[str, int]:
     """A page counts once on each host that has it or a copy of it, and on the domains above."""
     names, host_numbers = view.addresses.hosts
-    hosts = host_numbers[view.snapshot.page_rows[slots]]
+    hosts = host_numbers[view.index.page_rows[slots]]
     rows, copied = view.addresses.copies_of(slots, insider=insider)
     if len(rows):
-        own = host_numbers[view.snapshot.page_rows[copied]]
+        own = host_numbers[view.index.page_rows[copied]]
         pairs = copied.astype(np.int64) << 32 | host_numbers[rows]
         pairs = np.unique(pairs[host_numbers[rows] != own])
         slots, hosts = np.append(slots, pairs >> 32), np.append(hosts, pairs & 0xFFFFFFFF)

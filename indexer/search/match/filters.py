@@ -29,7 +29,7 @@ def on_site(view: View, typed: str) -> Array:
 
 
 def file_types(view: View) -> Array:
-    return view.derived.fetch("file types", lambda: view.snapshot.by_slot("file_type"))
+    return view.derived.fetch("file types", lambda: view.index.by_slot("file_type"))
 
 
 def _passes(view: View, operator: str, value: str, insider: bool) -> Array:
@@ -40,9 +40,9 @@ def _passes(view: View, operator: str, value: str, insider: bool) -> Array:
     elif operator == "kind":
         mask = view.columns.kinds == KINDS_BY_NAME[value]
     elif operator == "after":
-        mask = view.snapshot.published >= int(value)
+        mask = view.index.published >= int(value)
     elif operator == "before":
-        mask = (view.snapshot.published < int(value)) & (view.snapshot.published > 0)
+        mask = (view.index.published < int(value)) & (view.index.published > 0)
     elif operator == "site":
         mask = view.addresses.pages(on_site(view, value), insider=insider)
     else:

@@ -54,6 +54,6 @@ def user_weights(view: View, query: str) -> tuple[Array, Array]:
         most=formula.MAX_VOTE,
         half_life=formula.CLICK_HALF_LIFE_DAYS,
     )
-    slots = view.snapshot.slots_of_pages([page_id for page_id, _ in rows])
+    slots = view.index.slots_of_pages([page_id for page_id, _ in rows])
     votes = np.array([votes for _, votes in rows], np.float32)[slots != NO_SLOT]
     return slots[slots != NO_SLOT], votes / (votes + formula.HALF_VOTES)

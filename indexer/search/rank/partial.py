@@ -42,7 +42,7 @@ def rank_partial(
     plan.terms["role"][: len(words)][np.logical_not(binding)] = OPTIONAL
     if any(binding):
         bound = match(view, plan, mask, weights).slots
-        mask = np.zeros(view.snapshot.size, bool)
+        mask = np.zeros(view.index.size, bool)
         mask[bound] = True
         plan.terms["role"][: len(words)] = OPTIONAL
     chosen = _affordable(plan, len(words))

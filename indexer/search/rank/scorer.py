@@ -109,13 +109,13 @@ class Scorer:
         return np.concatenate([homes, slots[is_other]]), np.append(own_scores, scores[is_other])
 
     def rank_by_date(self, matches: Matches, depth: int) -> Ranking:
-        snapshot, slots = self._view.snapshot, matches.slots
-        dates = snapshot.published.take(slots)
+        index, slots = self._view.index, matches.slots
+        dates = index.published.take(slots)
         if len(slots) > depth:
             kept = (dates >= np.partition(dates, -depth)[-depth]).nonzero()[0]
             matches, dates = Matches(slots[kept], matches.scores[kept]), dates[kept]
         slots, scores = matches.slots, self._first_pass(matches)
-        rows = np.lexsort((snapshot.page_ids[slots], -scores, -dates))[:depth]
+        rows = np.lexsort((index.page_ids[slots], -scores, -dates))[:depth]
         return Ranking(slots[rows].tolist(), scores[rows].tolist())
 
     def _first_pass(self, matches: Matches) -> Array:

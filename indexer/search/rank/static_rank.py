@@ -13,13 +13,13 @@ from indexer.search.reader.view import View
 
 def _freshness(view: View, slots: Array | slice, year: int | None) -> tuple[Array, Array]:
     """Age counts against notices and news alone. If a year is asked for, only that year counts."""
-    days = view.snapshot.by_slot("edition_day", slots)
+    days = view.index.by_slot("edition_day", slots)
     ages = (datetime.now(UTC).toordinal() - days).clip(0) * (days != 0)
     kinds = view.columns.kinds[slots]
     is_aging = (kinds == PageKind.NOTICE) | (kinds == PageKind.NEWS) | (kinds == PageKind.FILE)
     freshness = formula.FRESH_DAYS / (formula.FRESH_DAYS + ages * is_aging).astype(np.float32)
     if year:
-        freshness = np.where(view.snapshot.by_slot("edition_year", slots) == year, 1, freshness / 4)
+        freshness = np.where(view.index.by_slot("edition_year", slots) == year, 1, freshness / 4)
     return ages, freshness
 
 
@@ -27,7 +27,7 @@ def page_signals(
     view: View, slots: Array | slice, year: int | None
 ) -> dict[str, tuple[Array, Array]]:
     """Return each signal's raw figure and its share of link weight, for these pages."""
-    ids, values = view.snapshot.page_ids[slots], view.doc_values
+    ids, values = view.index.page_ids[slots], view.doc_values
     ranks, originalities = values.page_ranks[ids], values.originalities[ids]
     ages, freshness = _freshness(view, slots, year)
     return {

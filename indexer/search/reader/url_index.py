@@ -15,16 +15,16 @@ from indexer.search.reader.visibility import Visibility
 
 
 class Addresses:
-    """Masks here have one element for each entry of the snapshot, unless they say otherwise."""
+    """Masks here have one element for each entry of the index, unless they say otherwise."""
 
     def __init__(
         self,
-        snapshot: IndexReader,
+        index: IndexReader,
         visibility: Visibility,
         cache: Cache,
         conn: Callable[[], Connection],
     ) -> None:
-        self._snapshot, self._visibility = snapshot, visibility
+        self._index, self._visibility = index, visibility
         self._cache, self._conn = cache, conn
 
     @cached_property
@@ -32,7 +32,7 @@ class Addresses:
         """Every host, and each entry's index into them."""
         numbers: dict[str, int] = {}
         parts = [np.zeros(0, np.int32)]
-        for segment in self._snapshot.segments:
+        for segment in self._index.segments:
             own = [numbers.setdefault(host, len(numbers)) for host in segment.hosts]
             parts.append(np.array(own, np.int32)[segment.entries["host"]])
         return list(numbers), np.concatenate(parts)
@@ -71,7 +71,7 @@ class Addresses:
         return self._matching(f"\n[a-z]+://[^/\n]+/{re.escape(start)}")
 
     def _matching(self, expression: str) -> Array:
-        masks = [self._in_segment(segment, expression) for segment in self._snapshot.segments]
+        masks = [self._in_segment(segment, expression) for segment in self._index.segments]
         return np.concatenate([np.zeros(0, bool), *masks])
 
     def _in_segment(self, segment: Segment, expression: str) -> Array:
@@ -91,10 +91,10 @@ class Addresses:
 
     @cached_property
     def _slots_of_copies(self) -> Array:
-        """For each of the snapshot's copies, the page that it equals."""
-        snapshot = self._snapshot
-        digests = snapshot.column("digest")
-        wanted, held = digests[snapshot.copy_rows], digests[snapshot.page_rows]
+        """For each of the index's copies, the page that it equals."""
+        index = self._index
+        digests = index.column("digest")
+        wanted, held = digests[index.copy_rows], digests[index.page_rows]
         may_be_wanted = np.zeros(1 << 20, bool)  # spares sorting every page's digest
         may_be_wanted[wanted % len(may_be_wanted)] = True
         slots = may_be_wanted[held % len(may_be_wanted)].nonzero()[0]
@@ -104,7 +104,7 @@ class Addresses:
 
     def copies_of(self, slots: Array, *, insider: bool) -> tuple[Array, Array]:
         """Return the rows of these pages' copies that the visitor may see, and the page of each."""
-        rows = self._snapshot.copy_rows
+        rows = self._index.copy_rows
         if not len(rows):
             return rows, rows
         is_wanted = np.isin(self._slots_of_copies, slots, kind="table")
@@ -113,8 +113,8 @@ class Addresses:
 
     def pages(self, mask: Array, *, insider: bool) -> Array:
         """Return, by slot, whether the page or a copy that the visitor may see is in the mask."""
-        by_slot: Array = mask[self._snapshot.is_page]
-        copies = self._snapshot.copy_rows
+        by_slot: Array = mask[self._index.is_page]
+        copies = self._index.copy_rows
         is_match = mask[copies] & self._visibility.admits(copies, insider)
         if is_match.any():
             slots = self._slots_of_copies[is_match]

@@ -57,11 +57,11 @@ class View:
     ) -> None:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
         self.conn = conn
-        self.snapshot: IndexReader = IndexReader(reading, earlier.snapshot if earlier else None)
+        self.index: IndexReader = IndexReader(reading, earlier.index if earlier else None)
         [(revision, self.word_list_id)] = run(
             reading, "SELECT revision, (SELECT id FROM word_list) FROM revisions"
         )
-        self.version = Version(self.snapshot.generation, revision)
+        self.version = Version(self.index.generation, revision)
         if earlier and earlier.version.revision == revision:
             self.settings: Settings = earlier.settings
             self.parser: Parser = earlier.parser
@@ -80,16 +80,14 @@ class View:
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
         self.is_cosine: bool = self.settings["rank.model"] == "cosine"
         known = earlier.doc_values if earlier else DocValues()
-        last_id = self.snapshot.page_ids.max(initial=0)
-        self.doc_values: DocValues = known.advanced(reading, self.snapshot.generation, last_id)
+        last_id = self.index.page_ids.max(initial=0)
+        self.doc_values: DocValues = known.advanced(reading, self.index.generation, last_id)
         stored = earlier.stored_columns if earlier else StoredColumns()
         self.stored_columns: StoredColumns = stored.advanced(
-            reading, self.snapshot.generation, last_id
+            reading, self.index.generation, last_id
         )
         files = earlier.stored_attachments if earlier else StoredAttachments()
-        self.stored_attachments: StoredAttachments = files.advanced(
-            reading, self.snapshot.generation
-        )
+        self.stored_attachments: StoredAttachments = files.advanced(reading, self.index.generation)
         self._site_names: dict[bool, SiteNames] = {}
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
@@ -97,23 +95,23 @@ class View:
         self.derived = Cache(self.lasting.memory)
         """Holds what is true of this view alone: filters' masks, priors and whole answers."""
         spare = (self.settings["search.memory_mb"] * 2**20 - _SHARED_BYTES) / processes
-        spare -= _PROCESS_BYTES + _BYTES_PER_ENTRY * len(self.snapshot.is_live)
+        spare -= _PROCESS_BYTES + _BYTES_PER_ENTRY * len(self.index.is_live)
         self.lasting.memory.limit = int(min(max(spare / 2, _LEAST_CACHE), _MOST_CACHE))
         self.held: dict[str, Any] = earlier.held if earlier else {}
         """Holds the few large things that are renewed at their own pace."""
         self.is_refreshed = False
         """Whether a thread renews those, so that searches use them as they are."""
         self.visibility: Visibility = Visibility(
-            reading, self.snapshot, self.policy, earlier.visibility if earlier else None
+            reading, self.index, self.policy, earlier.visibility if earlier else None
         )
         self._visible: dict[bool, Array | None] = {}
-        self.addresses = Addresses(self.snapshot, self.visibility, self.lasting, conn)
+        self.addresses = Addresses(self.index, self.visibility, self.lasting, conn)
         self.columns = Columns(
-            self.snapshot, self.stored_columns, self.column_rules, self.addresses, self.visibility
+            self.index, self.stored_columns, self.column_rules, self.addresses, self.visibility
         )
         self.mapped: MappedIndex = MappedIndex(
             reading,
-            self.snapshot,
+            self.index,
             self.settings,
             self.columns.kinds,
             folder,
@@ -127,27 +125,27 @@ class View:
     def visible(self, insider: bool) -> Array | None:
         """Return, by slot, whether a visitor may see each page; None if they may see all."""
         if insider not in self._visible:
-            mask = self.visibility.admits(self.snapshot.page_rows, insider)
+            mask = self.visibility.admits(self.index.page_rows, insider)
             self._visible[insider] = None if mask.all() else mask
         return self._visible[insider]
 
     def visible_slots(self, insider: bool) -> Array:
         visible = self.visible(insider)
-        return np.arange(self.snapshot.size) if visible is None else visible.nonzero()[0]
+        return np.arange(self.index.size) if visible is None else visible.nonzero()[0]
 
     @cached_property
     def attachments(self) -> Attachments:
-        return Attachments(self.snapshot, self.stored_attachments)
+        return Attachments(self.index, self.stored_attachments)
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.snapshot, self.doc_values.originals(self.snapshot.page_ids))
+        return Clusters(self.index, self.doc_values.originals(self.index.page_ids))
 
     def site_names(self, insider: bool) -> SiteNames:
         if insider not in self._site_names:
             hosts, _ = self.addresses.hosts
             self._site_names[insider] = SiteNames(
-                self.snapshot,
+                self.index,
                 self.stored_columns,
                 self.columns,
                 self.policy.scope,

@@ -116,7 +116,7 @@ class Collapser:
         return Group(newest.slot, newest.score, editions, copies)
 
     def _under_original(self, pages: Ranking) -> Group:
-        ids, originals = self._view.snapshot.page_ids, self._view.clusters.originals
+        ids, originals = self._view.index.page_ids, self._view.clusters.originals
         for slot, score in zip(*pages, strict=True):
             if score < formula.ORIGINAL_LEADS * pages.scores[0]:
                 break
@@ -129,7 +129,7 @@ class Collapser:
         scores = dict(zip(*pages, strict=True))
         if self._matches is not None:
             rows, is_match = locate(self._matches.slots, dated)
-            days = self._view.snapshot.by_slot("edition_day", dated[is_match])
+            days = self._view.index.by_slot("edition_day", dated[is_match])
             rows = rows[is_match][days.argsort()[-MAX_EDITIONS:]]
             found = Matches(self._matches.slots[rows], self._matches.scores[rows])
             scores |= zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True)
@@ -139,5 +139,5 @@ class Collapser:
     def _members(self, pages: Ranking) -> list[_Member]:
         view, slots = self._view, np.array(pages.slots)
         names = "edition_day", "title_year", "edition_year", "edition_dates"
-        columns = (view.snapshot.by_slot(name, slots).tolist() for name in names)
+        columns = (view.index.by_slot(name, slots).tolist() for name in names)
         return list(map(_Member, *pages, view.clusters.series[slots].tolist(), *columns))

@@ -42,7 +42,7 @@ def place_hits(view: View, hits: Sequence[Hit], slots: Sequence[int], insider: b
 
 
 def place_links(view: View, links: Sequence[PageLink], insider: bool) -> list[PageLink]:
-    slots = view.snapshot.slots_of_pages([link.id for link in links]).tolist()
+    slots = view.index.slots_of_pages([link.id for link in links]).tolist()
     return [
         link._replace(site=site, column=column, kind=kind)
         for link, (site, column, kind) in zip(links, places_of(view, slots, insider), strict=True)
@@ -57,13 +57,13 @@ def move_to_sites(
     if not sites:
         return
     masks = [on_site(view, site) for site in sites]
-    own_rows = view.snapshot.page_rows
+    own_rows = view.index.page_rows
     elsewhere = [slot for slot in slots if not any(mask[own_rows[slot]] for mask in masks)]
     if not elsewhere:
         return
     rows, copied = view.addresses.copies_of(np.array(elsewhere), insider=insider)
     is_there = np.logical_or.reduce([mask[rows] for mask in masks])
-    url_ids = view.snapshot.column("url_id")[rows[is_there]].tolist()
+    url_ids = view.index.column("url_id")[rows[is_there]].tolist()
     slot_of = dict(zip(url_ids, copied[is_there].tolist(), strict=True))
     hit_of = dict(zip(slots, hits, strict=True))
     query = "SELECT id, url, site_id FROM urls WHERE id = ANY(%(ids)s) ORDER BY id DESC"

@@ -29,10 +29,10 @@ def _weights(view: View, slot: int) -> dict[str, float]:
         view.conn(),
         """SELECT substr(words, 1, %(length)s), substr(places, 1, %(length)s) FROM page_words
            WHERE url_id = %(id)s""",
-        id=view.snapshot.page_ids.item(slot),
+        id=view.index.page_ids.item(slot),
         length=_CHARACTERS_READ,
     )
-    words, size, weights = word_list(view), view.snapshot.size, {}
+    words, size, weights = word_list(view), view.index.size, {}
     for text, places in rows:
         counts = Counter(compress(text.split(" "), bytes(places).translate(_IS_CONTENT)))
         for term, count in counts.items():
@@ -44,13 +44,13 @@ def _weights(view: View, slot: int) -> dict[str, float]:
 
 
 def related_pages(view: View, slot: int, insider: bool) -> list[PageLink]:
-    snapshot = view.snapshot
+    index = view.index
     strongest = Counter(_weights(view, slot)).most_common(_KEYWORDS)
     weight_by_key = {word_key(term): weight for term, weight in strongest}
-    lists = snapshot.pages_with(view.conn(), np.array(sorted(weight_by_key), np.int64))
+    lists = index.pages_with(view.conn(), np.array(sorted(weight_by_key), np.int64))
     weights = np.array([weight_by_key[key] for key in lists.keys.tolist()]).repeat(lists.counts)
     products = weights * (1 + np.log(lists.marks.clip(1), dtype=float)) * (lists.marks > 0)
-    cosines = np.bincount(lists.values, products, snapshot.size) / snapshot.norms
+    cosines = np.bincount(lists.values, products, index.size) / index.norms
     cosines[slot] = 0
     if cluster := view.clusters.numbers[slot]:
         cosines[view.clusters.numbers == cluster] = 0

@@ -34,7 +34,7 @@ def _lean(text: str) -> int:
 
 
 def _lean_of_pages(view: View) -> int:
-    size = view.snapshot.size
+    size = view.index.size
     slots = list(range(0, size, size // _TITLES_SAMPLED + 1))
     return _lean(" ".join(page.title for page in page_links(view, slots)))
 
