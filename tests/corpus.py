@@ -6,8 +6,8 @@ from indexer.admin.takedown import parse_target, take_down
 from indexer.indexing.run import catch_up
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
-from indexer.store.copy import run
 from indexer.store.settings import save_setting
+from indexer.store.sql import run
 
 SITE = "https://school.example/"
 

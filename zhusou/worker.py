@@ -19,11 +19,11 @@ from indexer.base.processes import start_command
 from indexer.indexing.batch.backlog import backlog_batches
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.ledger.control import crawl_state, is_crawling_stopped
-from indexer.store.copy import run
 from indexer.store.database import Database, failure_cause
 from indexer.store.jobs import CHANNEL, Job, finish_job, request_job, waiting_jobs
 from indexer.store.locks import become_worker
 from indexer.store.pictures import next_picture, request_ocr
+from indexer.store.sql import run
 from webapp.auth.keys import list_keys
 from zhusou.terminal import one_line
 

@@ -10,7 +10,7 @@ from indexer.admin.reports.status import Status, load_status
 from indexer.admin.suspects import KeptPages, list_kept
 from indexer.base.reasons import Reason, State
 from indexer.base.urls import readable
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 _MAX_STEPS = 12
 _STILL_REACHED = (

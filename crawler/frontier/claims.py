@@ -12,7 +12,7 @@ from indexer.base.reasons import State
 from indexer.ledger.control import WORKER_LOCK
 from indexer.ledger.details import keep_messages
 from indexer.ledger.scope import Scope, Site
-from indexer.store.copy import as_json, numbers, run
+from indexer.store.sql import as_json, numbers, run
 
 # The lock of a worker can be had only if that worker is gone.
 _FREE = f"""(f.worker IS NULL OR f.worker <> %(me)s

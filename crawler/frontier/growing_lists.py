@@ -8,7 +8,7 @@ from crawler.items import FetchResult
 from indexer.extract.model.document import Template
 from indexer.indexing.batch.template_store import template_key
 from indexer.ledger.scope import Scope
-from indexer.store.copy import numbers, run
+from indexer.store.sql import numbers, run
 
 _FEWEST_ENTRIES = 5
 

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from crawler.frontier.recrawl import HOUR
 from crawler.items import Disposition, FetchResult
 from indexer.base.reasons import Reason
-from indexer.store.copy import as_json, run
+from indexer.store.sql import as_json, run
 
 SHORTEST_REST_SECONDS = 60
 """A host that is down rests for as long as it has been down: from this much to an hour."""

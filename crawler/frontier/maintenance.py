@@ -13,9 +13,9 @@ from indexer.base.reasons import Reason
 from indexer.ledger.control import crawl_state, end_rests, renew_sites, revisit_now, set_crawl_order
 from indexer.ledger.frontier import PRIORITY, STORED, Order, make_due, requeue
 from indexer.ledger.sites.weights import weigh_sites
-from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import run, scalar
 
 FETCH_LOG_DAYS = 30
 _TIME_SHARE = 50  # a routine takes at most one part in this many of the frontier session's time

@@ -16,7 +16,7 @@ from indexer.ledger.details import keep_messages
 from indexer.ledger.frontier import FIRST, Order, UrlKind
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Site
-from indexer.store.copy import as_json, run, scalar
+from indexer.store.sql import as_json, run, scalar
 
 _AT_ONCE = 5000
 _LATELY = timedelta(minutes=10)

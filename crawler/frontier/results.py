@@ -13,8 +13,8 @@ from indexer.extract.model.packed import PackedDocument
 from indexer.ledger.details import keep_messages
 from indexer.ledger.frontier import AGAIN, FIRST
 from indexer.ledger.scope import Scope
-from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Fetched, Origin, store_pages
+from indexer.store.sql import as_json, numbers, run
 
 Offer = tuple[int, int, PackedDocument]
 """A URL's id, its raw page's id and its parsed document, for the indexer."""

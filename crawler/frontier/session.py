@@ -37,9 +37,9 @@ from indexer.ledger.frontier import Order
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope
 from indexer.ledger.sites.weights import weigh_sites
-from indexer.store.copy import run
 from indexer.store.database import open_database
 from indexer.store.locks import lock_writers
+from indexer.store.sql import run
 
 # The tables grow from nothing faster than their statistics, and every join here is by key.
 # A commit lost in a crash takes its links with it, so the pages are only fetched again.

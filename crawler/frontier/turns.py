@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from crawler.frontier.prefetch import Demand
 from indexer.ledger.control import TURN_LOCK
 from indexer.ledger.scope import Scope
-from indexer.store.copy import scalar
+from indexer.store.sql import scalar
 
 
 class Turns:

@@ -16,9 +16,10 @@ from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import TABLE_OF_KIND, Outdated, read_range
 from indexer.indexing.batch.pending import PendingPage, parse_all
 from indexer.indexing.run import Progress
-from indexer.store.copy import consistent_read, numbers, read_columns, run, scalar
+from indexer.store.copy import read_columns
 from indexer.store.database import Database
 from indexer.store.raw_pages import digest_of, load_pages
+from indexer.store.sql import consistent_read, numbers, run, scalar
 
 _PAGES_AT_ONCE = 200
 

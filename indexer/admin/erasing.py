@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import scalar
+from indexer.store.sql import scalar
 
 # Unlike counting the table, this needs no lock: it sees the work of this connection alone.
 _ERASED = """SELECT pg_stat_get_xact_tuples_deleted('raw_pages'::regclass)

@@ -11,11 +11,12 @@ from indexer.base.reasons import Reason, State
 from indexer.indexing.batch.backlog import BATCH_BYTES, BATCH_PAGES
 from indexer.indexing.run import Progress, catch_up, index_batches
 from indexer.ledger.policy import Policy
-from indexer.store.copy import consistent_read, copy_rows, numbers, run
+from indexer.store.copy import copy_rows
 from indexer.store.database import Database
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import Fetched, Origin, digest_of, load_pages, store_pages
 from indexer.store.schema.crawl import urls
+from indexer.store.sql import consistent_read, numbers, run
 
 _PAGES_READ_AT_ONCE = 100
 

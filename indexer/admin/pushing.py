@@ -21,10 +21,10 @@ from indexer.base.reasons import Reason, State
 from indexer.ledger.control import is_crawling_stopped
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal
-from indexer.store.copy import numbers, run, scalar
 from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import Origin
+from indexer.store.sql import numbers, run, scalar
 
 _STOPPED = Message("The operator has stopped crawling; it is fetched when that resumes.")
 _OTHER_SITE = Message("This URL is outside the key's site.")

@@ -15,8 +15,8 @@ from indexer.ledger.link_results import barred_link_results
 from indexer.ledger.links import links_to
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal, Scope, Site, matches_any
-from indexer.store.copy import as_json, numbers, run, scalar
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import as_json, numbers, run, scalar
 
 _ROWS_AT_ONCE = 10_000
 _BY_RULE = (

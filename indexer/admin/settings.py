@@ -10,10 +10,10 @@ from indexer.base.urls import readable
 from indexer.ledger.frontier import STORED
 from indexer.ledger.internal_marks import InternalMarks
 from indexer.ledger.policy import Policy, load_marks
-from indexer.store.copy import run
 from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
 from indexer.store.settings import find_setting, save_setting
+from indexer.store.sql import run
 
 
 def change_settings(conn: Connection, typed: Mapping[str, str]) -> list[Message]:

@@ -21,9 +21,9 @@ from indexer.ledger.scope import SITE_COLUMNS, Scope, Site, default_scope, start
 from indexer.ledger.sites.lists import TypedSite, parse_site
 from indexer.ledger.sites.rendering import NO_RENDER_EXTRA, can_render
 from indexer.ledger.sites.rules import PATTERN_RULES, Rules, checked_rules
-from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import run, scalar
 
 START_RESTS_SECONDS = 60
 """Adding a site again fetches its start page, unless that was fetched this recently."""

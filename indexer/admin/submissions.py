@@ -16,8 +16,8 @@ from indexer.ledger.frontier import queue_first
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Site
 from indexer.ledger.sites.lists import TypedSite, parse_fetchable_url, parse_site
-from indexer.store.copy import run, scalar
 from indexer.store.locks import lock_writers
+from indexer.store.sql import run, scalar
 
 MAX_SUBMISSIONS = 10_000
 

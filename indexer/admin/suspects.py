@@ -11,9 +11,9 @@ from indexer.base.reasons import Reason
 from indexer.extract.model.document import RawPage
 from indexer.ledger.frontier import STORED, make_due
 from indexer.ledger.restrictions import Audience, release
-from indexer.store.copy import numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import Fetched, Origin, store_pages
+from indexer.store.sql import numbers, run
 
 HOLDS = {
     Reason.LOGIN: Audience.INSIDERS,

@@ -11,9 +11,9 @@ from indexer.base.urls import parse_url, readable
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Refusal
 from indexer.ledger.takedowns import Takedowns, without_scheme
-from indexer.store.copy import numbers, run, scalar
 from indexer.store.jobs import Job, request_job
 from indexer.store.locks import lock_writers
+from indexer.store.sql import numbers, run, scalar
 
 
 class Target(NamedTuple):

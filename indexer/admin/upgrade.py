@@ -4,8 +4,8 @@ import sys
 import time
 
 from indexer.indexing.run import catch_up
-from indexer.store.copy import run, scalar
 from indexer.store.database import Database
+from indexer.store.sql import run, scalar
 
 _LOCK = int.from_bytes(b"zhusou:u")
 _REPORT_SECONDS = 5

@@ -21,8 +21,9 @@ from indexer.index.segments import (
     next_generation,
     read_range,
 )
-from indexer.store.copy import numbers, read_columns, run
+from indexer.store.copy import read_columns
 from indexer.store.locks import lock_merges, lock_writers
+from indexer.store.sql import numbers, run
 
 FAN_IN = 12
 """This many segments of like size become one."""

@@ -13,7 +13,8 @@ from sqlalchemy import Connection
 from indexer.base.arrays import Array, locate, starts_of
 from indexer.index.postings import Postings, interleave
 from indexer.index.segments import ENTRY, EntryKind, Segment, load_segments, read_blocks
-from indexer.store.copy import read_columns, run
+from indexer.store.copy import read_columns
+from indexer.store.sql import run
 
 NO_SLOT = -1
 _ALL = slice(None)

@@ -15,8 +15,9 @@ from indexer.base.arrays import Array, with_zero
 from indexer.base.hashing import hash_bytes
 from indexer.base.urls import authority_of
 from indexer.index.postings import Postings
-from indexer.store.copy import copy_rows, numbers, read_bytes, run
+from indexer.store.copy import copy_rows, read_bytes
 from indexer.store.schema.index import segment_blocks, segments
+from indexer.store.sql import numbers, run
 
 
 class EntryKind(IntEnum):

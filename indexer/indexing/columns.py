@@ -15,8 +15,9 @@ from indexer.extract.model.packed_links import content_anchors
 from indexer.index.segments import next_generation
 from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.links.pagerank import Links, Pages
-from indexer.store.copy import numbers, read_columns, run
+from indexer.store.copy import read_columns
 from indexer.store.locks import lock_writers
+from indexer.store.sql import numbers, run
 
 
 def write_columns(conn: Connection, pages: Sequence[PendingPage], generation: int) -> None:

@@ -34,9 +34,10 @@ from indexer.indexing.deletes import (
 )
 from indexer.indexing.segment_builder import Build
 from indexer.ledger.policy import Policy
-from indexer.store.copy import copy_rows, delete_rows, numbers, replace_rows, run
+from indexer.store.copy import copy_rows, delete_rows, replace_rows
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import copies, page_blocks, page_entries, page_links, page_words
+from indexer.store.sql import numbers, run
 
 Verdict = tuple[State, Reason]
 

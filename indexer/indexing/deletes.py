@@ -8,11 +8,12 @@ from indexer.index.segments import kill_entries, next_generation
 from indexer.indexing.boilerplate.owners import release
 from indexer.indexing.columns import forget_columns
 from indexer.store.attachments import reindex_attachments
-from indexer.store.copy import delete_rows, numbers, run
+from indexer.store.copy import delete_rows
 from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.crawl import raw_pages
 from indexer.store.schema.index import backlog, page_links, page_ranks, page_words
+from indexer.store.sql import numbers, run
 
 _FEW_PAGES = 200
 

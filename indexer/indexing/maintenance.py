@@ -13,9 +13,9 @@ from indexer.indexing.dedup.near import update_origins
 from indexer.indexing.dictionary.suggest_terms import update_common_words
 from indexer.indexing.links.link_results import update_link_results
 from indexer.indexing.links.update import update_link_weights
-from indexer.store.copy import consistent_read, run, scalar
 from indexer.store.locks import lock_maintenance, lock_writers
 from indexer.store.schema import metadata
+from indexer.store.sql import consistent_read, run, scalar
 
 _SMALL_TABLE_BYTES = 100 << 20
 

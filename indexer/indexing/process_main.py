@@ -33,8 +33,8 @@ from indexer.indexing.maintenance import follow_rules, maintain
 from indexer.indexing.process_client import PAGES, SETTLE, STORED
 from indexer.indexing.run import settle
 from indexer.indexing.writer import IndexWriter
-from indexer.store.copy import run
 from indexer.store.database import connect, failure_cause
+from indexer.store.sql import run
 
 logger = logging.getLogger(__name__)
 

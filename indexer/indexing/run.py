@@ -17,10 +17,11 @@ from indexer.indexing.links.link_results import update_link_results
 from indexer.indexing.maintenance import follow_rules, maintain
 from indexer.indexing.process_client import BackgroundIndexer
 from indexer.indexing.writer import IndexWriter
-from indexer.store.copy import read_columns, run
+from indexer.store.copy import read_columns
 from indexer.store.database import Database
 from indexer.store.locks import lock_merges, lock_writers
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import run
 
 MAX_PROCESSES = 3
 """Each takes about 400 MB, and more would mostly wait for the writers' lock."""

@@ -8,7 +8,7 @@ from indexer.extract.model.text import one_line
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
 from indexer.ledger.sites.rules import MAX_SITE_NAME
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 
 def name_site(conn: Connection, page: PendingPage, policy: Policy) -> None:

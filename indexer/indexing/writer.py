@@ -27,11 +27,11 @@ from indexer.indexing.segment_builder import build
 from indexer.indexing.site_names import name_site
 from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Scope
-from indexer.store.copy import consistent_read, numbers, run
 from indexer.store.database import failure_cause
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import load_pages
 from indexer.store.settings import load_settings
+from indexer.store.sql import consistent_read, numbers, run
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from indexer.base.errors import ZhusouError
 from indexer.base.urls import MAX_URL_CHARS, parse_url
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_TITLE_LENGTH = 60
 MAX_DESCRIPTION_LENGTH = 200

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from indexer.base.errors import ZhusouError
 from indexer.base.urls import parse_url
 from indexer.extract.metadata.kinds import KINDS_BY_NAME
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_NAME_LENGTH = 30
 MAX_RULES = 500

@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.ledger.frontier import Order, make_due
-from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker, lock_writers
+from indexer.store.sql import run, scalar
 
 # First keys of advisory locks. The second is the crawler's number, or 0 for the turn to fetch.
 WORKER_LOCK = 0x7A730101

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from indexer.base.messages import Message
-from indexer.store.copy import as_json, run, scalar
+from indexer.store.sql import as_json, run, scalar
 
 MAX_KEPT_LENGTH = 600  # so that it fits an index entry
 

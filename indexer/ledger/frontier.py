@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.ledger.scope import Site
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 FIRST = 1e17
 """A priority above all others, in any order."""

@@ -8,7 +8,7 @@ internal paths and `site:`, treats it as it treats its carrier.
 from sqlalchemy import Connection
 
 from indexer.ledger.policy import Policy
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 def link_url(carrier: str, target: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from indexer.extract.model.packed_links import LINK_RECORD, NOFOLLOW
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 class StoredLink(NamedTuple):

@@ -13,7 +13,7 @@ from indexer.ledger.internal_marks import InternalMarks
 from indexer.ledger.restrictions import Audience, load_restrictions
 from indexer.ledger.scope import Refusal, Scope, Site
 from indexer.ledger.takedowns import Takedowns
-from indexer.store.copy import scalar
+from indexer.store.sql import scalar
 
 _REVISION = "SELECT revision FROM revisions"
 

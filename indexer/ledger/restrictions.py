@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import numbers, run
+from indexer.store.sql import numbers, run
 
 
 class Audience(IntEnum):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from indexer.base.robots_txt import RobotsTxt
 from indexer.base.urls import origin_of, readable
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 def store_robots_file(conn: Connection, origin: str, agent: str, content: bytes) -> None:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.base.urls import folder_of, host_of, readable, registrable_domain
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 _EXTENSION = re.compile(r"\.[a-z]\w{0,5}$", re.IGNORECASE)
 _SLASHES = re.compile(r"(?<!:)//+")

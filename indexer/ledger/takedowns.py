@@ -5,7 +5,7 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 def without_scheme(url: str) -> str:

@@ -26,7 +26,7 @@ from indexer.search.results.hits import page_links
 from indexer.search.results.presenter import Presenter
 from indexer.search.suggest.evidence import parse_for
 from indexer.search.types import MAX_RANKED, Diagnosis, SearchRequest, SearchResponse
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_LEADING = 3
 _DEEPEST = 20 * MAX_RANKED  # pages ranked in search of enough results, if most are near-copies

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import numbers, run
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import numbers, run
 
 
 def reindex_attachments(conn: Connection, notice_ids: Collection[int]) -> None:

@@ -6,7 +6,7 @@ import orjson
 from sqlalchemy import Connection
 
 from indexer.base.audit import HIDDEN, is_secret, pending_changes
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 KEPT_DAYS = 730
 MAX_DETAILS = 50

@@ -18,10 +18,10 @@ from sqlalchemy import Connection, Engine, create_mock_engine
 from sqlalchemy.schema import CreateSequence
 
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import run, scalar
 from indexer.store.database import APPLICATION, no_data
 from indexer.store.migrate import known_revisions, lock_schema, stored_revision, upgrade
 from indexer.store.schema import metadata
+from indexer.store.sql import run, scalar
 
 _MANIFEST = "manifest.json"
 _CHUNK_BYTES = 1 << 20

@@ -2,14 +2,13 @@
 
 import io
 import struct
-from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache, partial
 from typing import Any
 
-import orjson
-from sqlalchemy import Connection, Engine, Table, types
+from sqlalchemy import Connection, Table, types
+
+from indexer.store.sql import numbers, run
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _NULL = b"\xff\xff\xff\xff"
@@ -83,38 +82,6 @@ def delete_rows(conn: Connection, table: Table, url_ids: Iterable[int]) -> None:
     run(conn, f"DELETE FROM {table.name} WHERE url_id = ANY(%(ids)s)", ids=numbers(url_ids))
 
 
-def numbers(values: Iterable[int]) -> str:
-    """Return an array literal, which the server parses far faster than ARRAY[…]."""
-    return "{" + ",".join(map(str, values)) + "}"
-
-
-def consistent_read(engine: Engine) -> Connection:
-    """Return a connection that sees the database as it stood at its first statement."""
-    return engine.connect().execution_options(isolation_level="REPEATABLE READ")
-
-
-def run(conn: Connection, statement: str, /, **parameters: Any) -> list[Any]:
-    """Run plain SQL with %(name)s parameters, and return its rows, if any, as named tuples."""
-    cursor = conn.connection.cursor()
-    cursor.execute(statement, parameters)
-    if cursor.description is None:
-        return []
-    make_row = _row_maker(tuple([column[0] for column in cursor.description]))
-    return list(map(make_row, cursor.fetchall()))
-
-
-def scalar(conn: Connection, statement: str, /, **parameters: Any) -> Any:
-    """Return the first field of the first row, or None if there is no row."""
-    rows = run(conn, statement, **parameters)
-    return rows[0][0] if rows else None
-
-
-@lru_cache(maxsize=1024)
-def _row_maker(names: tuple[str, ...]) -> Callable[[Any], Any]:
-    """Unlike psycopg2's NamedTupleCursor, this takes unnamed columns and runs no Python per row."""
-    return partial(tuple.__new__, namedtuple("Row", names, rename=True))
-
-
 def _copy_out(conn: Connection, query: str, parameters: Mapping[str, Any]) -> memoryview:
     cursor = conn.connection.cursor()
     stream = io.BytesIO()
@@ -146,8 +113,3 @@ def read_columns(conn: Connection, query: str, kinds: str, **parameters: Any) ->
     record = np.dtype(",".join([">i2", *(f">i4,>{kind}" for kind in names)]))
     rows = np.frombuffer(_copy_out(conn, query, parameters), record)
     return [rows[f"f{2 * n + 2}"].astype(kind) for n, kind in enumerate(names)]
-
-
-def as_json(rows: Iterable[Any]) -> str:
-    """Return rows as one JSON parameter, which costs far less than a parameter for each value."""
-    return orjson.dumps(list(rows)).decode()

@@ -16,10 +16,10 @@ from sqlalchemy.exc import DBAPIError
 
 from indexer.base.errors import ZhusouError
 from indexer.store.audit_log import log_pending_change
-from indexer.store.copy import scalar
 from indexer.store.embedded.server import EmbeddedServer, data_folder, has_cluster, is_disk_full
 from indexer.store.migrate import migrate, stored_revision
 from indexer.store.pooler import is_pooled, require_session_mode
+from indexer.store.sql import scalar
 
 APPLICATION = "zhusou"  # how our connections show in pg_stat_activity
 MIN_SERVER_VERSION = 14

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import numbers, run
+from indexer.store.sql import numbers, run
 
 CHANNEL = "zhusou_jobs"
 

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 OTHER_LOCK_SECONDS = 60
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Engine
 
 from indexer.base.audit import audited
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
 _LOCK = int.from_bytes(b"zhusou:m")

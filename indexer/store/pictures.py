@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import numbers, run, scalar
 from indexer.store.jobs import Job, request_job
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import numbers, run, scalar
 
 # An image file is worth reading only while a page shows it.
 _WAITING = """

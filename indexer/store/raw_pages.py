@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 from xxhash import xxh3_64_intdigest
 
 from indexer.extract.model.document import RawPage
-from indexer.store.copy import copy_rows, delete_rows, numbers, run
+from indexer.store.copy import copy_rows, delete_rows
 from indexer.store.schema.crawl import raw_pages
+from indexer.store.sql import numbers, run
 
 
 class Origin(StrEnum):

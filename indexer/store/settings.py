@@ -17,8 +17,8 @@ from indexer.analysis.user_lists import (
 )
 from indexer.base.errors import ZhusouError
 from indexer.store import setting_parsers as parsers
-from indexer.store.copy import run
 from indexer.store.locks import lock_settings
+from indexer.store.sql import run
 
 Settings = dict[str, Any]
 """Every setting's value by name: a number, a string or a list of strings."""

@@ -6,10 +6,10 @@ import psutil
 
 from indexer.extract.model.document import RawPage
 from indexer.ledger.control import WORKER_LOCK
-from indexer.store.copy import run, scalar
 from indexer.store.jobs import Job, request_job, waiting_jobs
 from indexer.store.locks import has_worker, lock_writers
 from indexer.store.raw_pages import Fetched, store_pages
+from indexer.store.sql import run, scalar
 from tests.corpus import import_records
 from tests.webapp.support import wait_for
 

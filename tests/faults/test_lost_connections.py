@@ -6,8 +6,8 @@ import psycopg2
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from indexer.store.copy import run
 from indexer.store.database import failure_cause
+from indexer.store.sql import run
 
 _END = "pg_terminate_backend(pg_backend_pid())"
 

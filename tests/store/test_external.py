@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from indexer.base.errors import ZhusouError
 from indexer.store import pooler
-from indexer.store.copy import run, scalar
 from indexer.store.database import Database
+from indexer.store.sql import run, scalar
 from tests.webapp.support import serving, wait_for
 from zhusou import psql
 from zhusou.cli import main

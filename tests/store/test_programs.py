@@ -3,9 +3,9 @@
 import pytest
 
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import scalar
 from indexer.store.database import open_unmigrated
 from indexer.store.embedded.programs import BUNDLED_VERSION, installed_programs
+from indexer.store.sql import scalar
 
 
 @pytest.fixture

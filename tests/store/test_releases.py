@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from indexer.store.copy import scalar
 from indexer.store.database import Database
+from indexer.store.sql import scalar
 from tests.corpus import Corpus
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))

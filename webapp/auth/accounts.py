@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 FIRST_ADMIN = "admin"
 PASSWORD_VARIABLE = "ZHUSOU_ADMIN_PASSWORD"  # overrides the first admin's stored password

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
-from indexer.store.copy import run
 from indexer.store.jobs import wake_worker
+from indexer.store.sql import run
 
 MAX_NAME_LENGTH = 40
 _NAME = re.compile(rf"\w[\w .@-]{{0,{MAX_NAME_LENGTH - 1}}}")

@@ -10,7 +10,7 @@ from secrets import token_urlsafe
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.auth.accounts import Account, password_from_environment
 
 SIGN_IN_LIFE = timedelta(hours=12)

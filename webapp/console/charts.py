@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 class Point(NamedTuple):

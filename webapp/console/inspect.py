@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from indexer.admin.reports.inspection import inspect_url
 from indexer.base.errors import ZhusouError
 from indexer.indexing.boilerplate.labelling import labelled_blocks
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.auth.accounts import Role
 from webapp.console import crawls
 from webapp.console.forms import METHODS, act, page

@@ -11,7 +11,7 @@ from indexer.admin.reports.broken_links import broken_links
 from indexer.admin.sites import list_sites
 from indexer.base.reasons import State
 from indexer.ledger.scope import Site
-from indexer.store.copy import numbers
+from indexer.store.sql import numbers
 from webapp.auth.accounts import Role
 from webapp.console.forms import page
 from webapp.console.paging import paged, paged_list

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flask import request
 from sqlalchemy import Connection
 
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.core.parameters import Parameters
 
 ROWS = 50

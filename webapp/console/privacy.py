@@ -7,8 +7,8 @@ from flask_babel import gettext
 from indexer.admin.settings import count_marked_pages
 from indexer.admin.takedown import lift_takedown, parse_target, take_down
 from indexer.analysis.masking import mask
-from indexer.store.copy import run
 from indexer.store.jobs import Job, request_job
+from indexer.store.sql import run
 from webapp.console.forms import METHODS, act, counting_first, page
 from webapp.console.paging import paged
 from webapp.core.services import transaction

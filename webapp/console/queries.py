@@ -13,7 +13,7 @@ from indexer.admin.reports.csv_export import csv_lines
 from indexer.ledger.link_results import target_of
 from indexer.ledger.scope import Scope
 from indexer.search.types import BadQuery
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.auth.accounts import Account, Role
 from webapp.console.charts import count_over_time
 from webapp.console.forms import page

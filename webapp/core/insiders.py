@@ -6,8 +6,8 @@ from sqlalchemy import Connection
 
 from indexer.base.messages import Message
 from indexer.search.searcher import Searcher
-from indexer.store.copy import run
 from indexer.store.settings import load_settings
+from indexer.store.sql import run
 
 _LIST_NETWORKS = 'zhusou config privacy.networks "127.0.0.1 ::1 10.0.0.0/8"'
 _LIST_HOSTS = "zhusou config privacy.hosts search.example.edu.cn"

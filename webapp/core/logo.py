@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from indexer.base.errors import ZhusouError
 from indexer.base.messages import byte_size
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_LOGO_BYTES = 512 * 1024
 

@@ -14,9 +14,10 @@ from indexer.analysis.masking import mask
 from indexer.base.messages import Message
 from indexer.search.query.ast import query_key
 from indexer.store.audit_log import KEPT_DAYS
-from indexer.store.copy import copy_rows, run
+from indexer.store.copy import copy_rows
 from indexer.store.schema.visitors import queries
 from indexer.store.settings import SETTINGS, load_settings
+from indexer.store.sql import run
 from webapp.core.failures import DATABASE_FAILURES, log_failure
 from webapp.core.visitors import Visitor
 

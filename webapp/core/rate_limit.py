@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from indexer.base.messages import Message, duration
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 
 class RateLimit(NamedTuple):

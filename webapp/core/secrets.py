@@ -4,7 +4,7 @@ from secrets import token_hex
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 
 def signing_key(conn: Connection) -> bytes:

@@ -12,10 +12,10 @@ from indexer.index.segments import ENTRY
 from indexer.search.reader.view import searchers_within
 from indexer.search.searcher import Searcher
 from indexer.search.types import SearchRequest
-from indexer.store.copy import scalar
 from indexer.store.database import Database, open_database
 from indexer.store.pooler import is_pooled
 from indexer.store.settings import load_settings
+from indexer.store.sql import scalar
 from webapp.app import create_app
 from webapp.auth.accounts import FIRST_ADMIN, first_password
 from webapp.core.failures import DATABASE_FAILURES

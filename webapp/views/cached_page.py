@@ -8,8 +8,8 @@ from markupsafe import Markup
 from indexer.base.reasons import Reason
 from indexer.extract.model.document import RECORD_TYPE
 from indexer.extract.parse import decode
-from indexer.store.copy import consistent_read, run
 from indexer.store.raw_pages import load_page
+from indexer.store.sql import consistent_read, run
 from webapp.core.services import current_visitor, services
 from webapp.views.sanitise import sanitise
 from webapp.views.search import current_form

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from indexer.base.messages import Message
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.core.query_log import add_to_counters, logged_spelling
 from webapp.core.services import current_visitor, services, transaction
 

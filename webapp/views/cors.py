@@ -4,7 +4,7 @@ import time
 from enum import IntEnum
 from urllib.parse import urlsplit
 
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.core.services import Services
 from webapp.core.visitors import Visitor
 

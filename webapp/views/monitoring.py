@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 
 from indexer.admin.reports.status import load_status
 from indexer.base.messages import Message
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE
 from webapp.core.query_log import LATENCY_COUNTERS
 from webapp.core.services import current_visitor, services, transaction

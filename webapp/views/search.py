@@ -9,7 +9,7 @@ from indexer.analysis.masking import mask
 from indexer.ledger.control import crawl_state
 from indexer.ledger.link_results import target_of
 from indexer.search.types import SORTS, SearchRequest
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.core.parameters import Parameters
 from webapp.core.services import current_visitor, services, transaction
 from webapp.core.visitors import Visitor

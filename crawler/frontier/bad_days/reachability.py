@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.ledger.frontier import STORED
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 _FEWEST_HEALTHY = 3  # pages that a start must lead to, or it may be a holding page itself
 _AT_ONCE = 500

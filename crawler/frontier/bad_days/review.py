@@ -18,7 +18,7 @@ from crawler.frontier.recrawl import HOUR, WEEK
 from indexer.admin.suspects import let_go
 from indexer.base.reasons import Reason
 from indexer.ledger.frontier import STORED, make_due
-from indexer.store.copy import numbers, run, scalar
+from indexer.store.sql import numbers, run, scalar
 
 MANY = 5
 """This many pages of a folder that turn bad in one way are a pattern, if they are a quarter."""

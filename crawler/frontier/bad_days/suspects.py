@@ -16,8 +16,8 @@ from indexer.extract.model.document import Template
 from indexer.indexing.batch.template_store import template_key
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import restrict
-from indexer.store.copy import as_json, numbers, run
 from indexer.store.raw_pages import Origin
+from indexer.store.sql import as_json, numbers, run
 
 _OUR_DECISIONS = (Reason.TAKEN_DOWN, Reason.EXCLUDED, Reason.DROPPED)
 _ENDS_AN_IMPORT = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.NOINDEX, Reason.ROBOTS)

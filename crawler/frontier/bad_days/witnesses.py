@@ -6,8 +6,8 @@ from sqlalchemy import Connection
 
 from crawler.frontier.recrawl import BEFORE_DUE
 from indexer.ledger.frontier import FIRST, STORED
-from indexer.store.copy import numbers, run, scalar
 from indexer.store.raw_pages import Origin
+from indexer.store.sql import numbers, run, scalar
 
 _NEIGHBOURS = 4
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from indexer.admin.reports.inspection import IncomingLink
 from indexer.ledger.links import links_to
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 # A stored page keeps its state while its visits fail, so the last visit tells why. The pages of a
 # host that is in trouble are left out: the host is flagged, and the links are not at fault.

@@ -14,7 +14,8 @@ from indexer.extract.model.packed_links import packed_target
 from indexer.ledger.policy import Policy
 from indexer.ledger.robots_files import robots_rules
 from indexer.ledger.takedowns import without_scheme
-from indexer.store.copy import numbers, read_bytes, run, scalar
+from indexer.store.copy import read_bytes
+from indexer.store.sql import numbers, run, scalar
 
 SHOWN_FETCHES = 20
 SHOWN_LINKS = 100

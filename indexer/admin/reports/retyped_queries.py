@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from indexer.search.query.parser import Parser
 from indexer.search.types import BadQuery
-from indexer.store.copy import run
 from indexer.store.settings import load_settings
+from indexer.store.sql import run
 
 MIN_VISITORS = 2
 CLICKS_READ = 20_000

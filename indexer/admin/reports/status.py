@@ -14,12 +14,12 @@ from indexer.base.reasons import Reason, State
 from indexer.base.urls import authority_of
 from indexer.ledger.control import crawl_state
 from indexer.ledger.policy import Policy
-from indexer.store.copy import run
 from indexer.store.pictures import (
     count_unreadable_pictures,
     count_waiting_pictures,
     is_ocr_installed,
 )
+from indexer.store.sql import run
 
 
 @dataclass

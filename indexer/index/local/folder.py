@@ -6,9 +6,9 @@ from psycopg2.extensions import parse_dsn
 from sqlalchemy import Connection
 
 from indexer.base.hashing import hash_text
-from indexer.store.copy import run
 from indexer.store.database import Database
 from indexer.store.embedded.server import data_folder
+from indexer.store.sql import run
 
 
 def copies_folder(database: Database) -> Path:

@@ -35,7 +35,8 @@ from indexer.index.local.passages import LEAST_CHARACTERS, MAX_CHARACTERS, cut_p
 from indexer.index.local.weights import norms_of, weigh_docs
 from indexer.index.merger import key_ranges
 from indexer.index.segments import Outdated, Segment, read_range
-from indexer.store.copy import numbers, read_bytes
+from indexer.store.copy import read_bytes
+from indexer.store.sql import numbers
 
 FIELD_SEPARATOR = "\x1f"
 STORED_FIELDS = ("url_id", "url", "published - '0001-01-01' + 1", "file_type", "noarchive")

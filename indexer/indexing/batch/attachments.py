@@ -11,9 +11,10 @@ from indexer.extract.metadata.attachments import Bond, carried_files
 from indexer.extract.model.document import LINK_TYPE
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
-from indexer.store.copy import copy_rows, numbers, run
+from indexer.store.copy import copy_rows
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.attachments import attachment_links
+from indexer.store.sql import numbers, run
 
 
 class _Notice(NamedTuple):

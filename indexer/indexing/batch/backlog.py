@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Engine
 
-from indexer.store.copy import numbers, run
+from indexer.store.sql import numbers, run
 
 BATCH_BYTES = 5_000_000
 BATCH_PAGES = 15_000

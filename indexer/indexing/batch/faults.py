@@ -6,7 +6,7 @@ from indexer.base.errors import ZhusouError
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason
 from indexer.indexing.batch.pending import PendingPage
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_IN_A_ROW = 3
 """After this many, the fault is taken to strike every page, and indexing stops."""

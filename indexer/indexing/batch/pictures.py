@@ -10,11 +10,11 @@ from indexer.extract.recognized import with_recognized_text
 from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.deletes import drop_pages
 from indexer.ledger.policy import Policy
-from indexer.store.copy import numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.pictures import reindex_pages_that_show, request_ocr
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.pictures import pictures, shown_pictures
+from indexer.store.sql import numbers, run
 
 
 def add_recognized_text(conn: Connection, pages: Sequence[PendingPage], policy: Policy) -> None:

@@ -12,8 +12,9 @@ from indexer.extract.content.labelled import block_hashes
 from indexer.extract.model.document import Template
 from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.template_store import load_template
-from indexer.store.copy import numbers, read_bytes, read_columns, run
+from indexer.store.copy import read_bytes, read_columns
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import numbers, run
 
 SAMPLE_PAGES = 400
 MIN_REPEATS = 3

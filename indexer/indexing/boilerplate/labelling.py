@@ -14,9 +14,9 @@ from indexer.indexing.batch.pending import PendingPage
 from indexer.indexing.batch.template_store import load_template, template_key
 from indexer.indexing.boilerplate.detection import update_template
 from indexer.indexing.boilerplate.owners import elect
-from indexer.store.copy import run
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import load_page
+from indexer.store.sql import run
 
 
 def label_pending_pages(engine: Engine, pending_pages: Sequence[PendingPage]) -> None:

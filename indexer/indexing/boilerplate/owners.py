@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 from indexer.base.arrays import unpack_hashes
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
-from indexer.store.copy import copy_rows, numbers, read_bytes, run
+from indexer.store.copy import copy_rows, read_bytes
 from indexer.store.raw_pages import add_to_backlog
 from indexer.store.schema.index import boilerplate
+from indexer.store.sql import numbers, run
 
 HIDDEN_DEPTH = 1000
 """Added to the depth of a page that is not public, so that blocks go to public pages first."""

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
-from indexer.store.copy import numbers, run, scalar
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import numbers, run, scalar
 
 # The bits of a standing:
 _DEFERS = 1  # the page names another as canonical

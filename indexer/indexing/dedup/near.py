@@ -14,9 +14,10 @@ from indexer.base.arrays import Array, locate, ranges, run_starts, starts_of, un
 from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import next_generation
 from indexer.indexing.dedup.minhash import BINS, PAGE_KEYS, resemblance
-from indexer.store.copy import numbers, read_bytes, read_columns, replace_rows, run
+from indexer.store.copy import read_bytes, read_columns, replace_rows
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import page_origins
+from indexer.store.sql import numbers, run
 
 MIN_RESEMBLANCE = 0.7
 _PAGES_AT_ONCE = 50_000

@@ -22,10 +22,11 @@ from indexer.base.arrays import Array, locate, run_starts, with_zero
 from indexer.index.merger import key_ranges
 from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.index.segments import next_generation, read_range
-from indexer.store.copy import copy_rows, run
+from indexer.store.copy import copy_rows
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import word_counts, word_list
 from indexer.store.settings import load_settings
+from indexer.store.sql import run
 
 MAX_WORDS = 100_000
 MAX_TITLES = 10_000

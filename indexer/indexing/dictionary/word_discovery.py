@@ -13,9 +13,9 @@ import rjieba
 
 from indexer.analysis.folding import fold
 from indexer.analysis.tokenizer import HAN_RUN, segmenter_for
-from indexer.store.copy import run
 from indexer.store.database import Database
 from indexer.store.settings import load_settings
+from indexer.store.sql import run
 
 SAMPLE_PAGES = 1500
 SAMPLE_CHARACTERS = 1000  # of each page

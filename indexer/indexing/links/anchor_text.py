@@ -15,9 +15,10 @@ from indexer.index.inverter import position_postings
 from indexer.index.segments import ENTRY, EntryKind, SegmentWriter, new_entry_ids, next_generation
 from indexer.indexing.deletes import retire_anchors
 from indexer.indexing.links.pagerank import TEMPLATE_LINK, Links, Pages
-from indexer.store.copy import copy_rows, numbers, run
+from indexer.store.copy import copy_rows
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import page_anchors
+from indexer.store.sql import numbers, run
 
 MAX_TEXTS = 32
 """Distinct anchor texts kept for one page."""

@@ -8,10 +8,10 @@ from indexer.index.segments import next_generation
 from indexer.indexing.deletes import retire_anchors
 from indexer.ledger.policy import Policy
 from indexer.store.attachments import reindex_attachments
-from indexer.store.copy import numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.pictures import reindex_pages_that_show
 from indexer.store.raw_pages import add_to_backlog
+from indexer.store.sql import numbers, run
 
 
 def withdraw_links(

@@ -21,7 +21,8 @@ from indexer.ledger.link_results import is_barred, link_url
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience
 from indexer.ledger.robots_files import robots_rules
-from indexer.store.copy import numbers, read_bytes, run
+from indexer.store.copy import read_bytes
+from indexer.store.sql import numbers, run
 
 UNREADABLE = (Reason.LOGIN, Reason.RESTRICTED, Reason.UNSUPPORTED, Reason.TOO_LARGE)
 

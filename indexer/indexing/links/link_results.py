@@ -12,9 +12,9 @@ from indexer.indexing.deletes import drop_link_results
 from indexer.indexing.links.link_choice import UNREADABLE, CarriedLink, choose_links
 from indexer.ledger.link_results import is_barred, link_url
 from indexer.ledger.policy import Policy
-from indexer.store.copy import as_json, consistent_read, numbers, run
 from indexer.store.locks import lock_writers
 from indexer.store.raw_pages import Fetched, Origin, store_pages
+from indexer.store.sql import as_json, consistent_read, numbers, run
 
 # All that the choice of links depends on, summed up.
 _SOURCES = """

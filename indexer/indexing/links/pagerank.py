@@ -12,7 +12,8 @@ from indexer.base.hashing import hash_text
 from indexer.base.urls import authority_of
 from indexer.extract.model.packed_links import IN_TEMPLATE, LINK_FIELDS, NOFOLLOW
 from indexer.ledger.policy import Policy
-from indexer.store.copy import read_bytes, run
+from indexer.store.copy import read_bytes
+from indexer.store.sql import run
 
 DAMPING = 0.85
 TEMPLATE_LINK = 0.1

@@ -11,10 +11,11 @@ from indexer.indexing.columns import update_carriers
 from indexer.indexing.links.anchor_text import choose_names, update_anchors
 from indexer.indexing.links.pagerank import Ranks, load_graph, rank_pages
 from indexer.ledger.policy import Policy
-from indexer.store.copy import delete_rows, read_columns, replace_rows, run
+from indexer.store.copy import delete_rows, read_columns, replace_rows
 from indexer.store.locks import lock_writers
 from indexer.store.schema.index import page_ranks
 from indexer.store.settings import load_settings
+from indexer.store.sql import run
 
 _RANK_TOLERANCE = 0.01  # a smaller change is not worth writing
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from indexer.base.reasons import Reason
 from indexer.ledger.control import note_site_change
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 # A new site of original pages has 1. Twenty imagined good pages keep a few bad ones from counting.
 _WEIGH = """

@@ -8,7 +8,7 @@ from indexer.base.arrays import Array
 from indexer.index.reader import NO_SLOT
 from indexer.search import formula
 from indexer.search.reader.view import View
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 _LATE_COMMITS = 200  # clicks may commit out of order by this many
 _REWEIGH_SECONDS = 600

@@ -12,7 +12,8 @@ from indexer.index.reader import NO_SLOT, IndexReader
 from indexer.ledger.column_rules import ColumnRule
 from indexer.search.reader.url_index import Addresses
 from indexer.search.reader.visibility import Visibility
-from indexer.store.copy import read_columns, run
+from indexer.store.copy import read_columns
+from indexer.store.sql import run
 
 Source = TypeVar("Source", int, Array)
 

@@ -21,8 +21,8 @@ from indexer.index.local.folder import copies_folder, erase_stale_copies
 from indexer.index.segments import Outdated
 from indexer.search.reader.view import View
 from indexer.search.types import Unavailable
-from indexer.store.copy import consistent_read, run
 from indexer.store.database import Database
+from indexer.store.sql import consistent_read, run
 
 logger = logging.getLogger(__name__)
 

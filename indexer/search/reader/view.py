@@ -26,8 +26,8 @@ from indexer.search.reader.site_names import SiteNames
 from indexer.search.reader.url_index import Addresses
 from indexer.search.reader.visibility import Visibility
 from indexer.search.types import Weights
-from indexer.store.copy import run
 from indexer.store.settings import Settings, load_settings
+from indexer.store.sql import run
 
 _SHARED_BYTES = 300 << 20  # the interpreter, its libraries and dictionaries, loaded before the fork
 _PROCESS_BYTES = 80 << 20

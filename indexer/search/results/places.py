@@ -12,7 +12,7 @@ from indexer.search.query.ast import Filter
 from indexer.search.reader.view import View
 from indexer.search.results.hits import page_links
 from indexer.search.types import Hit, PageLink
-from indexer.store.copy import numbers, run
+from indexer.store.sql import numbers, run
 
 _LARGEST_COLUMNS = 200
 

@@ -13,7 +13,7 @@ from indexer.base.arrays import Array
 from indexer.search.query.ast import is_han
 from indexer.search.reader.view import View
 from indexer.search.suggest.abbreviations import Abbreviations
-from indexer.store.copy import scalar
+from indexer.store.sql import scalar
 
 _LETTERS_COMPARED = 24
 

@@ -12,8 +12,8 @@ from indexer.analysis.pinyin import syllables
 from indexer.search.query.ast import HAN_OR_LATIN, query_key
 from indexer.search.reader.view import View
 from indexer.search.suggest.evidence import Evidence
-from indexer.store.copy import run
 from indexer.store.settings import Settings
+from indexer.store.sql import run
 
 MAX_PREFIX_LENGTH = 40
 MIN_VISITORS = 3

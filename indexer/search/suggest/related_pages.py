@@ -14,7 +14,7 @@ from indexer.search.reader.view import View
 from indexer.search.results.hits import page_links
 from indexer.search.suggest.dictionary import word_list
 from indexer.search.types import PageLink
-from indexer.store.copy import run
+from indexer.store.sql import run
 
 MAX_RELATED = 5
 

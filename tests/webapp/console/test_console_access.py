@@ -2,9 +2,9 @@ import re
 
 from werkzeug.security import generate_password_hash
 
-from indexer.store.copy import run
 from indexer.store.database import Database
 from indexer.store.migrate import upgrade
+from indexer.store.sql import run
 from tests.webapp.support import OUTSIDE, PASSWORD, Web, fields_of
 from webapp.auth.accounts import check_password, first_password
 from webapp.core.rate_limit import LOGIN

@@ -16,8 +16,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from indexer.store.copy import run
 from indexer.store.settings import load_settings, save_setting
+from indexer.store.sql import run
 from tests.corpus import import_records
 from tests.webapp.support import PASSWORD, serving, serving_site, wait_for
 

@@ -14,7 +14,7 @@ import pytest
 from indexer.admin.pushing import PushStatus
 from indexer.admin.sites import add_site
 from indexer.admin.takedown import Target, take_down
-from indexer.store.copy import run, scalar
+from indexer.store.sql import run, scalar
 from tests.crawler.sites import Answer, Site, page
 from tests.webapp.support import PASSWORD, Web, select, serving, texts, wait_for
 from webapp.auth.accounts import set_password

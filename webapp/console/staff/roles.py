@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from indexer.ledger.policy import Policy
 from indexer.ledger.restrictions import Audience
-from indexer.store.copy import run
+from indexer.store.sql import run
 from webapp.auth.accounts import Account, Role
 
 View = TypeVar("View", bound=Callable[..., Any])

@@ -12,9 +12,9 @@ from indexer.base.messages import Message
 from indexer.base.urls import parse_url
 from indexer.search.query.ast import query_key
 from indexer.search.types import BadQuery, SearchRequest, Weights
-from indexer.store.copy import run
 from indexer.store.locks import lock_settings
 from indexer.store.settings import SETTINGS, load_settings, save_setting
+from indexer.store.sql import run
 from webapp.auth.accounts import Role
 from webapp.console.edits import changed_fields, edits_to
 from webapp.console.forms import METHODS, act, page
