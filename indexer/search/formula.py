@@ -4,9 +4,9 @@ Those of a term's weight on a whole page are in `indexer.index.page_formula`.
 """
 
 # Term weight, from 0 to 1: these three shares add up to 1.
-TEXT_SHARE = 0.78
+TEXT_SHARE = 0.73
 TITLE_SHARE = 0.15
-HOME_SHARE = 0.07
+HOME_SHARE = 0.12
 
 # Of the text's share, the passages have this much and the whole page the rest. A passage of English
 # has a quarter of the words of one of Chinese, so it says less.

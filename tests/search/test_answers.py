@@ -232,3 +232,16 @@ def test_pins_and_clicks_follow_a_filter(campus):
     for query in ("停水", "停水 site:school.example", "filetype:html 停水"):
         assert campus.ranked(query)[:2] == ["water1", "water2"]
     assert campus.ranked("停水 site:jwc.school.example") == []
+
+
+def test_a_name_finds_the_home_page_before_a_report_that_repeats_it(corpus):
+    home = "https://cwc.school.example/"
+    corpus.add(
+        {
+            home: page("青屿大学财务处", "<p>欢迎各位师生前来办理报销和缴费。</p>"),
+            home + "a.htm": page(
+                "财务处组织春游", f"<p>财务处的同事登上后山，财务处长带队。{FORM}</p>"
+            ),
+        }
+    )
+    assert corpus.search("财务处").results[0].url == home
