@@ -17,10 +17,12 @@ PAGES = {
     "/": """<title>学院首页</title><p>欢迎来到学院，这里有图书馆的消息。</p>
         <a href="hours.html">开放时间</a> <a href="rules.txt">借阅规则</a>
         <a href="markup.html">标记</a> <a href="lost.html">旧页</a> <a href="late.html">晚到</a>""",
-    "/hours.html": "<title>图书馆开放时间</title><h1>图书馆</h1><p>图书馆每天八点开门。</p>",
+    "/hours.html": """<title>图书馆开放时间</title><h1>图书馆</h1><p>图书馆每天八点开门。</p>
+        <a href="/">首页</a>""",
     "/rules.txt": "图书馆借阅规则\n\n每人可以借十本书。",
     "/late.html": f"""<title>晚到的页面</title><h1>晚到的页面</h1>{FILLER}
-        <h2 id="leave">休学</h2><p>休学须经导师同意，期限为一年。</p><h2>其他</h2>{FILLER}""",
+        <h2 id="leave">休学</h2><p>休学须经导师同意，期限为一年。</p><h2>其他</h2>{FILLER}
+        <a href="/">首页</a>""",
     "/markup.html": f"""<title>标记{escape(MARKUP)}</title><p>图书馆示例{escape(MARKUP)}</p>
         <a href="gone.html?{escape(MARKUP)}">{escape(MARKUP)}</a>
         <img src="loaded.png"><script>window.pwned = 1</script>""",

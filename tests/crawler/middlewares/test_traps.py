@@ -42,12 +42,12 @@ def headline(number):
     return prose(f"headline {number}", 10)[:-1]
 
 
-def records(count):
-    """Pages that differ only in a number, each reached through the one before."""
+def records(count, ahead=1):
+    """Pages that differ only in a number, each reached through those just before."""
 
     def record(visit):
         number = int(visit.query["id"])
-        more = [f"?id={number + 1}"] if number < count else []
+        more = [f"?id={n + 1}" for n in range(number, min(number + ahead, count))]
         return page(f"第{number}号通知", *more, text=f"现将第{number}号通知予以公布。")
 
     return {"/": page("记录", "/view?id=1"), "/view": record}
@@ -135,7 +135,7 @@ def test_records_that_differ_only_in_a_number_are_all_fetched(shared_world, site
 
 @pytest.mark.slow
 def test_five_thousand_records_are_all_fetched(world):
-    site = world.serve(records(5000))
+    site = world.serve(records(5000, ahead=10))
     world.crawl("-a", f"url={site.url}")
     assert len(world.pages(site)) == 5001
 

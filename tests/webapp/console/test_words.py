@@ -68,7 +68,7 @@ def test_popular_queries_are_allowed_and_blocked(console):
     assert console.post_form(SUGGESTIONS, form).status_code == 303
     wait_for(lambda: verdicts() == {"图书馆 讲座": "Blocked", "安排 招聘": "Yes"})
     assert console.get("/api/suggest?q=安").json["suggestions"][0] == "安排 招聘"
-    assert texts(console.get("/"), "nav[aria-label='Common searches'] a") == ["安排 招聘"]
+    assert texts(console.get("/"), "nav.common a") == ["安排 招聘"]
 
 
 def test_a_clear_correction_is_shown_at_once(web):
