@@ -20,8 +20,8 @@ from benchmarks.product import Zhusou, indexed, open_postgres, sign_in
 from benchmarks.queries import query_mix
 from benchmarks.tables import Table
 from indexer.indexing.links.pagerank import Links, Pages, rank_pages
-from indexer.store.copy import run as run_sql
 from indexer.store.database import Database
+from indexer.store.sql import run as run_sql
 
 LINKS = 10_000_000
 SAMPLES = 20

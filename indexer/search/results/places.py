@@ -79,14 +79,15 @@ def move_to_sites(
 
 def largest_columns(view: View) -> list[ColumnSize]:
     """For the operator, who sees every page."""
-    columns, name_of = view.columns, view.site_names(insider=True).of_source
-    traits = np.rec.fromarrays([columns.sources, columns.numbers, columns.kinds])
-    found, firsts, counts = np.unique(traits, return_index=True, return_counts=True)
+    columns = view.columns
+    sources = np.unique(columns.sources).searchsorted(columns.sources)
+    traits = (sources * len(columns.names) + columns.numbers) * len(KIND_NAMES) + columns.kinds
+    _, firsts, counts = np.unique(traits, return_index=True, return_counts=True)
     order = (-counts).argsort(kind="stable")[:_LARGEST_COLUMNS]
-    examples = page_links(view, firsts[order].tolist()) if len(order) else []
+    slots = firsts[order].tolist()
+    examples = page_links(view, slots) if slots else []
+    places = places_of(view, slots, insider=True)
     return [
-        ColumnSize(name_of(source), columns.names[number], KIND_NAMES[kind], count, example.url)
-        for (source, number, kind), count, example in zip(
-            found[order].tolist(), counts[order].tolist(), examples, strict=True
-        )
+        ColumnSize(*place, count, example.url)
+        for place, count, example in zip(places, counts[order].tolist(), examples, strict=True)
     ]
