@@ -1,7 +1,7 @@
 """The resident worker: does the jobs that web workers and commands leave in the `jobs` table.
 
-It sleeps until PostgreSQL tells it of one. The work itself runs in child processes, so that a long
-job delays no other, and its memory is given back when it ends.
+It sleeps until PostgreSQL tells it of one. The work itself runs in child processes, so that a crawl
+delays no indexing, and its memory is given back when it ends.
 """
 
 import select
@@ -34,6 +34,7 @@ COMMANDS = {
     Job.CRAWL: ["crawl"],
     Job.OCR: ["ocr", "--quiet"],
 }
+_REINDEXING = {Job.CATCH_UP, Job.MAINTAIN, Job.PURGE}  # they share the backlog, so take turns
 RETRY_SECONDS = 60  # after a command has failed
 MAINTENANCE_DELAY_SECONDS = 10
 MAINTENANCE_REST = 20  # times as long as it last took
@@ -94,8 +95,8 @@ class Worker:
                 if Job.MAINTAIN not in waiting:  # more pages often follow
                     self._put_off(Job.MAINTAIN, MAINTENANCE_DELAY_SECONDS)
                 self._index(conn, tickets)
-            for job, tickets in waiting.items():
-                self._consider(conn, job, tickets)
+            for job in sorted(waiting, key=lambda job: job is not Job.PURGE):
+                self._consider(conn, job, waiting[job])
             if not self._indexer and list_keys(conn):  # a push must not wait for it to load
                 self._started_indexer()
             if waiting or self._runs:
@@ -130,6 +131,8 @@ class Worker:
         if job is Job.CRAWL and not self._needs_crawler(conn, tickets):
             return
         if job in self._runs or time.monotonic() < self._not_before[job]:
+            return
+        if job in _REINDEXING and not _REINDEXING.isdisjoint(self._runs):
             return
         if job is Job.MAINTAIN and crawl_state(conn).running:  # the backlog is the crawl's own
             self._put_off(job, MAINTENANCE_DELAY_SECONDS)
