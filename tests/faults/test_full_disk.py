@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -41,7 +41,11 @@ def filled(namespace, spare_bytes):
     ballast = Path(f"/proc/{pid}/root{folder}/data/ballast")
     try:
         with ballast.open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(ballast).free - spare_bytes)
+            for _ in range(100):  # the database may take some of the space first
+                with suppress(OSError):
+                    size = shutil.disk_usage(ballast).free - spare_bytes
+                    os.posix_fallocate(file.fileno(), 0, size)
+                    break
         yield
     finally:
         ballast.unlink()
