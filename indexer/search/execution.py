@@ -143,7 +143,7 @@ class Execution:
         view, room = self._view, self._request.size - len(groups)
         may_lead = len(self._words) > 1 and bool(groups) and not (self._is_by_date or self._pinned)
         if may_lead and not room:
-            may_lead = self._scorer.passages_of([groups[0].slot])["together"][0] < formula.TOGETHER
+            may_lead = self._scorer.passages_of([groups[0].slot], "together")[0] < formula.TOGETHER
         if not (room or may_lead):
             return
         has_pieces, shown = len(self._words) > 1, self._matches.slots
@@ -167,7 +167,7 @@ class Execution:
             return
         slots = [group.slot for group in others]
         met = weights_of_terms(plan, slots)[:, : len(self._words), 2].tolist()
-        shared = scorer.passages_of(slots)["characters"].tolist()
+        shared = scorer.passages_of(slots, "characters").tolist()
         for hit, flags, characters in zip(hits, met, shared, strict=True):
             # One that lacks nothing holds its words only aside, as a list does, and is left out.
             if any(flags) or characters >= formula.LEAST_CHARACTERS * self._weights.term:

@@ -107,6 +107,14 @@ def trailing_zeros(_context: Any, word: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+@_untyped
+def bit_count(_context: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
 @compiled
 def array_at(address: int, dtype: Any) -> Array:
     """Return the memory at an address as an array. Nothing checks where it ends."""

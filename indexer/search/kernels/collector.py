@@ -46,7 +46,7 @@ def top_k(
         if scores[at] + ceiling >= floor:
             slot = slots[at]
             score = scores[at] * fullness[slot] + priors[slot] if len(priors) else scores[at]
-            if not _is_worse(score, page_ids[slot], heap[0]):
+            if score >= floor and not _is_worse(score, page_ids[slot], heap[0]):
                 _replace_worst(heap, count, score, page_ids[slot], slot)
                 floor = heap[0].score
     best, totals = np.empty(count, np.int32), np.empty(count, np.float32)

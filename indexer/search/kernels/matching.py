@@ -13,7 +13,9 @@ from indexer.base.arrays import Array
 from indexer.index.local.compiled import (
     Record,
     array_at,
+    bit_count,
     compiled,
+    inlined,
     kernel,
     prefetch,
     trailing_zeros,
@@ -42,6 +44,15 @@ _STAMPS = 1 << 32 - DOC_SHIFT
 def weight_of(level: int) -> np.float32:
     root = np.float32(np.int32(level) >> np.int32(1))
     return root * root * _PER_SQUARED_LEVEL
+
+
+@inlined
+def _slot_of(page_bits: Array, candidate: int) -> int:
+    """Return NONE if it is dead. Unlike `slot_of_row`, these bits stay in the processor's cache."""
+    row = np.uint32(candidate >> 1) + 0
+    word, bit = page_bits[row >> 5], 1 << (row & 31)
+    slot: int = (word >> 32) + bit_count(word & bit - 1) if word & bit else NONE
+    return slot
 
 
 @compiled
@@ -209,7 +220,7 @@ def _next_term(terms: Array, is_done: Array) -> int:
 
 @compiled
 def _keep_allowed(
-    found: Array, scores: Array, slot_of_row: Array, allowed: Array, least: int, slots: Array
+    found: Array, scores: Array, page_bits: Array, allowed: Array, least: int, slots: Array
 ) -> np.uint64:
     """List the slots of the live and allowed candidates, only strong ones if `least` is 1.
 
@@ -217,7 +228,7 @@ def _keep_allowed(
     """
     kept, first_score = np.uint64(0), scores[0] if len(scores) else np.float32(0)
     for at in range(len(found)):
-        slot = slot_of_row[np.uint32(found[at] >> 1)]
+        slot = _slot_of(page_bits, found[at] + 0)
         is_kept = (slot >= 0) & (found[at] & STRONG >= least)
         if len(allowed):
             is_kept &= allowed[np.uint32(max(slot, 0))]
@@ -273,13 +284,13 @@ def match(
             kept += np.uint64(is_either | (is_held == is_wanted))
         found, scores, number = found[:kept], scores[:kept], _next_term(terms, is_done)
 
-    slot_of_row, slots = array_at(index.slot_of_row, I4), np.empty(len(found), np.int32)
+    page_bits, slots = array_at(index.page_bits, I8), np.empty(len(found), np.int32)
     for least in range(STRONG if is_listed else 0, -1, -1):
         for slot in given[: len(given) * least]:
             at = gallop(found, least * 0, array_at(index.row_of_slot, I4)[slot] << 1)
-            if at < len(found) and slot_of_row[found[at] >> 1] == slot:
+            if at < len(found) and _slot_of(page_bits, found[at] + 0) == slot:
                 found[at] |= STRONG
-        kept = _keep_allowed(found, scores, slot_of_row, allowed, least, slots)
+        kept = _keep_allowed(found, scores, page_bits, allowed, least, slots)
         if kept:
             break
     return slots[:kept], scores[:kept]
@@ -319,12 +330,12 @@ def sum_terms(
     for number in chosen:
         most += terms[number].docs_at_most
     sums, found = array_at(index.sums, F4), np.empty(min(most, index.size + 1), np.int32)
-    slot_of_row, count = array_at(index.slot_of_row, I4), 0
+    page_bits, count = array_at(index.page_bits, I8), 0
     for number in chosen:
         share = max(terms[number].share, 1e-6)
         candidates, gains = _list_term(index, terms[number], patterns, steps, places, share, share)
         for at in range(len(candidates)):
-            candidates[at] = slot_of_row[np.uint32(candidates[at] >> 1)]
+            candidates[at] = _slot_of(page_bits, candidates[at] + 0)
         for at in range(len(candidates)):
             if at + _AHEAD < len(candidates):
                 prefetch(index.sums + 4 * candidates[at + _AHEAD])

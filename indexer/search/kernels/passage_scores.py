@@ -4,7 +4,15 @@ import numpy as np
 
 from indexer.analysis.fields import ASIDE, REPEATS_TITLE, SHOWN, Field
 from indexer.base.arrays import Array
-from indexer.index.local.compiled import Record, array_at, compiled, inlined, kernel, prefetch
+from indexer.index.local.compiled import (
+    Record,
+    array_at,
+    compiled,
+    inlined,
+    kernel,
+    prefetch,
+    trailing_zeros,
+)
 from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U1, U4
 from indexer.index.local.passages import is_heading
 from indexer.index.local.weights import NORM, WEIGHING, format_weight, frequency_at
@@ -16,6 +24,7 @@ PASSAGES_COUNTED = 4
 _SHORTEST_MANUAL = 12  # passages, below which one section is enough to show
 _TERM_UNITS = 30  # scoring a term in a passage takes as long as reading so many units
 _LEAST_PAGES = 10
+_UNITS_AHEAD = 384
 _TITLE, _H3 = int(Field.TITLE), int(Field.H3)
 _PASSAGE_BYTES, _DOC_BYTES, _NORM_BYTES = PASSAGE.itemsize, DOC.itemsize, NORM.itemsize
 
@@ -81,6 +90,18 @@ def _note_nearness(tallies: Array, terms: Array, first: int, start: int, near_un
 
 
 @inlined
+def _possible_starts(units: Array, start: int, end: int, table: Array) -> int:
+    """Return a bit for each of up to 64 units at which a pattern may start. It never branches."""
+    for line in range(4):
+        prefetch(units.ctypes.data + 4 * (start + _UNITS_AHEAD) + 64 * line)
+    bits = start * 0
+    for position in range(end - 1, start - 1, -1):
+        link = table[units[np.uint32(position)] >> CODE_SHIFT & TABLE_SLOTS - 1]
+        bits += bits + (link != 0)
+    return bits
+
+
+@inlined
 def _tally(
     units: Array,
     passage: Record,
@@ -94,26 +115,30 @@ def _tally(
     near_units: float,
 ) -> int:
     """Count the terms in a passage. List those that it has in `seen`, and return their number."""
-    count = 0
-    for position in range(passage.start, passage.end):
-        link = table[units[np.uint32(position)] >> CODE_SHIFT & TABLE_SLOTS - 1]
-        while link:
-            pattern, link = patterns[link - 1], table[TABLE_SLOTS + link - 1]
-            tally = tallies[pattern.term]
-            if tally.last == position or not stands_at(units, position, pattern, steps):
-                continue
-            if tally.last < passage.start:
-                seen[count], count = pattern.term, count + 1
-            tally.last = position
-            if terms[pattern.term].role == PIECE:  # which need not fit the page's words
-                frequency = format_weight(units[position] + 0, weighing)
-            else:
+    start, end, count = passage.start + 0, passage.end + 0, 0
+    for first in range(start, end, 64):
+        bits = _possible_starts(units, first, min(first + 64, end), table)
+        while bits:
+            position, bits = np.uint32(first + trailing_zeros(bits)) + 0, bits & bits - 1
+            link = table[units[position] >> CODE_SHIFT & TABLE_SLOTS - 1]
+            while link:
+                pattern, link = patterns[np.uint16(link - 1)], table[TABLE_SLOTS + link - 1]
+                number = np.uint32(pattern.term) + 0
+                tally = tallies[number]
+                if tally.last == position or not stands_at(units, position, pattern, steps):
+                    continue
+                seen[np.uint32(count)] = number
+                count, tally.last = count + (tally.last < start), position
+                if terms[number].role == PIECE:  # which need not fit the page's words
+                    frequency = format_weight(units[position] + 0, weighing)
+                    tally.frequency += frequency * pattern.factor
+                    continue
                 frequency = frequency_at(units, position, pattern.width + 0, weighing)
-            tally.frequency += frequency * pattern.factor
-            if tally.pair_share:
-                _note_nearness(tallies, terms, pattern.term + 0, passage.start + 0, near_units)
-            if pattern.term and tallies[pattern.term - 1].pair_share:
-                _note_nearness(tallies, terms, pattern.term - 1, passage.start + 0, near_units)
+                tally.frequency += frequency * pattern.factor
+                if tally.pair_share:
+                    _note_nearness(tallies, terms, number, start, near_units)
+                if number and tallies[number - 1].pair_share:
+                    _note_nearness(tallies, terms, number - 1, start, near_units)
     return count
 
 
@@ -166,6 +191,19 @@ def _choose_shown(shown: Array, passages: Array, close: float, chosen: Array) ->
             headings[count - 1] = heading
 
 
+@compiled
+def _prefetch_page(index: Record, slot: int, lines: int) -> None:
+    """Ask for a page's first passages, and for so many of the cache's lines of its units."""
+    segment = segment_of(index, slot)
+    number = doc_of(index, segment, slot)
+    first = array_at(segment.docs, DOC)[number].first_passage
+    norm = array_at(segment.norms, NORM)[number]
+    for line in range(min(lines, (norm.end - norm.start) // 16)):
+        prefetch(segment.units + 4 * norm.start + 64 * line)
+        if line % 4 == 0:
+            prefetch(segment.passages + _PASSAGE_BYTES * first + 16 * line)
+
+
 @kernel
 def score_passages(
     indexes: Array,
@@ -183,7 +221,7 @@ def score_passages(
     formula, weighing = array_at(index.formula, FORMULA)[0], array_at(index.weighing, WEIGHING)[0]
     table, k1 = pattern_table(terms, patterns, steps, PIECE), formula.passage_k1 + 0.0
     tallies: Array = np.zeros(len(terms), _TALLY)
-    seen = np.empty(len(terms), np.int32)
+    seen = np.empty(len(terms) + 1, np.uint32)
     pairs = 0.0
     for n in range(len(terms) - 1):
         if terms[n + 1].role < PIECE:
@@ -193,19 +231,13 @@ def score_passages(
     near_share = formula.passage_nearness * (pairs > 0)
 
     # Each page is far from the last in memory, so all are asked for before any is needed.
-    for stage in range(2):
-        for slot in slots:
-            segment = segment_of(index, slot)
-            number = doc_of(index, segment, slot)
-            if stage == 0:
-                prefetch(segment.docs + _DOC_BYTES * number)
-                prefetch(segment.norms + _NORM_BYTES * number)
-                continue
-            first = array_at(segment.docs, DOC)[number].first_passage
-            prefetch(segment.passages + _PASSAGE_BYTES * first)
-            for line in range(4):
-                start = array_at(segment.norms, NORM)[number].start
-                prefetch(segment.units + 4 * start + 64 * line)
+    for slot in slots:
+        segment = segment_of(index, slot)
+        number = doc_of(index, segment, slot)
+        prefetch(segment.docs + _DOC_BYTES * number)
+        prefetch(segment.norms + _NORM_BYTES * number)
+    for slot in slots:
+        _prefetch_page(index, slot + 0, len(slots) * 0 + 2)
 
     results: Array = np.zeros(len(slots), PASSAGE_SCORE)
     work: Array = np.zeros(2 + 2 * PASSAGES_COUNTED, _SCORED)
@@ -218,6 +250,8 @@ def score_passages(
         number = doc_of(index, segment, slots[at])
         doc, result = array_at(segment.docs, DOC)[number], results[at]
         units, passages = array_at(segment.units, U4), array_at(segment.passages, PASSAGE)
+        if at + 1 < len(slots):
+            _prefetch_page(index, slots[at + 1] + 0, at * 0 + _UNITS_AHEAD // 16)
         for one in work:
             one.total, one.passage = 0, NONE
         for tally in tallies:
@@ -226,6 +260,7 @@ def score_passages(
         opening, in_title, title_units = NONE, 0.0, 0
         for number in range(doc.first_passage, doc.first_passage + doc.passages):
             passage = passages[number]
+            prefetch(segment.passages + _PASSAGE_BYTES * (number + 6))
             size, is_title = passage.end - passage.start, passage.field == _TITLE
             budget -= size
             is_quotable = passage.flags & (SHOWN | REPEATS_TITLE) == SHOWN and not is_title

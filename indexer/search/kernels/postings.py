@@ -122,10 +122,10 @@ def look_up(indexes: Array, terms: Array, patterns: Array, steps: Array) -> tupl
 def stands_at(units: Array, start: int, pattern: Record, steps: Array) -> bool:
     """Tell whether a pattern starts at this position, going by the hashes of Latin units."""
     for number in range(pattern.first_step, pattern.end_step):
-        step = steps[number]
-        if units[start + step.offset] & step.mask != step.bits:
-            return False
-        if step.next_code and units[start + step.offset + 1] & CODE_BITS != step.next_code:
+        step = steps[np.uint32(number)]
+        at = np.uint32(start + step.offset) + 0
+        is_wrong = (step.next_code != 0) & (units[at + 1] & CODE_BITS != step.next_code)
+        if is_wrong | (units[at] & step.mask != step.bits):
             return False
     return not pattern.is_title_only or bool(units[start] & PLACE_BITS == _TITLE)
 

@@ -16,6 +16,7 @@ SEGMENT = np.dtype(
 ADDRESSES = (
     "segments",
     "slot_of_row",  # a page's own, an anchors entry's target, or NO_SLOT
+    "page_bits",  # for each 32 rows: the next slot, and below it a bit for each live page
     "row_of_slot",
     "page_ids",  # by slot, as are the next two
     "fullness",

@@ -133,12 +133,12 @@ class Scorer:
         scores: list[float] = (self._first_pass(matches) + scored["total"]).tolist()
         return scores
 
-    def passages_of(self, slots: Sequence[int]) -> Array:
-        """Return each page's PASSAGE_SCORE."""
+    def passages_of(self, slots: Sequence[int], field: str) -> Array:
+        """Return one field of each page's PASSAGE_SCORE."""
         try:
-            return self._passage_scores.take(list(map(self._read.index, slots)))
+            return self._passage_scores[field].take(list(map(self._read.index, slots)), 0)
         except ValueError:
-            return self._score_passages(np.array(slots, np.int32))
+            return self._score_passages(np.array(slots, np.int32))[field].copy()
 
     def explain(self, slot: int) -> dict[str, Any]:
         view, weights = self._view, self._weights
@@ -165,7 +165,7 @@ class Scorer:
             )
             add("link", "anchor", by_named * share * named, term=word.text)
         if slot in self._read:
-            [scored] = self.passages_of([slot])
+            scored = self._passage_scores[self._read.index(slot)]
             for signal in PASSAGE_SIGNALS:
                 add("term", signal, scored[signal])
         for signal, (raw, shares) in page_signals(view, np.array([slot]), self._query.year).items():

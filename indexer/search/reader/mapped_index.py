@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.base.arrays import Array
+from indexer.base.arrays import Array, starts_of
 from indexer.extract.metadata.kinds import PageKind
 from indexer.index.local.format import FOOTER
 from indexer.index.local.reader import SegmentReader, copy_path, open_copy
@@ -59,6 +59,7 @@ class MappedIndex:
         self._arrays = {
             "segments": segments,
             "slot_of_row": index.slot_of_row,
+            "page_bits": _page_bits(index.is_page),
             "row_of_slot": index.page_rows,
             "page_ids": index.page_ids,
             "fullness": self.fullness,
@@ -94,6 +95,12 @@ def _segment_records(index: IndexReader, readers: list[SegmentReader]) -> Array:
     records["end_slot"] = [*records["first_slot"][1:], index.size][: len(readers)]
     records["holds_anchors"] = [segment.holds_anchors for segment in index.segments]
     return records
+
+
+def _page_bits(is_page: Array) -> Array:
+    bits = np.packbits(np.pad(is_page, (0, -len(is_page) % 32)), bitorder="little").view("<u4")
+    words: Array = starts_of(np.bitwise_count(bits).astype(np.int64)) << 32 | bits
+    return words
 
 
 def _formula(segments: Array) -> Array:

@@ -28,7 +28,7 @@ class Presenter(NamedTuple):
             return []
         view, insider = self.view, self.request.insider
         slots, scores, editions, copies = zip(*groups, strict=True)
-        hits = make_hits(scorer.plan, slots, scores, scorer.passages_of(slots)["best"].copy())
+        hits = make_hits(scorer.plan, slots, scores, scorer.passages_of(slots, "best"))
         place_hits(view, hits, slots, insider)
         if self.query.filters:
             move_to_sites(view, hits, slots, self.query.filters, insider)
