@@ -18,7 +18,7 @@ def facets(view: View, slots: Array, insider: bool, most: int = MAX_VALUES) -> F
         codes, numbers = np.unique(file_types(view).view(np.uint32), return_inverse=True)
         return [name.decode() for name in codes.view("S4")], numbers.astype(np.uint8)
 
-    types, type_numbers = view.derived.fetch("numbered file types", numbered_types)
+    types, type_numbers = view.page_arrays.fetch("numbered file types", numbered_types)
     counted = {
         "site": _by_host(view, slots, insider),
         "folder": _by_folder(view, slots, insider, most),

@@ -25,11 +25,11 @@ def on_site(view: View, typed: str) -> Array:
         mask = view.addresses.on_host(host.removesuffix(":443"))
         return mask & view.addresses.with_path(path) if path else mask
 
-    return view.derived.fetch(("on site", typed), make)
+    return view.page_arrays.fetch(("on site", typed), make)
 
 
 def file_types(view: View) -> Array:
-    return view.derived.fetch("file types", lambda: view.index.by_slot("file_type"))
+    return view.page_arrays.fetch("file types", lambda: view.index.by_slot("file_type"))
 
 
 def _passes(view: View, operator: str, value: str, insider: bool) -> Array:
@@ -56,7 +56,7 @@ def mask_of(view: View, one: Filter, insider: bool) -> Array:
         mask = _passes(view, one.operator, one.value, insider)
         return ~mask if one.negated else mask
 
-    return view.derived.fetch((one[:3], insider), make)
+    return view.page_arrays.fetch((one[:3], insider), make)
 
 
 def filter_groups(filters: Iterable[Filter]) -> list[list[Filter]]:

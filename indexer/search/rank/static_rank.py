@@ -53,4 +53,4 @@ def priors(view: View, link_weight: float, year: int | None = None) -> Priors:
         scores = (link_weight * sum(shares[1:], shares[0])).astype(np.float32)
         return Priors(scores, float(scores.max(initial=0)))
 
-    return view.derived.fetch(("priors", link_weight, year), make)
+    return view.page_arrays.fetch(("priors", link_weight, year), make)

@@ -77,13 +77,13 @@ class Cache:
         value: Value | None = self.get(key)
         return self.put(key, make()) if value is None else value
 
-    def drop_others(self, kept: "Cache") -> None:
-        """Empty every cache that shares this one's memory, but for this and that one."""
+    def drop_others(self, *kept: "Cache") -> None:
+        """Empty every cache that shares this one's memory, but for this one and those."""
         memory = self.memory
         with memory.lock:
             items, memory.items = memory.items, deque()
             for item in items:
-                if item.owner is self._items or item.owner is kept._items:
+                if any(item.owner is cache._items for cache in (self, *kept)):
                     memory.items.append(item)
                 else:
                     memory.used -= item.owner.pop(item.key).size

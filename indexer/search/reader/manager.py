@@ -178,6 +178,6 @@ class ViewManager:
                 with suppress(Outdated):
                     prepare(view)
             self._view = view
-            view.lasting.drop_others(view.derived)
+            view.lasting.drop_others(view.derived, view.page_arrays)
             erase_stale_copies(self.conn(), self._folder)
             return view

@@ -10,17 +10,16 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import Array
-from indexer.index.reader import IndexReader
 from indexer.ledger.cards import load_cards
 from indexer.ledger.column_rules import ColumnRule, load_column_rules
 from indexer.ledger.policy import Policy
 from indexer.search.query.parser import Parser
-from indexer.search.reader.attachments import Attachments, StoredAttachments
+from indexer.search.reader.attachments import Attachments
 from indexer.search.reader.cache import Cache, Memory
 from indexer.search.reader.cards import CardIndex
 from indexer.search.reader.clusters import Clusters
-from indexer.search.reader.columns import Columns, StoredColumns
-from indexer.search.reader.doc_values import DocValues
+from indexer.search.reader.columns import Columns
+from indexer.search.reader.generation import Generation
 from indexer.search.reader.mapped_index import MappedIndex
 from indexer.search.reader.site_names import SiteNames
 from indexer.search.reader.url_index import Addresses
@@ -57,11 +56,16 @@ class View:
     ) -> None:
         """Read what has changed since `earlier`. Later reads go through `conn`."""
         self.conn = conn
-        self.index: IndexReader = IndexReader(reading, earlier.index if earlier else None)
-        [(revision, self.word_list_id)] = run(
-            reading, "SELECT revision, (SELECT id FROM word_list) FROM revisions"
+        [(generation, revision, self.word_list_id)] = run(
+            reading,
+            "SELECT generation, revision, (SELECT id FROM word_list) FROM index_state, revisions",
         )
-        self.version = Version(self.index.generation, revision)
+        self.version = Version(generation, revision)
+        if earlier and earlier.version.generation == generation:
+            self._generation: Generation = earlier._generation
+        else:
+            self._generation = Generation(reading, earlier._generation if earlier else None)
+        self.index, self.doc_values = self._generation.index, self._generation.doc_values
         if earlier and earlier.version.revision == revision:
             self.settings: Settings = earlier.settings
             self.parser: Parser = earlier.parser
@@ -79,21 +83,12 @@ class View:
             self.column_rules = load_column_rules(reading)
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
         self.is_cosine: bool = self.settings["rank.model"] == "cosine"
-        known = earlier.doc_values if earlier else DocValues()
-        last_id = self.index.page_ids.max(initial=0)
-        self.doc_values: DocValues = known.advanced(reading, self.index.generation, last_id)
-        stored = earlier.stored_columns if earlier else StoredColumns()
-        self.stored_columns: StoredColumns = stored.advanced(
-            reading, self.index.generation, last_id
-        )
-        files = earlier.stored_attachments if earlier else StoredAttachments()
-        self.stored_attachments: StoredAttachments = files.advanced(reading, self.index.generation)
         self._site_names: dict[bool, SiteNames] = {}
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
         """Holds what is true of a segment for as long as it lives."""
         self.derived = Cache(self.lasting.memory)
-        """Holds what is true of this view alone: filters' masks, priors and whole answers."""
+        """Holds what is true of this view alone: whole answers, facets and clicks."""
         spare = (self.settings["search.memory_mb"] * 2**20 - _SHARED_BYTES) / processes
         spare -= _PROCESS_BYTES + _BYTES_PER_ENTRY * len(self.index.is_live)
         self.lasting.memory.limit = int(min(max(spare / 2, _LEAST_CACHE), _MOST_CACHE))
@@ -105,17 +100,30 @@ class View:
             reading, self.index, self.policy, earlier.visibility if earlier else None
         )
         self._visible: dict[bool, Array | None] = {}
+        if earlier and self._treats_pages_as(earlier):
+            self.addresses: Addresses = earlier.addresses
+            self.columns: Columns = earlier.columns
+            self.mapped: MappedIndex = earlier.mapped
+            self.page_arrays: Cache = earlier.page_arrays
+            """Holds arrays, such as priors and filters' masks, that only those three and the index decide."""
+            return
         self.addresses = Addresses(self.index, self.visibility, self.lasting, conn)
         self.columns = Columns(
-            self.index, self.stored_columns, self.column_rules, self.addresses, self.visibility
+            self.index, self._generation.columns, self.column_rules, self.addresses, self.visibility
         )
-        self.mapped: MappedIndex = MappedIndex(
-            reading,
-            self.index,
-            self.settings,
-            self.columns.kinds,
-            folder,
-            earlier.mapped if earlier else None,
+        known = earlier.mapped if earlier else None
+        self.mapped = MappedIndex(
+            reading, self.index, self.settings, self.columns.kinds, folder, known
+        )
+        self.page_arrays = Cache(self.lasting.memory)
+
+    def _treats_pages_as(self, other: "View") -> bool:
+        """Most changes of rules, such as a new site or a pin, leave every page as it was."""
+        return (
+            self._generation is other._generation
+            and (self.settings, self.column_rules) == (other.settings, other.column_rules)
+            and np.array_equal(self.visibility.audiences, other.visibility.audiences)
+            and other.mapped.is_intact()
         )
 
     def is_valid(self) -> bool:
@@ -135,18 +143,18 @@ class View:
 
     @cached_property
     def attachments(self) -> Attachments:
-        return Attachments(self.index, self.stored_attachments)
+        return self._generation.attachments
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.index, self.doc_values.originals(self.index.page_ids))
+        return self._generation.clusters
 
     def site_names(self, insider: bool) -> SiteNames:
         if insider not in self._site_names:
             hosts, _ = self.addresses.hosts
             self._site_names[insider] = SiteNames(
                 self.index,
-                self.stored_columns,
+                self._generation.columns,
                 self.columns,
                 self.policy.scope,
                 hosts,

@@ -5,7 +5,7 @@ import time
 import numpy as np
 from sqlalchemy import Connection
 
-from indexer.base.arrays import Array
+from indexer.base.arrays import Array, run_lengths, run_starts
 from indexer.index.reader import IndexReader
 from indexer.index.segments import Segment, load_urls
 from indexer.ledger.policy import Policy
@@ -46,15 +46,15 @@ class Visibility:
 def _is_internal(conn: Connection, segment: Segment, policy: Policy) -> Array:
     """Ask once for each pair of host and site, and for single URLs only where paths matter."""
     site_ids = segment.entries["site_id"]
-    pairs, pair_of_entry = np.unique(
-        segment.entries["host"].astype(np.int64) << 32 | site_ids, return_inverse=True
-    )
+    sources = segment.entries["host"].astype(np.int64) << 32 | site_ids
+    firsts = run_starts(sources)
+    pairs, pair_of_run = np.unique(sources[firsts], return_inverse=True)
     verdicts = (
         policy.is_internal_on_host(segment.hosts[pair >> 32], pair & 0xFFFFFFFF)
         for pair in pairs.tolist()
     )
     by_pair = np.array([_BY_PATH if verdict is None else verdict for verdict in verdicts], np.int8)
-    is_internal: Array = by_pair[pair_of_entry]
+    is_internal: Array = by_pair[pair_of_run].repeat(run_lengths(firsts, len(sources)))
     if len(rows := (is_internal == _BY_PATH).nonzero()[0]):
         urls = load_urls(conn, segment).decode().split("\n")
         undecided = zip(rows.tolist(), site_ids[rows].tolist(), strict=True)
