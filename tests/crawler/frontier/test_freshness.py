@@ -138,7 +138,9 @@ def test_inspect_tells_the_whole_story(shared_world, sites, zhusou):
     url = sites.main.url + "/changes"
     report = json.loads(zhusou("inspect", url, "--json", env=shared_world.env).stdout)
     assert (report["state"], report["found_by"], report["depth"]) == ("indexed", "link", 1)
-    assert [fetch["result"] for fetch in report["fetches"]] == ["changed", "new"]
+    *as_witness, second, first = [fetch["result"] for fetch in report["fetches"]]
+    assert (first, second) == ("new", "changed")
+    assert set(as_witness) <= {"unchanged"}  # a page that turned bad after it may call it again
     assert report["incoming_links"] == [{"source_url": sites.main.url + "/", "anchor": "链接"}]
     assert (
         "Disallow: /barred"
