@@ -23,6 +23,7 @@ NEXT_PASSAGE = 0.4  # each of the best four passages, against the one before it
 PASSAGE_NEARNESS = 0.15  # of a passage's score
 NEAR_UNITS = 6  # a gap of this many units halves the nearness of two words
 CLOSE_SECTION = 0.85  # of the best passage's score, from which another section is shown too
+CLOSE_RUNNER_UP = 0.7  # the same for the next passage to end a snippet that lacks a word
 
 VARIANT = 0.9  # another spelling, against the one that was typed
 SYNONYM = 0.7

@@ -33,6 +33,12 @@ PAGES = {
         + f"<p>{CLAUSE}</p><p>第三十一条 {PROSE}</p>",
         "考试规则",
     ),
+    "apart": article(
+        "<p>第1条 入住时缴纳押金。</p>"
+        + "".join(f"<p>第{n}条 {PROSE}</p>" for n in range(2, 9))
+        + "<p>第9条 退宿时交还钥匙。</p>",
+        "住宿办法",
+    ),
     "scattered": f"医院在东门。{PROSE * 12}证明在西门。{PROSE * 12}考试在南门。",
     "paragraph": PROSE * 9 + "天文台，望远镜。" + PROSE * 9,
     "table": article(
@@ -68,6 +74,13 @@ def first(corpus, query):
 def test_words_that_meet_in_a_passage_beat_scattered_ones_and_the_clause_is_shown_whole(corpus):
     assert corpus.ranked("医院 证明 考试") == ["law", "scattered"]
     assert first(corpus, "医院 证明 考试")[1] == CLAUSE
+
+
+def test_a_snippet_that_lacks_a_word_ends_with_whole_clauses_of_the_next_best_passage(corpus):
+    hit, snippet = first(corpus, "押金 钥匙")
+    assert sorted(snippet.split(" … ")) == ["第1条 入住时缴纳押金。", "第9条 退宿时交还钥匙。"]
+    assert set(re.findall("<mark>(.*?)</mark>", hit.snippet)) == {"押金", "钥匙"}
+    assert first(corpus, "押金")[1] == "第1条 入住时缴纳押金。"
 
 
 def test_a_hit_names_the_headings_above_it_and_opens_at_their_id(corpus):

@@ -17,13 +17,21 @@ from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U
 from indexer.index.local.passages import is_heading
 from indexer.index.local.weights import NORM, WEIGHING, format_weight, frequency_at
 from indexer.search.kernels.postings import segments_of, stands_at
-from indexer.search.kernels.records import FORMULA, PASSAGE_SCORE, PIECE, SECTIONS_SHOWN
+from indexer.search.kernels.records import (
+    FORMULA,
+    PASSAGE_SCORE,
+    PASSAGES_SHOWN,
+    PIECE,
+    RUNNER_UP,
+    SECTIONS_SHOWN,
+)
 
 TABLE_SLOTS = 4096
 PASSAGES_COUNTED = 4
 _SHORTEST_MANUAL = 12  # passages, below which one section is enough to show
 _TERM_UNITS = 30  # scoring a term in a passage takes as long as reading so many units
 _LEAST_PAGES = 10
+_ALL = 0.999  # of the words, but for rounding
 _UNITS_AHEAD = 384
 _TITLE, _H3 = int(Field.TITLE), int(Field.H3)
 _PASSAGE_BYTES, _DOC_BYTES, _NORM_BYTES = PASSAGE.itemsize, DOC.itemsize, NORM.itemsize
@@ -323,10 +331,12 @@ def score_passages(
         result.home = formula.home_share * named * array_at(index.is_home, U1)[slots[at]]
         result.total = result.passages + result.characters + result.nearness
         result.total += result.title + result.home
-        for n in range(SECTIONS_SHOWN):
+        for n in range(PASSAGES_SHOWN):
             result.best[n] = NONE
         close = formula.close_section if doc.passages >= _SHORTEST_MANUAL else 2.0
         _choose_shown(shown, passages, close, result.best)
+        if shown[0].together < _ALL and shown[1].total >= formula.close_runner_up * shown[0].total:
+            result.best[RUNNER_UP] = shown[1].passage
         if result.best[0] == NONE:
             result.best[0] = opening
     return results

@@ -43,6 +43,7 @@ FORMULA_NAMES = (
     "passage_nearness",
     "near_units",
     "close_section",
+    "close_runner_up",
     "title_share",
     "home_share",
     "passage_rarity",
@@ -92,13 +93,16 @@ TERM = np.dtype(
 REQUIRED, OPTIONAL, PIECE, EXCLUDED = range(4)
 
 SECTIONS_SHOWN = 3
+RUNNER_UP = SECTIONS_SHOWN
+PASSAGES_SHOWN = SECTIONS_SHOWN + 1
+"""A hit shows passages that each have a section of their own, and one that may end its snippet."""
 PASSAGE_SIGNALS = ("passages", "characters", "nearness", "title", "home")
 PASSAGE_SCORE = np.dtype(
     [
         *((signal, "<f4") for signal in PASSAGE_SIGNALS),  # what each adds to the page's score
         ("total", "<f4"),
         ("together", "<f4"),  # the share of the words that one passage has, with its headings
-        ("best", "<i4", SECTIONS_SHOWN),  # passages to show, each in a section of its own, or NONE
+        ("best", "<i4", PASSAGES_SHOWN),  # or NONE
     ]
 )
 

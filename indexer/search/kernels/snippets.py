@@ -9,6 +9,7 @@ from indexer.index.local.format import CODE_SHIFT, DOC, NONE, PASSAGE, U1, U4
 from indexer.index.local.passages import (
     CLAUSE,
     ENOUGH_CHARACTERS,
+    LEAST_CHARACTERS,
     MAX_CHARACTERS,
     SPACE,
     break_before,
@@ -18,7 +19,7 @@ from indexer.index.local.passages import (
 )
 from indexer.search.kernels.passage_scores import TABLE_SLOTS, doc_of, pattern_table, segment_of
 from indexer.search.kernels.postings import stands_at
-from indexer.search.kernels.records import OPTIONAL, SECTIONS_SHOWN
+from indexer.search.kernels.records import OPTIONAL, RUNNER_UP, SECTIONS_SHOWN
 
 VALUES = 7
 """Each hit has this many values, each followed by a NUL: stored fields, title, marked title,
@@ -30,16 +31,17 @@ _LONGEST_MARK = 64  # units before a passage at which a mark in it may start
 _FIRST_SCREEN = 300  # characters that need no link to bring them into view
 _NEAR_FRAGMENT = 600
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 8, 60
+_GAP_CHARACTERS = 3
 _STARTS, _CONTINUES = 1, 2
-_TITLE, _NEWLINE, _SEPARATOR = int(Field.TITLE), 0x0A, 0x1F
+_TITLE, _NEWLINE, _SEPARATOR, _FULL_STOP = int(Field.TITLE), 0x0A, 0x1F, 0x2E
 
 
 def _bytes(text: str) -> Array:
     return np.frombuffer(text.encode(), np.uint8)
 
 
-_OPEN, _CLOSE, _BETWEEN, _QUOTE, _HEX = map(
-    _bytes, ("<mark>", "</mark>", " › ", ":~:text=", "0123456789ABCDEF")
+_OPEN, _CLOSE, _BETWEEN, _GAP, _QUOTE, _HEX = map(
+    _bytes, ("<mark>", "</mark>", " › ", " … ", ":~:text=", "0123456789ABCDEF")
 )
 _SPECIAL, _ESCAPES = _bytes("&<>\"'"), _bytes("&amp;&lt;&gt;&quot;&#x27;")
 _ESCAPE_STARTS = np.array([0, 5, 9, 13, 19, 25])
@@ -186,6 +188,14 @@ def _put_link(out: Array, at: int, fields: Array, passage: Record, quote: Array)
 
 
 @compiled
+def _trimmed_piece(text: Array, available: int, held: int, enough: int) -> tuple[int, int]:
+    characters, size = first_piece(text, held * 0, available, held, enough)
+    while characters and text[size - 1] <= 0x20:
+        characters, size = characters - 1, size - 1
+    return characters, size
+
+
+@compiled
 def _snippet_length(doc: Record, text: Array, passages: Array, number: int) -> int:
     """Return the characters of a passage, and of whole clauses after it if it is short."""
     passage, end = passages[number], doc.first_passage + doc.passages
@@ -197,10 +207,21 @@ def _snippet_length(doc: Record, text: Array, passages: Array, number: int) -> i
         available += later.characters
     held = MAX_CHARACTERS - doc.snippet_characters
     enough = held + max(passage.characters, ENOUGH_CHARACTERS)
-    characters, size = first_piece(text, passage.first_byte + 0, available, held, enough)
-    while characters and text[passage.first_byte + size - 1] <= 0x20:
-        characters, size = characters - 1, size - 1
-    return characters
+    return _trimmed_piece(text[passage.first_byte :], available, held, enough)[0]
+
+
+@compiled
+def _whole_clauses(text: Array, passage: Record, room: int) -> int:
+    """Return the characters of a passage's first clauses that fit, if there is room to speak of."""
+    own, held = text[passage.first_byte :], MAX_CHARACTERS - room
+    if room < LEAST_CHARACTERS:
+        return 0
+    characters, size = _trimmed_piece(own, passage.characters + 0, held, held + room)
+    while size and own[size - 1] & 0xC0 == 0x80:
+        size -= 1
+    last = character_at(own, max(size - 1, 0))[0]
+    is_whole = passage.characters <= room or break_before(last, 0 * last, 0 * last)[1] >= CLAUSE
+    return characters * (is_whole or last == _FULL_STOP)
 
 
 @compiled
@@ -272,7 +293,15 @@ def write_hits(
             own, first = text[passage.first_byte :], passage.first_character
             length = _snippet_length(doc, text, passages, number)
             room = (doc.snippet_characters - length) * (n == 0 and not is_heading(passage.field))
-            lead, lead_bytes = _lead_in(doc, text, passages, number, room)
+            second, more = passages[max(chosen[hit, RUNNER_UP], 0)], marked[:0]
+            if chosen[hit, RUNNER_UP] != NONE and not 0 < second.first_character - first < length:
+                size = _whole_clauses(text, second, room - _GAP_CHARACTERS)
+                own_widths = widths[second.first_character :][:size]
+                more = _marked_characters(
+                    units, second.start + 0, own_widths, table, patterns, steps
+                )
+            goes_on = _has_mark(more)
+            lead, lead_bytes = _lead_in(doc, text, passages, number, room * (not goes_on))
             start = passage.start + 0
             for width in widths[first - lead : first]:
                 start -= width >> 1
@@ -284,6 +313,8 @@ def write_hits(
                 at = _put_marked(out, at, text[passage.first_byte - lead_bytes :], with_lead)
             elif n == 0:
                 at = _put_marked(out, at, own, marked)
+            if goes_on:
+                at = _put_marked(out, _put(out, at, _GAP), text[second.first_byte :], more)
             out[at], section = _SEPARATOR * (n > 0), at + 1
             at = _put_section(out, section, text, passages, number)
             out[at], at = _SEPARATOR * (n > 0), at + 1

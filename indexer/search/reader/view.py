@@ -105,7 +105,7 @@ class View:
             self.columns: Columns = earlier.columns
             self.mapped: MappedIndex = earlier.mapped
             self.page_arrays: Cache = earlier.page_arrays
-            """Holds arrays, such as priors and filters' masks, that only those three and the index decide."""
+            """Holds what those three and the index decide, such as priors and filters' masks."""
             return
         self.addresses = Addresses(self.index, self.visibility, self.lasting, conn)
         self.columns = Columns(

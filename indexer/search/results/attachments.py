@@ -6,12 +6,10 @@ import numpy as np
 
 from indexer.base.arrays import Array, locate
 from indexer.extract.metadata.attachments import Bond
-from indexer.index.local.format import NONE
-from indexer.search.kernels.records import SECTIONS_SHOWN
 from indexer.search.match.plan import Plan
 from indexer.search.rank.scorer import Ranking
 from indexer.search.reader.view import View
-from indexer.search.results.hits import make_hits, page_links
+from indexer.search.results.hits import make_hits, no_passages, page_links
 from indexer.search.types import Hit
 
 NOTICE_LEADS = 0.7
@@ -105,7 +103,7 @@ def link_attachments(
 
 def _show_as(hit: Hit, plan: Plan, notice: int) -> None:
     """The snippet and the score stay those of the file."""
-    [page] = make_hits(plan, [notice], [hit.score], np.full((1, SECTIONS_SHOWN), NONE, np.int32))
+    [page] = make_hits(plan, [notice], [hit.score], no_passages(1))
     hit.id, hit.url, hit.link, hit.sections = page.id, page.url, page.url, ()
     hit.title, hit.marked_title = page.title, page.marked_title
     hit.file_type, hit.has_snapshot = page.file_type, False

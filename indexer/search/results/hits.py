@@ -10,7 +10,7 @@ from indexer.extract.model.document import LINK_TYPE
 from indexer.index.local.format import NONE
 from indexer.index.local.writer import FIELD_SEPARATOR
 from indexer.ledger.link_results import target_of
-from indexer.search.kernels.records import SECTIONS_SHOWN
+from indexer.search.kernels.records import PASSAGES_SHOWN
 from indexer.search.kernels.snippets import VALUES, write_hits
 from indexer.search.match.plan import Plan, packed_clauses
 from indexer.search.reader.view import View
@@ -28,6 +28,10 @@ def _link(url: str, file_type: str, fragment: str) -> str:
     if file_type != "html":
         fragment = fragment.partition(":~:")[0] if fragment.startswith("#page=") else ""
     return url + fragment if len(fragment) > 1 and "#" not in url else url
+
+
+def no_passages(pages: int) -> Array:
+    return np.full((pages, PASSAGES_SHOWN), NONE, np.int32)
 
 
 def make_hits(
@@ -55,7 +59,7 @@ def make_hits(
 
 
 def page_links(view: View, slots: Sequence[int]) -> list[PageLink]:
-    none = np.full((len(slots), SECTIONS_SHOWN), NONE, np.int32)
+    none = no_passages(len(slots))
     written = write_hits(view.mapped.record, *_NO_QUERY, np.array(slots, np.int32), none)
     links = []
     for fields, title, *_ in _values(written):
