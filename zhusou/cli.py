@@ -16,7 +16,11 @@ from zhusou.terminal import one_line
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # A module named after a Python keyword ends in an underscore.
-_MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+_MODULES = {
+    found.name.rpartition(".")[2].rstrip("_"): found.name
+    for found in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}.")
+    if not found.ispkg
+}
 _SERVICES = ("serve", "worker")  # what these write is not the doing of whoever started them
 
 
@@ -29,7 +33,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
+        module = importlib.import_module(_MODULES[cmd_name])
         command: click.Command = module.command
         return command
 

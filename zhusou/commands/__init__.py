@@ -1,4 +1,4 @@
-"""One module per command, each with a Click command named `command`.
+"""One module per command, in folders by task, each with a Click command named `command`.
 
 `zhusou --help` imports them all, so they import anything heavy inside the function.
 """

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from zhusou.commands.serve import address_options
+from zhusou.commands.running.serve import address_options
 
 
 @click.command()

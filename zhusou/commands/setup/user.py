@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from zhusou.commands.password import ask_for_password, choose_option
+from zhusou.commands.setup.password import ask_for_password, choose_option
 from zhusou.reports import as_json
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Commands that bring pages in, or take them out."""

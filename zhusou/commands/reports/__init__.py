@@ -1,0 +1,1 @@
+"""Commands that tell what is stored, and why."""

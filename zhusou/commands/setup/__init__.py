@@ -1,0 +1,1 @@
+"""Commands for settings, word lists and who may change them."""
