@@ -32,12 +32,17 @@ class Zhusou:
         return measure(module("zhusou", *arguments), self._env, self.postgres)
 
     def until_searchable(self, *arguments: object) -> tuple[Cost, float]:
-        """Run a command and then a search. Return the cost of both, and the search's seconds."""
-        work, search = self(*arguments), self("search", _COMMON_WORD, "--json")
-        if not json.loads(search.output)["total"]:
+        """Run a command, and add the work that it leaves to the first search: the local copies.
+
+        Return the whole cost, and the seconds by which that search is slower than the next.
+        """
+        work = self(*arguments)
+        first, second = (self("search", _COMMON_WORD, "--json") for _ in range(2))
+        if not json.loads(first.output)["total"]:
             raise Failed(f"nothing is found after {arguments}")
-        peak = max(work.megabytes, search.megabytes)
-        return Cost(work.seconds + search.seconds, peak, work.output), search.seconds
+        copying = max(first.seconds - second.seconds, 0)
+        peak = max(work.megabytes, first.megabytes)
+        return Cost(work.seconds + copying, peak, work.output), copying
 
     def initialise(self) -> Cost:
         return self("status")

@@ -93,7 +93,7 @@ def _recrawl_changed(zhusou: Zhusou, root: Path, markup: str) -> Cost:
 
 def run(bench: Bench) -> None:
     compile_searcher(bench)
-    caption = "Start to the first answered search, from nginx. Memory includes PostgreSQL's."
+    caption = "Start to searchable, from nginx. Memory includes PostgreSQL's."
     table = Table(caption, "Site", "Work", "Pages", "Seconds", "Peak MB", "Ratio", "Memory ratio")
     for label, name, root in _sites(bench):
         zhusou = Zhusou(bench.fresh(crawled_name(name)))
@@ -101,8 +101,8 @@ def run(bench: Bench) -> None:
         with nginx(root, bench.fresh("nginx")) as url:
             zhusou("site", "add", url, "--public")  # as it would be at a public address
             os.sync()
-            ours, searching = zhusou.until_searchable("crawl", url, *HASTE)
-            work = f"Zhusou (first search {searching:.1f} s)"
+            ours, copying = zhusou.until_searchable("crawl", url, *HASTE)
+            work = f"Zhusou (local copies {copying:.1f} s)"
             table.row(label, work, zhusou.page_count(), *ours[:2])
             if "recrawl" not in bench.skip:
                 unchanged = zhusou("crawl", "--recrawl", *HASTE)

@@ -15,17 +15,15 @@ REWRITES = 10
 
 def _speed(bench: Bench) -> None:
     header = ["Input", "Engine", "Seconds", "Peak MB", "ms a page", "Bytes a page", "Ratio"]
-    table = Table("Start to the first answered search. jieba runs on every core.", *header)
+    table = Table("Start to searchable. jieba runs on every core.", *header)
     for corpus in (articles(bench, size) for size in SIZES):
         name = f"zhusou-{corpus.name}"
         zhusou = Zhusou(bench.fresh(name))
         empty = zhusou.database_bytes()
         os.sync()
-        ours, searching = zhusou.until_searchable("import", corpus.path)
+        ours, copying = zhusou.until_searchable("import", corpus.path)
         bench.keep(name)
-        costs = [
-            (f"Zhusou (first search {searching:.1f} s)", ours, zhusou.database_bytes() - empty)
-        ]
+        costs = [(f"Zhusou (local copies {copying:.1f} s)", ours, zhusou.database_bytes() - empty)]
         if "tantivy" not in bench.skip:
             folder = bench.fresh("peer")
             theirs = measure(module("benchmarks.peers.tantivy_index", corpus.path, folder))

@@ -16,7 +16,7 @@ from indexer.analysis.tokenizer import (
     latin_term,
     latin_units,
 )
-from indexer.base.arrays import Array
+from indexer.base.arrays import Array, locate
 
 _RARITY_OF_UNLISTED = 9.0
 NO_TERM = -1
@@ -24,10 +24,26 @@ SPACE = 0
 """The number of the token that parts Han runs."""
 
 
+def _hashes(words: list[str]) -> Array:
+    return np.fromiter(map(hash, words), np.int64, len(words))
+
+
 @cache
-def _jieba_idf() -> dict[str, str]:
+def _jieba_idf() -> tuple[Array, Array]:
+    """Return the words' ascending hashes, and their IDF. A dictionary would take 60 MB."""
     fields = package_file("jieba", "analyse/idf.txt").decode().split()
-    return dict(zip(fields[::2], fields[1::2], strict=True))
+    hashes = _hashes(fields[::2])
+    order = hashes.argsort()
+    return hashes[order], np.array(fields[1::2], np.float32)[order]
+
+
+def _rarities(terms: list[str]) -> Array:
+    hashes, listed = _jieba_idf()
+    at, is_listed = locate(hashes, _hashes(terms))
+    is_slight = np.array([len(term) == 1 or term[0].isdigit() for term in terms], bool)
+    rarities: Array = np.where(is_listed, listed[at], _RARITY_OF_UNLISTED)
+    rarities[is_slight] /= 8
+    return rarities
 
 
 class TokenTable:
@@ -98,12 +114,6 @@ class TokenTable:
                 self.spellings.append(spelling)
             elif len(spelling) < len(self.spellings[number]):
                 self.spellings[number] = spelling
-        new, listed = self.terms[first:], _jieba_idf().get
+        new = self.terms[first:]
         self.term_keys.extend(map(word_key, new))
-        self.rarities.extend(
-            [
-                float(listed(term, _RARITY_OF_UNLISTED))
-                / (8 if len(term) == 1 or term[0].isdigit() else 1)
-                for term in new
-            ]
-        )
+        self.rarities.extend(_rarities(new).tolist())

@@ -25,6 +25,7 @@ from indexer.base.processes import (
     collect_garbage_rarely,
     end_with_peer,
     lower_priority,
+    return_free_memory,
     share_one_heap,
 )
 from indexer.index.merger import Merger
@@ -91,6 +92,7 @@ def _tend(engine: Engine, has_published: threading.Event, is_crawling: bool) -> 
         if is_crawling and (started := time.monotonic()) > maintenance_at:
             _attempt_aside(lambda: follow_rules(engine))
             _attempt_aside(lambda: maintain(engine))
+            return_free_memory()
             took = time.monotonic() - started
             maintenance_at = started + max(MAINTENANCE_REST * took, FIRST_MAINTENANCE_SECONDS)
 
@@ -161,6 +163,8 @@ class _Worker:
         self._indexer.faults.report()
 
     def _settle(self) -> None:
+        if self._offers:  # some pages may need reading again, and a core is free now
+            self._indexer.parsers.start_one()
         self._index()
         settle(self._engine, self._indexer)
 

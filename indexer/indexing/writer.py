@@ -48,14 +48,14 @@ class IndexWriter:
     def __init__(self, engine: Engine) -> None:
         self.faults = Faults()
         self._engine = engine
-        self._parsers = ParserPool(1)
+        self.parsers = ParserPool(1)
         self._policy = Policy(Scope([]))
         self._token_table: TokenTable | None = None
         self._lexicon_epoch = -1
         self._is_listed: Array = np.zeros(0, bool)  # in the lexicon, by term
 
     def close(self) -> None:
-        self._parsers.close()
+        self.parsers.close()
 
     def index(self, offers: Offers) -> None:
         """Index those of the pages that are still in the backlog. See `faults` for the rest."""
@@ -119,7 +119,7 @@ class IndexWriter:
                 if (offer := offers[url_id]) and offer[0] == raw_id:
                     parsed_pages[url_id] = offer[1]
             unread = load_pages(conn, [row[1] for row in rows if row[1] not in parsed_pages])
-        parsed_pages |= parse_all(unread, self._parsers)
+        parsed_pages |= parse_all(unread, self.parsers)
         return [
             PendingPage(id_, ticket, url, site, _depth(url, depth), digest, parsed_pages[id_])
             for _, id_, ticket, url, site, depth, digest in rows

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from indexer.base.urls import MAX_URL_CHARS, authority_of
 from indexer.extract.model.document import Label, LinkKind
@@ -26,6 +27,7 @@ class Bond(IntEnum):
     EMBEDDED = 3  # it is all that the page shows
 
 
+@lru_cache(1 << 12)  # many of a site's pages link to the same few
 def is_attachment(url: str, anchor: str) -> bool:
     """Guess from a link alone whether it leads to a file."""
     path = url.partition(authority_of(url))[2]
