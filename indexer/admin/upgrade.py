@@ -3,9 +3,12 @@
 import sys
 import time
 
+from sqlalchemy import Connection
+
 from indexer.indexing.run import catch_up
+from indexer.search.query.ast import query_key
 from indexer.store.database import Database
-from indexer.store.sql import run, scalar
+from indexer.store.sql import as_json, run, scalar
 
 _LOCK = int.from_bytes(b"zhusou:u")
 _REPORT_SECONDS = 5
@@ -30,9 +33,29 @@ def rebuild_index(database: Database) -> None:
                 said_at = time.monotonic()
                 _say(f"{done:,} of {total:,} pages")
 
+        with database.engine.begin() as conn:
+            respell_queries(conn)
         catch_up(database, progress)
         run(holder, "UPDATE index_state SET is_rebuilding = false")
     _say("The index is rebuilt.")
+
+
+def respell_queries(conn: Connection) -> None:
+    """Give pins, clicks and the log today's spelling of their queries, which is what is sought."""
+    stored = "SELECT query FROM pins UNION SELECT query FROM clicks UNION SELECT query FROM queries"
+    keys = ((row.query, query_key(row.query)) for row in run(conn, stored))
+    if not (changed := [{"old": old, "new": new} for old, new in keys if new != old]):
+        return
+    run(
+        conn,
+        """WITH keys AS (SELECT * FROM json_to_recordset(%(changed)s) AS k (old text, new text)),
+           clicked AS (UPDATE clicks SET query = k.new FROM keys k WHERE query = k.old),
+           logged AS (UPDATE queries SET query = k.new FROM keys k WHERE query = k.old),
+           unpinned AS (
+               DELETE FROM pins USING keys k WHERE query = k.old RETURNING k.new, url, added_at)
+           INSERT INTO pins (query, url, added_at) SELECT * FROM unpinned ON CONFLICT DO NOTHING""",
+        changed=as_json(changed),
+    )
 
 
 def _say(line: str) -> None:

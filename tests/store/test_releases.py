@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from indexer.admin.upgrade import rebuild_index
 from indexer.store.database import Database
 from indexer.store.sql import scalar
-from tests.corpus import Corpus
+from tests.corpus import SITE, Corpus
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))
 PAGES = {"0.1.0": 23, "0.2.0": 33}
@@ -51,6 +52,18 @@ def test_the_next_command_finishes_an_upgrade_that_was_killed(postgres, zhusou):
         assert scalar(conn, "SELECT is_rebuilding FROM index_state")
         assert 0 < scalar(conn, "SELECT count(*) FROM page_entries") < PAGES["0.1.0"]
     assert_whole(zhusou, environment, PAGES["0.1.0"])
+
+
+def test_an_upgrade_respells_the_queries_of_pins_and_clicks(database):
+    corpus = Corpus(database).add(a="一号楼在东门", b="宿舍分配办法")
+    pins = "INSERT INTO pins (query, url) VALUES ('①号楼', %(url)s), ('⑴号楼', %(url)s)"
+    corpus.sql(pins, url=SITE + "b")
+    clicks = "INSERT INTO clicks (query, page_id, position, visitor) VALUES ('①号楼', %(id)s, 1, 1)"
+    corpus.sql(clicks, id=corpus.id_of("a"))
+    corpus.sql("UPDATE index_state SET is_rebuilding = true")
+    rebuild_index(database)
+    assert corpus.sql("SELECT query FROM clicks") == [("1号楼",)]
+    assert corpus.search("①号楼").results[0].pinned
 
 
 def assert_whole(zhusou, environment, pages):
