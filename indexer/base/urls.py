@@ -103,7 +103,7 @@ def parse_url(typed: str) -> str:
     if not has_scheme and not text.startswith(("/", ".")):
         text = "http://" + text
     url = normalise(text)
-    if url is None:
+    if url is None or (not has_scheme and re.fullmatch(r"xn--[^.]*", host_of(url))):  # a mere word
         raise ZhusouError("%(text)s is not an http or https address", text=repr(typed[:200]))
     return url
 

@@ -18,7 +18,7 @@ MAX_DESCRIPTION_LENGTH = 200
 MAX_TRIGGERS = 50
 MAX_TRIGGER_LENGTH = 40
 
-_TRIGGER = re.compile(r"[^,，、;；\r\n]+")
+_BETWEEN_TRIGGERS = re.compile(r"[,，、;；\r\n]|(?<=[一-鿿])\s+(?=[一-鿿])")
 
 
 class Card(NamedTuple):
@@ -99,7 +99,7 @@ def _url(typed: str) -> str:
 
 
 def _triggers(typed: str) -> list[str]:
-    found = (" ".join(each.split()) for each in _TRIGGER.findall(typed))
+    found = (" ".join(each.split()) for each in _BETWEEN_TRIGGERS.split(typed))
     triggers = [*dict.fromkeys(filter(None, found))]
     is_fit = all(len(one) <= MAX_TRIGGER_LENGTH and re.search(r"[^\W_]", one) for one in triggers)
     if not (is_fit and 0 < len(triggers) <= MAX_TRIGGERS):

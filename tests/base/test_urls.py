@@ -101,7 +101,9 @@ def test_typed_addresses(typed, expected):
     assert parse_url(typed) == expected
 
 
-@pytest.mark.parametrize("typed", ["", "ftp://a.cn", "two words", "/etc/hosts", "mailto:a@a.cn"])
+@pytest.mark.parametrize(
+    "typed", ["", "ftp://a.cn", "two words", "首页", "/etc/hosts", "mailto:a@a.cn"]
+)
 def test_a_bad_typed_address_is_named(typed):
     with pytest.raises(ZhusouError, match="not an http or https address"):
         parse_url(typed)

@@ -7,7 +7,7 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import BadRequestKeyError, HTTPException
 
 from indexer.base.messages import byte_size
-from indexer.search.types import BadQuery
+from indexer.search.types import MAX_QUERY_BYTES, BadQuery
 from webapp.core.failures import DATABASE_FAILURES, RETRY_AFTER, UNAVAILABLE, log_failure
 from webapp.ui.i18n import translated
 
@@ -21,8 +21,9 @@ def init_app(app: Flask) -> None:
         app.register_error_handler(failure, _unavailable)
 
 
-def _page(status: int, title: str, advice: str, cause: str = "") -> str:
-    return render_template("error.html", status=status, title=title, advice=advice, cause=cause)
+def _page(status: int, title: str, advice: str, cause: str = "", typed: str = "") -> str:
+    shown = {"status": status, "title": title, "advice": advice, "cause": cause, "typed": typed}
+    return render_template("error.html", **shown)
 
 
 def _is_api() -> bool:
@@ -73,7 +74,8 @@ def _bad_query(error: BadQuery) -> ResponseReturnValue:
         return {"error": str(error)}, 400
     title = gettext("This request cannot be answered")
     advice = gettext("It is too long, or a part of it is not understood.")
-    return _page(400, title, advice, translated(error)), 400
+    typed = request.args.get("q", "")[:MAX_QUERY_BYTES].replace("\0", "")  # for the search box
+    return _page(400, title, advice, translated(error), typed), 400
 
 
 def _unavailable(error: Exception) -> ResponseReturnValue:

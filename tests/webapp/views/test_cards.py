@@ -9,7 +9,7 @@ from webapp.auth.accounts import Role, save_account, set_password
 TODAY = datetime.now(UTC).astimezone().date()
 PORTAL = "https://portal.example/app?utm_source=a#/card"
 CARDS = [
-    {"title": "校园卡", "triggers": "一卡通，校园卡、IT；Wi-Fi", "description": MARKUP},
+    {"title": "校园卡", "triggers": "一卡通 校园卡、IT；Wi-Fi", "description": MARKUP},
     {"title": "挂失", "triggers": "校园卡挂失", "first_day": TODAY, "last_day": TODAY},
     {"title": "迎新", "triggers": "迎新", "first_day": TODAY + timedelta(2)},
     {"title": "毕业", "triggers": "毕业", "last_day": TODAY - timedelta(1)},

@@ -81,7 +81,8 @@ def test_the_advanced_form(web, fields, matches):
 
 @pytest.mark.parametrize("wrong", ["since=昨天", "since=2020-02-01&until=2020-01-01", "in=body"])
 def test_a_wrong_choice_is_refused(web, wrong):
-    assert web.get(f"/search?q=图书馆&{wrong}").status_code == 400
+    page = web.get(f"/search?q=图书馆&{wrong}")
+    assert (page.status_code, fields_of(page, "q")["q"]) == (400, "图书馆")
 
 
 @pytest.mark.parametrize(
