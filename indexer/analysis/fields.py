@@ -34,6 +34,7 @@ HAS_FRAGMENT = 4
 CONTINUES_ROW = 8
 STARTS_PASSAGE = 16
 REPEATS_TITLE = 32
+NAMES_SITE = 64
 
 BOLD = 16
 """Added to a place, which makes a format."""

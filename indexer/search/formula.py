@@ -15,7 +15,7 @@ ENGLISH_PASSAGE_SHARE = 0.3
 
 PASSAGE_RARITY = 0.5  # of a term's rarity, which is counted over passages; the rest, over pages
 LEAST_CHARACTERS = 0.02  # of term weight, for a page that has none of the words to be shown
-PASSAGE_K1 = 1.0
+PASSAGE_K1 = 0.9
 PASSAGE_B = 0.65
 TITLE_CONTEXT = 0.35  # what an occurrence in the title counts for in each passage, against its own
 HEADING_CONTEXT = 0.6  # the same for a heading, in the passages under it
@@ -30,13 +30,15 @@ SYNONYM = 0.7
 THIN_SHARE = 0.25  # of the mean length, below which a page is thin…
 THIN_UNITS = 50  # …unless it is this long
 LIST = 0.5  # what is left of the term weight of a page that is mostly links
-NEWS = 0.75  # the same for a report of an event, which seldom says how things are done
+NEWS = 0.65  # the same for a report of an event, which seldom says how things are done
+SUPERSEDED = 0.8  # the same for a page of a weekly column, once a later one has its title
 THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
 # Passages also weigh the pieces of words, each against a word of like rarity.
 CHARACTER = 0.9
 PAIR = 0.3
 LATIN_UNIT = 1.0
+ASPECT = 0.5  # a word such as 流程 or 下载, after the subject that it asks about
 HINT = 0.7  # a word that is not required, or a lone English word with its stop words
 
 LEADING_MARGIN = 1.05  # over the best full match, for a page that lacks a word to stand above it

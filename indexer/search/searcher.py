@@ -19,7 +19,7 @@ from indexer.index.reader import NO_SLOT
 from indexer.search.execution import Execution
 from indexer.search.match.conjunction import find_matches
 from indexer.search.match.facets import facets
-from indexer.search.query.ast import query_key
+from indexer.search.query.ast import pin_key, query_key
 from indexer.search.rank.clicks import Clicks, user_weights
 from indexer.search.reader.manager import ViewManager
 from indexer.search.reader.view import View
@@ -153,7 +153,7 @@ class Searcher:
         keys = [query_key(query)]
         if ":" in keys[0]:
             keys.append(query_key(autocomplete.split_filters(query)[1]))
-        pinned = next((view.pins[key] for key in keys if key in view.pins), ())
+        pinned = next(filter(None, (view.pins.get(pin_key(key)) for key in keys)), ())
         for key in reversed(keys):
             if version := self._clicks.version(view, key, self._views.last_click):
                 clicks = view.derived.fetch((key, version), partial(user_weights, view, key))

@@ -141,6 +141,67 @@ def test_the_right_page_is_first(campus, query, expected):
     assert campus.ranked(query)[0] == expected
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "query"),
+    [
+        ("关于{0}年寒假放假安排的通知", "关于{0}-{1}学年寒假有关事项的通知", "寒假"),
+        ("关于{0}年春季学期体质测试的通知", "关于{1}年秋季学期体质测试工作安排的通知", "体质测试"),
+        ("{0}年校历", "{0}—{1}学年校历", "今年校历"),
+    ],
+)
+def test_an_edition_is_known_though_its_title_is_reworded(corpus, old, new, query):
+    old, new = (title.format(YEAR - 1, YEAR) for title in (old, new))
+    corpus.add(
+        old=page(old, f"<p>{old}如下。{FORM}</p>", f"{YEAR - 2}-12-20"),
+        new=page(new, f"<p>{new}如下。{RULE}</p>", f"{YEAR - 1}-12-20"),
+    )
+    [hit] = corpus.search(query).results
+    assert (name_of(hit), names(hit.similar)) == ("new", ["old"])
+
+
+def test_a_repealed_rule_stands_under_the_one_in_force_whenever_it_was_posted(corpus):
+    corpus.add(
+        valid=page("实验室安全管理办法", f"<p>{FORM}</p>", "2022-03-01"),
+        repealed=page("实验室安全管理办法（已废止）", f"<p>{RULE}</p>", "2025-02-01"),
+    )
+    assert corpus.ranked("实验室安全管理办法") == ["valid"]
+
+
+def test_the_latest_of_a_run_of_like_notices_is_first(corpus):
+    texts = {
+        "11-20": "东区停水，停水期间请储水。",
+        "12-02": "西区管道检修，停水半天，停水后请关好龙头。",
+        "12-30": "南区水泵更换，周六停水，请大家相互转告。",
+    }
+    corpus.add(
+        {day: page("停水通知", f"<p>{t}</p>", f"{YEAR - 1}-{day}") for day, t in texts.items()}
+    )
+    assert corpus.ranked("停水")[0] == "12-30"
+    assert len(corpus.ranked("停水")) == 3
+
+
+def test_a_neighbours_link_supplies_no_word_of_a_query(campus):
+    assert campus.found("停水 奖学金") == set()
+
+
+def test_an_office_and_a_topic_find_that_offices_page_on_it(corpus):
+    site = "青山大学图书馆"
+    corpus.add(
+        hours=page("开放时间", f"<p>每天八点开放，闭馆时间是十点。{RULE}</p>", site=site),
+        holiday=page("图书馆假期开放安排", f"<p>图书馆假期的开放时间缩短。{FORM}</p>", site=site),
+    )
+    assert corpus.ranked("图书馆开放时间") == ["hours", "holiday"]
+
+
+def test_the_subject_counts_for_more_than_what_is_asked_of_it(corpus):
+    corpus.add(
+        leave=page("考勤", f"<p>请假要先填表。{RULE}</p>"),
+        leave2=page("出差", f"<p>出差不必请假。{FORM}</p>"),
+        steps=page("借用", f"<p>流程是先预约。{RULE[::-1]}</p>"),
+    )
+    assert name_of(corpus.search("请假流程").partial[-1]) == "steps"
+
+
 def test_pages_of_a_weekly_column_are_no_editions(campus):
     assert set(campus.ranked("学术报告")) == {"talk0", "talk1", "talk2"}
 
@@ -167,6 +228,11 @@ def test_the_name_of_the_site_is_not_part_of_each_title(campus):
         ("校长是谁", ["校长"]),
         ("今年有没有奖学金", ["奖学金"]),
         ("今年", ["今年"]),
+        ("我想申请奖学金", ["申请", "奖学金"]),
+        ("我要打印成绩单", ["打印", "成绩单"]),
+        ("教务处网站", ["教务处"]),
+        ("网站", ["网站"]),
+        ("转专业有啥要求", ["转", "专业", "要求"]),
         ("how much is the latest tuition", ["tuition"]),
     ],
 )
@@ -231,6 +297,7 @@ def test_pins_and_clicks_follow_a_filter(campus):
     )
     for query in ("停水", "停水 site:school.example", "filetype:html 停水"):
         assert campus.ranked(query)[:2] == ["water1", "water2"]
+    assert campus.search("停 水？").results[0].pinned
     assert campus.ranked("停水 site:jwc.school.example") == []
 
 

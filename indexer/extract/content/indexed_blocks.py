@@ -10,6 +10,7 @@ from indexer.analysis.fields import (
     ASIDE,
     CONTINUES_ROW,
     HAS_FRAGMENT,
+    NAMES_SITE,
     REPEATS_TITLE,
     SHOWN,
     STARTS_PASSAGE,
@@ -23,10 +24,14 @@ _CLAUSE = re.compile(r"第[一二三四五六七八九十百千零〇\d]+条|(?:
 _NUMBERED = re.compile(
     r"(?:第[一二三四五六七八九十百\d]+[章节编部]|[一二三四五六七八九十]+、)[^。；，;,]{1,30}"
 )
+_NEIGHBOUR = re.compile(
+    r"\W{0,3}(?:[上下前后後]一[条條篇则則]|(?:previous|next)(?: post| article)? ?:)", re.IGNORECASE
+)
 _LONGEST_HEADING = 40
 _LETTER = re.compile(r"[^\W\d年月日]")
 _LABEL_LETTERS = 4  # as in 附件 or 上一篇
 _DATE_CHARACTERS = 10
+_NEIGHBOUR_LABELS = 32  # characters: both labels, and perhaps a date after each link
 _LONGEST_FRAGMENT = 100
 _BODY, _H1, _H2, _H3 = int(Field.BODY), int(Field.H1), int(Field.H2), int(Field.H3)
 
@@ -48,22 +53,27 @@ def _is_only_links(text: str, anchors: tuple[Span, ...]) -> bool:
     return len(_LETTER.findall(beside)) <= min(_LABEL_LETTERS, (len(text) - unlinked) // 2)
 
 
+def _leads_to_neighbours(text: str, anchors: tuple[Span, ...]) -> bool:
+    return bool(_NEIGHBOUR.match(text)) and len(text) - linked_chars(anchors) <= _NEIGHBOUR_LABELS
+
+
 def indexed_blocks(
     parsed: ParsedDocument, labels: Sequence[Label], title: str, site_name: str
 ) -> IndexedBlocks:
-    """Boilerplate is left out."""
+    """Boilerplate is left out, and so are the links to the previous and the next article."""
     shown: list[FieldText] = [(title, int(Field.TITLE), (), ())]
     others: list[FieldText] = [(site_name, int(Field.DOUBTFUL), (), ())] if site_name else []
-    flags, other_flags = [SHOWN], [ASIDE] * len(others)
+    flags, other_flags = [SHOWN], [ASIDE | NAMES_SITE] * len(others)
     fragments, names = dict(parsed.fragments), []
     in_rows, unquotable = set(parsed.row_continuations), set(parsed.unquotable)
-    content, doubtful, last_visible = Label.CONTENT, Label.DOUBTFUL, Style.H3
+    boilerplate, doubtful, last_visible = Label.BOILERPLATE, Label.DOUBTFUL, Style.H3
     for number, (block, label) in enumerate(zip(parsed.blocks, labels, strict=True)):
         text, style, bold, anchors = block
+        if label is boilerplate or (anchors and _leads_to_neighbours(text, anchors)):
+            continue
         if label is doubtful:
             others.append((text, int(Field.DOUBTFUL), (), anchors))
             other_flags.append(ASIDE if 3 * linked_chars(anchors) > len(text) else 0)
-        if label is not content:
             continue
         field, flag = int(style), 0
         if anchors and field != _H1 and _is_only_links(text, anchors):

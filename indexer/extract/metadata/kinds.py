@@ -77,6 +77,9 @@ _BY_COLUMN = _signs(
 _PERSON = re.compile(
     r"研究方向|个人简介|个人简历|教育背景|教育经历|research interests", re.IGNORECASE
 )
+_REPORTING = re.compile(r"[近日]日，|\d日(?:[上下]午|晚)?，|[报网]讯|记者|通讯员|供稿")
+_NUMBERS = re.compile(r"\d[-–—\d]*(?:学?年度?)?")
+_LONGEST_NAME = 6  # such as 校历 or 录取分数统计; the title of a report is a sentence
 _OPENING = 600
 _INDEX_FILE = r"(?:(?:index|default|main|home)\.\w+)?"
 _HOME = re.compile(rf"[^/]+//[^/]+/(?:[\w-]+/)??{_INDEX_FILE}")
@@ -92,7 +95,9 @@ def page_kind(title: str, text: str, file_type: str, *, is_dated: bool) -> PageK
         return PageKind.PERSON
     if kind is not None:
         return kind
-    return PageKind.NEWS if is_dated else PageKind.OTHER
+    is_headline = len(_NUMBERS.sub("", title)) > _LONGEST_NAME
+    is_report = is_dated and (is_headline or _REPORTING.search(text, 0, _OPENING // 5))
+    return PageKind.NEWS if is_report else PageKind.OTHER
 
 
 @lru_cache(1 << 16)

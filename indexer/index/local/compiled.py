@@ -115,6 +115,12 @@ def bit_count(_context: Any, word: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+@inlined
+def unsigned(index: int) -> int:
+    """Let the compiler know that an index does not count from the end."""
+    return index & 0xFFFFFFFF
+
+
 @compiled
 def array_at(address: int, dtype: Any) -> Array:
     """Return the memory at an address as an array. Nothing checks where it ends."""

@@ -8,6 +8,7 @@ from indexer.analysis.fields import (
     ASIDE,
     CONTINUES_ROW,
     HAS_FRAGMENT,
+    NAMES_SITE,
     SHOWN,
     STARTS_PASSAGE,
     Field,
@@ -79,7 +80,8 @@ def is_heading(field: int) -> bool:
 def _joins(passage: Record, blocks: Array, number: int) -> bool:
     """Tell whether a block, with the rest of its row, belongs to the passage before it."""
     block = blocks[number]
-    is_alike = block.field == passage.field and not (block.flags ^ passage.flags) & (SHOWN | ASIDE)
+    differences = (block.flags ^ passage.flags) & (SHOWN | ASIDE | NAMES_SITE)
+    is_alike = block.field == passage.field and not differences
     if not is_alike or block.flags & STARTS_PASSAGE or is_heading(block.field):
         return False
     if block.flags & CONTINUES_ROW:

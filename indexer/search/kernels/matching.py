@@ -19,6 +19,7 @@ from indexer.index.local.compiled import (
     kernel,
     prefetch,
     trailing_zeros,
+    unsigned,
 )
 from indexer.index.local.format import (
     DOC_SHIFT,
@@ -49,7 +50,7 @@ def weight_of(level: int) -> np.float32:
 @inlined
 def _slot_of(page_bits: Array, candidate: int) -> int:
     """Return NONE if it is dead. Unlike `slot_of_row`, these bits stay in the processor's cache."""
-    row = np.uint32(candidate >> 1) + 0
+    row = unsigned(candidate >> 1)
     word, bit = page_bits[row >> 5], 1 << (row & 31)
     slot: int = (word >> 32) + bit_count(word & bit - 1) if word & bit else NONE
     return slot

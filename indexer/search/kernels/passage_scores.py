@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from indexer.analysis.fields import ASIDE, REPEATS_TITLE, SHOWN, Field
+from indexer.analysis.fields import ASIDE, NAMES_SITE, REPEATS_TITLE, SHOWN, Field
 from indexer.base.arrays import Array
 from indexer.index.local.compiled import (
     Record,
@@ -12,6 +12,7 @@ from indexer.index.local.compiled import (
     kernel,
     prefetch,
     trailing_zeros,
+    unsigned,
 )
 from indexer.index.local.format import CODE_SHIFT, DOC, F4, I4, NONE, PASSAGE, U1, U4
 from indexer.index.local.passages import is_heading
@@ -127,11 +128,11 @@ def _tally(
     for first in range(start, end, 64):
         bits = _possible_starts(units, first, min(first + 64, end), table)
         while bits:
-            position, bits = np.uint32(first + trailing_zeros(bits)) + 0, bits & bits - 1
+            position, bits = unsigned(first + trailing_zeros(bits)), bits & bits - 1
             link = table[units[position] >> CODE_SHIFT & TABLE_SLOTS - 1]
             while link:
                 pattern, link = patterns[np.uint16(link - 1)], table[TABLE_SLOTS + link - 1]
-                number = np.uint32(pattern.term) + 0
+                number = unsigned(pattern.term)
                 tally = tallies[number]
                 if tally.last == position or not stands_at(units, position, pattern, steps):
                     continue
@@ -178,6 +179,31 @@ def _insert(best: Array, scored: Record) -> None:
             best[at + 1] = best[at]
     if at < len(best):
         best[at] = scored
+
+
+@inlined
+def _site_name_of(doc: Record, passages: Array) -> int:
+    """Return the passage that has the rest of a page's title, or NONE. It follows those shown."""
+    number: int = doc.first_passage + doc.passages - 1
+    while number > doc.first_passage and not passages[number].flags & (NAMES_SITE | SHOWN):
+        number -= 1
+    return number if passages[number].flags & NAMES_SITE else NONE
+
+
+@compiled
+def _lend_to_title(
+    tallies: Array, of_site: Array, terms: Array, patterns: Array, seen: Array, count: int
+) -> tuple[int, int]:
+    """Count the words in a site's name as the title's, if that has another word: 图书馆 with
+    开放时间. Return the terms that the title then has, and the units that it was lent."""
+    frequency, units = np.float32(0), 0
+    for n in seen[:count]:
+        frequency = max(frequency, tallies[n].frequency * (terms[n].role < PIECE))
+    for n in range(len(terms) * (frequency > 0)):
+        if of_site[n].frequency and not tallies[n].frequency:
+            tallies[n].frequency, seen[count], count = frequency, n, count + 1
+            units += patterns[terms[n].first_pattern].width * (terms[n].role < PIECE)
+    return count, units
 
 
 @compiled
@@ -229,7 +255,8 @@ def score_passages(
     formula, weighing = array_at(index.formula, FORMULA)[0], array_at(index.weighing, WEIGHING)[0]
     table, k1 = pattern_table(terms, patterns, steps, PIECE), formula.passage_k1 + 0.0
     tallies: Array = np.zeros(len(terms), _TALLY)
-    seen = np.empty(len(terms) + 1, np.uint32)
+    of_site: Array = np.zeros(len(terms), _TALLY)
+    seen = np.empty(2 * len(terms) + 1, np.uint32)
     pairs = 0.0
     for n in range(len(terms) - 1):
         if terms[n + 1].role < PIECE:
@@ -265,7 +292,7 @@ def score_passages(
         for tally in tallies:
             tally.last = NONE
         _set_context(tallies, terms, at * 0, k1 * 0, k1, context)
-        opening, in_title, title_units = NONE, 0.0, 0
+        opening, in_title, title_units, lent_units = NONE, 0.0, 0, 0
         for number in range(doc.first_passage, doc.first_passage + doc.passages):
             passage = passages[number]
             prefetch(segment.passages + _PASSAGE_BYTES * (number + 6))
@@ -285,6 +312,17 @@ def score_passages(
             )  # fmt: skip
             if is_title:
                 title_units += size
+                site = _site_name_of(doc, passages) if count and pairs else NONE
+                if site != NONE:
+                    for tally in of_site:
+                        tally.last, tally.frequency = NONE, 0
+                    _tally(
+                        units, passages[site], table, terms, patterns, steps, of_site,
+                        seen[count:], weighing, formula.near_units + 0.0,
+                    )  # fmt: skip
+                    count, lent_units = _lend_to_title(
+                        tallies, of_site, terms, patterns, seen, count
+                    )
             if not count:
                 continue
             budget -= _TERM_UNITS * count
@@ -326,7 +364,7 @@ def score_passages(
                 result.together = max(result.together, one.together)
             weight *= formula.next_passage
         named = term_weight * in_title * in_title
-        exactness = min(query_units / max(title_units, 1), 1)
+        exactness = min((query_units - lent_units) / max(title_units, 1), 1)
         result.title = formula.title_share * named * exactness * exactness
         result.home = formula.home_share * named * array_at(index.is_home, U1)[slots[at]]
         result.total = result.passages + result.characters + result.nearness

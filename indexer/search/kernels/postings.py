@@ -7,7 +7,15 @@ import numpy as np
 from indexer.analysis.fields import Field
 from indexer.analysis.keys import LATIN_KEYS, PLACE_BITS
 from indexer.base.arrays import Array
-from indexer.index.local.compiled import Record, array_at, compiled, inlined, kernel, prefetch
+from indexer.index.local.compiled import (
+    Record,
+    array_at,
+    compiled,
+    inlined,
+    kernel,
+    prefetch,
+    unsigned,
+)
 from indexer.index.local.format import ANY_CHARACTER, CODE_BITS, I4, KEY, NONE, U4, first_slot
 from indexer.index.local.weights import NORM, WEIGHING, weigh_docs
 from indexer.search.kernels.records import EXCLUDED, FORMULA, LIST_PLACE, LISTED, PIECE, SEGMENT
@@ -108,7 +116,7 @@ def look_up(indexes: Array, terms: Array, patterns: Array, steps: Array) -> tupl
         term.rarity = by_page + formula.passage_rarity * (by_passage - by_page)
         is_counted = term.role < PIECE or (term.role != EXCLUDED and term.docs > 0)
         term.share = term.factor * term.rarity * is_counted
-        term.word_share = term.rarity * (term.role < PIECE)
+        term.word_share = term.share * (term.role < PIECE)
         total, words = total + term.share, words + term.word_share
         squares += term.word_share * term.word_share
     norm = math.sqrt(squares) if array_at(index.weighing, WEIGHING)[0].is_cosine else words
@@ -123,7 +131,7 @@ def stands_at(units: Array, start: int, pattern: Record, steps: Array) -> bool:
     """Tell whether a pattern starts at this position, going by the hashes of Latin units."""
     for number in range(pattern.first_step, pattern.end_step):
         step = steps[np.uint32(number)]
-        at = np.uint32(start + step.offset) + 0
+        at = unsigned(start + step.offset)
         is_wrong = (step.next_code != 0) & (units[at + 1] & CODE_BITS != step.next_code)
         if is_wrong | (units[at] & step.mask != step.bits):
             return False

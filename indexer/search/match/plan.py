@@ -31,6 +31,7 @@ from indexer.search.query.ast import (
     is_han,
     unit_count,
 )
+from indexer.search.query.intent import ASPECTS
 from indexer.search.reader.view import View
 from indexer.search.types import BadQuery
 
@@ -38,6 +39,7 @@ MAX_PIECES = 120
 MAX_POSTINGS = 200_000_000
 """A query whose words would take more reading than this, about half a second's, is refused."""
 
+_LONGEST_TOPIC = 4  # words; a longer query is a sentence
 _pack_step = struct.Struct("<qiIII").pack
 _pack_pattern = struct.Struct("<qiiiifi").pack
 _pack_term = struct.Struct(f"<iiiiif{TERM.itemsize - 24}x").pack
@@ -131,7 +133,7 @@ def distinct_words(query: Query) -> list[Wanted]:
 
 
 def clauses_of(query: Query, words: Sequence[Wanted], *, with_pieces: bool = False) -> list[Clause]:
-    clauses = [Clause(word.term, REQUIRED, word.offset) for word in words]
+    clauses = [Clause(word.term, REQUIRED, word.offset, _factor(word, words)) for word in words]
     if query.hints:
         clauses += [Clause(hint.term, PIECE, 0, formula.HINT) for hint in query.hints]
     if with_pieces:
@@ -140,6 +142,11 @@ def clauses_of(query: Query, words: Sequence[Wanted], *, with_pieces: bool = Fal
     if query.excluded:
         clauses += [Clause(one.term, EXCLUDED) for one in query.excluded]
     return clauses
+
+
+def _factor(word: Wanted, words: Sequence[Wanted]) -> float:
+    is_aspect = word is words[-1] and word.is_word and word.text in ASPECTS
+    return formula.ASPECT if is_aspect and 1 < len(words) <= _LONGEST_TOPIC else 1.0
 
 
 @lru_cache(1 << 12)
@@ -153,12 +160,12 @@ def _pieces(words: Sequence[Wanted]) -> Iterator[tuple[str, float]]:
     for word in words:
         if word.binds:
             continue
-        pattern = word.term.patterns[0]
+        pattern, factor = word.term.patterns[0], _factor(word, words)
         if word.offset == end and is_han(last) and is_han(pattern[0]):
             yield last[-1] + pattern[0][0], formula.PAIR
         for part in pattern:
             if is_han(part):
-                yield from ((character, formula.CHARACTER) for character in part)
+                yield from ((character, factor * formula.CHARACTER) for character in part)
                 if len(part) > 2:
                     yield from ((first + second, formula.PAIR) for first, second in pairwise(part))
             elif len(pattern) > 1 and part not in GUARDS:

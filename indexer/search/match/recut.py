@@ -4,7 +4,6 @@ A page that has the query as it was typed matches after any such change, just as
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from indexer.analysis.folding import fold
 from indexer.search.match.conjunction import count_pages
@@ -15,9 +14,12 @@ _MOST_WORDS = 8  # a longer query is a sentence, whose lone characters are words
 _SHORTEST_PART, _LONGEST_COMPOUND = 2, 8
 
 
+def _is_han_word(word: Wanted) -> bool:
+    return word.is_word and "一" <= word.text < "\ua000"
+
+
 def _is_plain(word: Wanted) -> bool:
-    term = word.term
-    return word.is_word and "一" <= word.text < "\ua000" and term == Term(term.patterns[:1])
+    return _is_han_word(word) and word.term == Term(word.term.patterns[:1])
 
 
 def _word(text: str, matched: str, offset: int) -> Wanted:
@@ -48,15 +50,18 @@ def join_characters(view: View, query: Query, typed: str, insider: bool) -> None
 
 
 def require_names(view: View, query: Query, insider: bool) -> None:
-    """Require the lone characters of a question that stand together in a title, as names do."""
-    for left, right in pairwise(query.hints):
-        is_pair = len(left.text) == len(right.text) == right.offset - left.offset == 1
-        if is_pair and _is_plain(left) and _is_plain(right) and left in query.hints:
-            name = _joined(left, right)
-            in_title = name.term._replace(in_title=name.term.patterns)
-            if count_pages(view, [in_title], view.visible(insider)):
-                query.hints = [hint for hint in query.hints if hint not in (left, right)]
-                query.wanted = sorted([*query.wanted, name], key=lambda word: word.offset)
+    """Require the lone characters of a question that a title has with what follows, as in names."""
+    following = {word.offset: word for word in (*query.hints, *query.wanted)} if query.hints else {}
+    for left in [*query.hints]:
+        right = following.get(left.offset + 1)
+        if not (right and left in query.hints and _is_plain(left) and _is_han_word(right)):
+            continue
+        name = _joined(left, right)
+        in_title = name.term._replace(in_title=name.term.patterns)
+        if count_pages(view, [in_title], view.visible(insider)):
+            query.hints = [hint for hint in query.hints if hint not in (left, right)]
+            added = left if right in query.wanted else name
+            query.wanted = sorted([*query.wanted, added], key=lambda word: word.offset)
 
 
 def _splits(word: Wanted) -> Iterator[list[Wanted]]:

@@ -1,5 +1,6 @@
 """A parsed query: terms, exclusions and filters."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ NUMERAL_START, NUMERAL_END = GUARDS = "^", "$"
 """Pieces of a pattern that take no position, and say that a number starts or ends there."""
 
 HAN_OR_LATIN = expression(f"({HAN}+)|{LATIN_WORD.pattern}")
+_IDLE_IN_PINS = re.compile(r"(?<=[一-鿿]) (?=[一-鿿])|[?!。 ]+$")
 
 
 class Term(NamedTuple):
@@ -64,6 +66,11 @@ class Query:
 def query_key(query: str) -> str:
     """Return the spelling under which a query is logged, clicked and pinned."""
     return " ".join(fold(INVISIBLE.sub("", query)).replace("\0", " ").split())
+
+
+def pin_key(key: str) -> str:
+    """A pin also holds whatever spaces part its Han words, and whatever mark ends it."""
+    return _IDLE_IN_PINS.sub("", key)
 
 
 def pattern_of(folded: str) -> Pattern:

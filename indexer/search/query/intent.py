@@ -10,15 +10,16 @@ from indexer.search.query.ast import Query, Wanted, is_han
 _YEARS_AHEAD = {"前年": -2, "去年": -1, "上一年": -1, "明年": 1, "last year": -1, "next year": 1}
 _QUESTION = (
     "(?:怎么|怎样|如何|咋)(?:办|做|弄|搞|整|用|样|回事)?|为(?:什么|啥|何)|[什甚]么(?:时候|时间|意思|地方|样的?)?"
-    "|何时|[啥谁]|在?哪(?:里|儿|些|个|天|种)?|多(?:少钱?|久|长时间)|几[号点天个]|有没有|是不是|能不能"
+    "|何时|[啥谁]|在?哪(?:里|儿|些|个|天|种)?|多(?:少钱?|久|长时间)|几[号点天个本门次岁年楼分周科项]|有没有|是不是|能不能"
     "|可不可以|要不要|会不会|[是能可]否|请问|想(?:问|知道)(?:一?下)?|[吗呢]"
+    "|^(?:我们?(?:想要?|需?要)|想要)"
     r"|\b(?:what|when|where|which|who|whom|whose|why|how(?: (?:much|many|long|often))?)\b"
 )
 _TIME = (
     "[今去明前]年度?|上一年|本(?:年度|学年|学期)|这(?:个?学期|学年)|最新版?|最近|现行|目前"
     r"|\b(?:(?:this|last|next) year|latest|newest)\b"
 )
-_FRONT = r"官方网站|官网|首页|主页|\b(?:official (?:web)?site|home ?page)\b"
+_FRONT = r"官方网站|官网|(?<=..)网[站址]$|首页|主页|\b(?:official (?:web)?site|home ?page)\b"
 ASKING = re.compile(f"(?P<question>{_QUESTION})|(?P<time>{_TIME})|{_FRONT}")
 """A query in which this finds nothing is all content."""
 
@@ -29,6 +30,11 @@ _FILLERS = frozenset(
     them they""".split()  # noqa: SIM905
 )
 """In a question, these say nothing of its subject."""
+ASPECTS = frozenset(
+    """流程 步骤 手续 程序 方法 方式 条件 要求 资格 标准 规定 政策 材料 时间 日期 地点 位置
+    下载 入口 网址 链接 查询 办理 指南 攻略 介绍 简介 情况 信息 详情 教授 老师""".split()  # noqa: SIM905
+)
+"""These name what is wanted of a subject, and its page may put that in other words or in none."""
 _YEAR = re.compile(r"(?:(?:19|20)\d\d|[一二][九〇零][〇零一二三四五六七八九]{2})(?![\d.])")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from indexer.base.arrays import Array, run_starts
+from indexer.base.arrays import Array, run_lengths, run_starts
 from indexer.index.reader import IndexReader
 
 EDITION_DAYS = 60
@@ -14,7 +14,8 @@ _ROUNDS = 3  # of passing a cluster's number on between series and near-copies
 class Clusters:
     def __init__(self, index: IndexReader, originals: Array) -> None:
         """`originals` has, by slot, the page id of the original of each near-copy, or 0."""
-        series = _series(index, originals)
+        series, self.superseded = _series(index, originals)
+        """The slots of a weekly column's pages, but for those of its latest day."""
         members = ((series != 0) | (originals != 0)).nonzero()[0].astype(np.int32)
         numbers = np.arange(1, len(members) + 1, dtype=np.int32)
         links = [_runs(keys[members]) for keys in (originals, series)]
@@ -44,8 +45,8 @@ def _runs(keys: Array) -> tuple[Array, Array]:
     return linked, run_starts(keys[linked])
 
 
-def _series(index: IndexReader, originals: Array) -> Array:
-    """Return each page's series, or 0 if it is alone, or one of a weekly column."""
+def _series(index: IndexReader, originals: Array) -> tuple[Array, Array]:
+    """Return each page's series, or 0 if it is alone or of a weekly column; and the superseded."""
     series, days, years = map(index.by_slot, ("series", "edition_day", "title_year"))
     slots = series.nonzero()[0]
     slots = slots[np.lexsort((days[slots], series[slots]))]
@@ -55,6 +56,8 @@ def _series(index: IndexReader, originals: Array) -> Array:
     is_repost = (originals[slots] == originals[earlier]) & (originals[slots] != 0)
     votes = np.where(is_apart, 1, np.where(is_repost, 0, -1))
     votes[firsts] = 0
-    is_series = np.add.reduceat(votes, firsts) > 0
-    series[slots] *= is_series.repeat(np.diff(firsts, append=len(slots)))
-    return series
+    sizes = run_lengths(firsts, len(slots))
+    is_series = (np.add.reduceat(votes, firsts) > 0).repeat(sizes)
+    series[slots] *= is_series
+    latest_days = days[slots[firsts + sizes - 1]].repeat(sizes)
+    return series, slots[~is_series & (days[slots] < latest_days)]

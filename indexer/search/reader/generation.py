@@ -18,6 +18,7 @@ class Generation:
         number, last_id = self.index.generation, self.index.page_ids.max(initial=0)
         values = earlier.doc_values if earlier else DocValues()
         self.doc_values: DocValues = values.advanced(reading, number, last_id)
+        self.clusters = Clusters(self.index, self.doc_values.originals(self.index.page_ids))
         columns = earlier.columns if earlier else StoredColumns()
         self.columns: StoredColumns = columns.advanced(reading, number, last_id)
         files = earlier._files if earlier else StoredAttachments()
@@ -26,7 +27,3 @@ class Generation:
     @cached_property
     def attachments(self) -> Attachments:
         return Attachments(self.index, self._files)
-
-    @cached_property
-    def clusters(self) -> Clusters:
-        return Clusters(self.index, self.doc_values.originals(self.index.page_ids))

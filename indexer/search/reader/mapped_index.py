@@ -31,6 +31,7 @@ class MappedIndex:
         index: IndexReader,
         settings: Mapping[str, Any],
         kinds: Array,
+        superseded: Array,
         folder: Path,
         earlier: "MappedIndex | None",
     ) -> None:
@@ -54,7 +55,9 @@ class MappedIndex:
         segments = _segment_records(index, self._readers)
         is_home = index.by_slot("is_home")
         self.home_slots: Array = is_home.nonzero()[0].astype(np.int32)
-        self.fullness = _fullness(index, kinds, is_home, is_cosine=bool(weighing["is_cosine"]))
+        self.fullness: Array = np.ones(index.size, np.float32)
+        if not weighing["is_cosine"]:
+            self.fullness = _fullness(index, kinds, is_home, superseded)
         most_docs = max((len(segment.entries) for segment in index.segments), default=0)
         self._arrays = {
             "segments": segments,
@@ -111,10 +114,8 @@ def _formula(segments: Array) -> Array:
     )
 
 
-def _fullness(index: IndexReader, kinds: Array, is_home: Array, *, is_cosine: bool) -> Array:
-    """Return, by slot, what is left of the term weight of a thin page, a list or news."""
-    if is_cosine:
-        return np.ones(index.size, np.float32)
+def _fullness(index: IndexReader, kinds: Array, is_home: Array, superseded: Array) -> Array:
+    """Return, by slot, what is left of the term weight of a thin page, a list, or old news."""
     lengths = index.by_slot("length")
     thin = np.clip(formula.THIN_SHARE * lengths.sum() / max(index.size, 1), 1, formula.THIN_UNITS)
     shares = (lengths + index.by_slot("title_length")).astype(np.float32) / np.float32(thin)
@@ -122,4 +123,5 @@ def _fullness(index: IndexReader, kinds: Array, is_home: Array, *, is_cosine: bo
     fullness: Array = formula.THIN_FLOOR + (1 - formula.THIN_FLOOR) * shares.clip(0, 1)
     fullness[index.by_slot("is_list") & ~is_home] *= formula.LIST
     fullness[kinds == PageKind.NEWS] *= formula.NEWS
+    fullness[superseded] *= formula.SUPERSEDED
     return fullness

@@ -13,11 +13,11 @@ from indexer.base.arrays import Array
 from indexer.ledger.cards import load_cards
 from indexer.ledger.column_rules import ColumnRule, load_column_rules
 from indexer.ledger.policy import Policy
+from indexer.search.query.ast import pin_key
 from indexer.search.query.parser import Parser
 from indexer.search.reader.attachments import Attachments
 from indexer.search.reader.cache import Cache, Memory
 from indexer.search.reader.cards import CardIndex
-from indexer.search.reader.clusters import Clusters
 from indexer.search.reader.columns import Columns
 from indexer.search.reader.generation import Generation
 from indexer.search.reader.mapped_index import MappedIndex
@@ -66,6 +66,7 @@ class View:
         else:
             self._generation = Generation(reading, earlier._generation if earlier else None)
         self.index, self.doc_values = self._generation.index, self._generation.doc_values
+        self.clusters = self._generation.clusters
         if earlier and earlier.version.revision == revision:
             self.settings: Settings = earlier.settings
             self.parser: Parser = earlier.parser
@@ -77,8 +78,9 @@ class View:
             self.settings = load_settings(reading)
             self.parser = Parser.of(self.settings)
             self.policy = Policy.load(reading)
-            query = "SELECT query, array_agg(url ORDER BY added_at) FROM pins GROUP BY query"
-            self.pins = dict(run(reading, query))
+            self.pins = {}
+            for pin in run(reading, "SELECT query, url FROM pins ORDER BY added_at"):
+                self.pins.setdefault(pin_key(pin.query), []).append(pin.url)
             self.cards = CardIndex(load_cards(reading), self.policy)
             self.column_rules = load_column_rules(reading)
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
@@ -111,9 +113,9 @@ class View:
         self.columns = Columns(
             self.index, self._generation.columns, self.column_rules, self.addresses, self.visibility
         )
-        known = earlier.mapped if earlier else None
+        known, superseded = earlier.mapped if earlier else None, self.clusters.superseded
         self.mapped = MappedIndex(
-            reading, self.index, self.settings, self.columns.kinds, folder, known
+            reading, self.index, self.settings, self.columns.kinds, superseded, folder, known
         )
         self.page_arrays = Cache(self.lasting.memory)
 
@@ -144,10 +146,6 @@ class View:
     @cached_property
     def attachments(self) -> Attachments:
         return self._generation.attachments
-
-    @cached_property
-    def clusters(self) -> Clusters:
-        return self._generation.clusters
 
     def site_names(self, insider: bool) -> SiteNames:
         if insider not in self._site_names:
