@@ -111,6 +111,8 @@ class FetchResult:
     text_digest: int | None = None
     body: RawPage | None = None
     parsed: PackedDocument | None = None
+    stand_in: PackedDocument | None = None  # a stored page's soft 404, or its redirect's landing
+    leads_nowhere: bool = False  # a stored page's redirect ends in an error
     wait_seconds: float | None = None  # as the server asked
     host_is_down: bool = False
     looks_locked: bool = False  # by its wording, whatever else is wrong with it

@@ -13,10 +13,9 @@ from xxhash import xxh3_64_intdigest
 from crawler.context import CrawlContext
 from crawler.downloader.core import fetch_aside
 from crawler.downloader.http import header, location_of
-from crawler.frontier.bad_days.symptoms import looks_like_a_lock
 from crawler.items import CrawlTask, Disposition, FetchResult, Outlink
 from crawler.responses.link_filter import admit
-from crawler.responses.redirects import Redirects, promises_return
+from crawler.responses.redirects import Redirects, promises_return, sends_to_login
 from crawler.responses.sitemaps import Listing, may_be_listing, read_listing
 from crawler.responses.soft404 import ErrorPages
 from crawler.responses.text_digest import steady_text
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
 
 MAX_SITEMAP_NESTING = 4
 _MAX_VALIDATOR_CHARS = 500
+_STUB_CHARS = 100
 _LOCKS = {401: Reason.LOGIN, **dict.fromkeys([403, 407, 451], Reason.RESTRICTED)}
 
 
@@ -57,10 +57,7 @@ class ResponseClassifier:
             response = await self._fetch_in_full(task, response)
         status = result.http_status = response.status
         if location := location_of(response):
-            if task.is_stored and (lock := await self._lock_at(task, location, landing)):
-                result.end(State.SKIPPED, lock, normalise(location))
-            else:
-                await self._redirects.record(self._crawl, result, location)
+            await self._judge_redirect(result, location, landing)
         elif status == 304 and task.body_digest is not None:
             result.ending = Disposition.UNCHANGED
         elif status in (200, 203):
@@ -84,22 +81,33 @@ class ResponseClassifier:
     async def _fetch_in_full(self, task: CrawlTask, not_modified: Response) -> Response:
         """Fetch a page whose bytes are the same, so that its new robots header is stored too."""
         response = await fetch_aside(self._crawler, task.url, task.site)
-        response.headers.setlistdefault(
-            "X-Robots-Tag", not_modified.headers.getlist("X-Robots-Tag")
-        )
+        if "X-Robots-Tag" not in response.headers:
+            response.headers["X-Robots-Tag"] = not_modified.headers.getlist("X-Robots-Tag")
         return response
 
-    async def _lock_at(
-        self, task: CrawlTask, location: str, landing: Response | None
+    async def _judge_redirect(
+        self, result: FetchResult, location: str, landing: Response | None
+    ) -> None:
+        if result.task.is_stored and landing is not None:
+            result.leads_nowhere = landing.status >= 400
+            if landing.status == 200:
+                result.stand_in = await self._read(_body(landing.url, landing))
+        if result.task.is_stored and (lock := self._lock_at(result, location, landing)):
+            result.end(State.SKIPPED, lock, normalise(location))
+        else:
+            await self._redirects.record(self._crawl, result, location)
+
+    def _lock_at(
+        self, result: FetchResult, location: str, landing: Response | None
     ) -> Reason | None:
         """Tell whether a redirect leads to a lock, whatever the lock's URL is called."""
+        url, page = result.task.url, result.stand_in
         if landing is None:
-            is_elsewhere = self._crawl.scope.site_of(normalise(location) or task.url) is None
-            return Reason.LOGIN if is_elsewhere and promises_return(location, task.url) else None
-        if landing.status != 200:
+            is_elsewhere = self._crawl.scope.site_of(normalise(location) or url) is None
+            return Reason.LOGIN if is_elsewhere and promises_return(location, url) else None
+        if page is None:
             return _LOCKS.get(landing.status)
-        problem = (await self._read(_body(landing.url, landing))).problem
-        return problem if problem in _LOCKS.values() else None
+        return page.problem if page.problem in _LOCKS.values() else None
 
     async def _judge_content(self, result: FetchResult, response: Response) -> None:
         task = result.task
@@ -125,6 +133,8 @@ class ResponseClassifier:
         is_outside = task.kind != UrlKind.PAGE and self._crawl.scope.site_of(task.url) is None
         is_document = parsed.file_type != "html" or parsed.problem == Reason.CAPTCHA
         is_stray_picture = parsed.problem == Reason.PICTURE and task.found_by != "picture"
+        if task.is_stored and parsed.characters < _STUB_CHARS and parsed.file_type == "html":
+            result.looks_locked = sends_to_login(task.url, body.content)
         if task.found_by == "guess":
             result.end(State.GONE, Reason.NOT_FOUND)
         elif parsed.problem == Reason.FAULT and (task.is_stored or parsed.file_type == "html"):
@@ -132,14 +142,17 @@ class ResponseClassifier:
         elif parsed.problem == Reason.UNSUPPORTED or is_stray_picture:
             result.end(State.SKIPPED, Reason.UNSUPPORTED, body.content_type[:100] or None)
         elif parsed.refresh and parsed.refresh != task.url:
-            await self._redirects.record(self._crawl, result, parsed.refresh)
+            landing = None
+            if task.is_stored:
+                landing = await self._redirects.follow(self._crawl, task, parsed.refresh)
+            await self._judge_redirect(result, parsed.refresh, landing)
         elif is_outside and not is_document:
             is_gate = parsed.problem in (Reason.LOGIN, Reason.RESTRICTED)
             reason = parsed.problem if parsed.problem and is_gate else Reason.OUT_OF_SCOPE
             result.end(State.SKIPPED, reason, "a page outside its site's folder")
         elif await self._error_pages.is_soft_404(self._crawl, task, parsed):
             result.end(State.GONE, Reason.SOFT_404)
-            result.looks_locked = looks_like_a_lock(steady_text(parsed))
+            result.stand_in = parsed if task.is_stored else None
         elif parsed.problem == Reason.CAPTCHA and task.is_stored:
             result.fail(Reason.CAPTCHA)
         else:

@@ -14,7 +14,7 @@ from crawler.items import CrawlTask, FetchResult, Outlink
 from crawler.responses.link_filter import admit
 from indexer.base.messages import Message
 from indexer.base.reasons import Reason, State
-from indexer.base.urls import authority_of, host_of, normalise, registrable_domain
+from indexer.base.urls import authority_of, host_of, normalise, registrable_domain, resolve
 from indexer.extract.metadata.attachments import is_attachment
 from indexer.ledger.frontier import UrlKind
 
@@ -24,10 +24,19 @@ _LOGIN = re.compile(
     r"|[^/]/(?:(?:wp-|user_?|to_?)?log[io]n|sign[_-]?in|sso|authserver|oauth2?)(?:\.\w+)?(?:[/;]|$)",
     re.IGNORECASE,
 )
+_SCRIPT_TARGET = re.compile(
+    rb"""location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*["']([^"'\n]+)"""
+)
 
 
 def is_login(url: str) -> bool:
     return bool(_LOGIN.search(url.partition("?")[0]))
+
+
+def sends_to_login(url: str, html: bytes) -> bool:
+    """Tell whether a script names a login page to go to, though it builds the rest of the URL."""
+    targets = (resolve(url, each.decode("latin-1")) for each in _SCRIPT_TARGET.findall(html))
+    return any(map(is_login, filter(None, targets)))
 
 
 def promises_return(location: str, url: str) -> bool:
@@ -56,17 +65,18 @@ class Redirects:
 
         Otherwise give back the first response, with the one that it leads to if that was fetched.
         """
-        target = normalise(location_of(first) or "")
-        if not (task.is_stored or target == task.url or "Set-Cookie" in first.headers):
+        location = location_of(first) or ""
+        if not (task.is_stored or normalise(location) == task.url or "Set-Cookie" in first.headers):
             return first, None
-        response = first
+        landing = await self.follow(crawl, task, location)
+        if landing is not None and normalise(landing.url) == task.url:
+            return landing, None
+        return first, landing
+
+    async def follow(self, crawl: CrawlContext, task: CrawlTask, location: str) -> Response | None:
+        """Return the response that a redirect ends in, if the task may fetch every step."""
         headers = {"Referer": task.referrer} if task.referrer else {}
         for _ in range(_MAX_DETOUR):
-            location = location_of(response)
-            if location is None:
-                return (
-                    (response, None) if normalise(response.url) == task.url else (first, response)
-                )
             url = normalise(location)
             if not url or not may_detour(crawl, task, url):
                 break
@@ -77,7 +87,9 @@ class Redirects:
                 response = await fetch_aside(self._crawler, spelt, task.site, headers=headers)
             except BarredError:
                 break
-        return first, None
+            if not (location := location_of(response) or ""):
+                return response
+        return None
 
     async def record(self, crawl: CrawlContext, result: FetchResult, location: str) -> FetchResult:
         task = result.task

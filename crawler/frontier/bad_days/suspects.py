@@ -19,7 +19,7 @@ from indexer.ledger.restrictions import restrict
 from indexer.store.raw_pages import Origin
 from indexer.store.sql import as_json, numbers, run
 
-_OUR_DECISIONS = (Reason.TAKEN_DOWN, Reason.EXCLUDED, Reason.DROPPED)
+_OUR_DECISIONS = (Reason.TAKEN_DOWN, Reason.EXCLUDED, Reason.DROPPED, Reason.IGNORED)
 _ENDS_AN_IMPORT = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.NOINDEX, Reason.ROBOTS)
 
 _FORMER = """
@@ -59,7 +59,11 @@ def hold_suspects(
     """Enter the pages that have turned bad and clear those that have healed. Return if any did."""
     _note_pushes(conn, results)
     revisits = [r for r in results if r.task.has_page_at_stake and r.reason not in _OUR_DECISIONS]
-    changed = [r.task.id for r in revisits if r.parsed and (r.has_changed or r.task.is_suspect)]
+    changed = [
+        r.task.id
+        for r in revisits
+        if r.stand_in or (r.parsed and (r.has_changed or r.task.is_suspect))
+    ]
     rows = run(conn, _FORMER, ids=numbers(changed)) if changed else []
     former = {row.id: FormerPage(row.title, row.text) for row in rows}
     suspects: list[tuple[FetchResult, Symptom]] = []

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from string import ascii_letters
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,9 @@ from tests.crawler.sites import Answer, page, prose, redirect
 PATHS = [f"/news/{number}.html" for number in range(29)]
 NO_ROBOTS = {"/robots.txt": Answer("", 404)}
 NOTICE = "<title>提示</title><p>本栏目面向在校师生，请连接校园网后再试。您无权访问该页面</p>"
+CAMPUS_ONLY = "本网站自即日起仅对校内用户开放。"
+UPKEEP = page("维护", text="网站升级维护中", head="<meta name=robots content=noindex>")
+SQL_ERROR = "MySQL Error: Table is marked as crashed and should be repaired: select * from article"
 FORM = "<title>统一身份认证</title><form><input name=u><input type=password></form>"
 
 
@@ -39,9 +43,32 @@ def database_error(visit):
     return page("Whoops", text=text)
 
 
-def emptied(routes):
+def in_place_of_the_text(name, say):
     """Each page keeps its title and its menu."""
-    return {path: routes[path].replace(prose("emptied" + path), "暂无数据") for path in routes}
+    return lambda routes: (
+        routes
+        | {path: routes[path].replace(prose(name + path), say(n)) for n, path in enumerate(PATHS)}
+    )
+
+
+def each_to_its_own(forward, landing):
+    return lambda routes: (
+        routes
+        | {path: forward(f"/hold{path}") for path in PATHS}
+        | {f"/hold{path}": landing for path in PATHS}
+    )
+
+
+def refresh(target):
+    return f'<meta http-equiv=refresh content="0;url={target}">'
+
+
+def readings(day):
+    routes = healthy("figures")
+    return routes | {
+        path: page(f"测站{n}", text=f"气温 {day}{n} 度，湿度 {n}{day}")
+        for n, path in enumerate(PATHS)
+    }
 
 
 def mixed(routes):
@@ -55,7 +82,12 @@ SHOWN = {
     "blank": everywhere(""),
     "cookie": everywhere("<script>document.cookie='a=1';location.reload()</script>"),
     "database": below_the_home_page(database_error),
-    "emptied": emptied,
+    "emptied": in_place_of_the_text("emptied", lambda _: "暂无数据"),
+    "crashed": in_place_of_the_text("crashed", lambda n: f"{SQL_ERROR} where id={n}"),
+    "ticket": in_place_of_the_text("ticket", lambda n: f"连接失败。编号 {ascii_letters[n:][:9]}"),
+    "parked": each_to_its_own(redirect, UPKEEP),
+    "rehoused": each_to_its_own(lambda target: redirect(target, 301), UPKEEP),
+    "nowhere": each_to_its_own(refresh, None),
     "holding": everywhere(redirect("/later"), later=page("系统升级")),
     "homeward": below_the_home_page(redirect("/")),
     "default": lambda _: {"/": page("Welcome to nginx", text="It works")},
@@ -67,6 +99,17 @@ LOCKED = {
     "basic": everywhere(Answer("", 401)),
     "campus": everywhere(NOTICE),
     "remote": everywhere(page("Sorry", text="Off campus? Connect to the VPN and come back.")),
+    "lengthy": everywhere(
+        page(
+            "提示",
+            text=f"{prose(0)}校外师生请先连接VPN再访问本站的各个栏目。" * 3 + CAMPUS_ONLY * 4,
+        )
+    ),
+    "scanned": each_to_its_own(redirect, page("统一身份认证", text="请使用企业微信扫码")),
+    "scripted": below_the_home_page(
+        '<script>location.href="/cas/login?service="+location</script>'
+    ),
+    "address": in_place_of_the_text("address", lambda _: "Your IP address is not authorised."),
     "signed": everywhere(redirect("/portal"), portal=FORM),
 }
 BARRED = {
@@ -106,7 +149,8 @@ def look(world, sites):
 def days(shared_world, zhusou):
     world = shared_world
     names = [*BAD_DAYS, "deletions", "edited", "redesign", "budget", "glimpse", "lasting", "closed"]
-    sites = {name: world.serve(healthy(name)) for name in names}
+    sites = {name: world.serve(healthy(name)) for name in [*names, "moved"]}
+    sites["figures"] = world.serve(readings(1))
     for name, site in sites.items():
         world.add(site.url, internal=False, max_pages=30 if name == "budget" else None)
     world.crawl()
@@ -116,8 +160,11 @@ def days(shared_world, zhusou):
         sites[name].routes = spoil(healthy(name))
     sites["deletions"].routes |= dict.fromkeys(PATHS[:2])
     sites["edited"].routes |= {
-        path: page(f"edited通知{n}", text=f"改版内容{n}") for n, path in enumerate(PATHS)
+        path: page(f"edited通知{n}", text=f"改版内容{prose(n)}") for n, path in enumerate(PATHS)
     }
+    sites["figures"].routes = readings(2)
+    for old, new in zip(PATHS, MOVED, strict=True):
+        sites["moved"].routes |= {new: sites["moved"].routes[old], old: redirect(new, 301)}
     for name in ("redesign", "budget"):
         sites[name].routes = healthy(name, MOVED)
     for name in ("glimpse", "lasting", "closed"):
@@ -163,8 +210,9 @@ def test_a_site_keeps_its_pages_and_is_flagged(days, name):
 def test_who_sees_the_pages_meanwhile(days, name):
     insiders, public = days.before[name].found
     assert public > 0
-    expected = insiders * (name not in BARRED), public * (name in SHOWN)
-    assert days.during[name].found == expected
+    has_home = BAD_DAYS[name](healthy(name)).get("/") == healthy(name)["/"]
+    shown = public if name in SHOWN else int(has_home and name not in BARRED)
+    assert days.during[name].found == (insiders * (name not in BARRED), shown)
 
 
 def test_what_is_kept_or_has_vanished_is_tried_again_within_the_hour(days):
@@ -186,9 +234,10 @@ def test_two_deletions_go_in_one_crawl_and_also_after_a_bad_day(days, shared_wor
 
 def test_pages_that_are_all_rewritten_are_no_trouble(days):
     assert sum("改版内容" in text for text in days.during["edited"].texts.values()) == 29
+    assert sum("气温 2" in text for text in days.during["figures"].texts.values()) == 29
 
 
-@pytest.mark.parametrize("name", ["redesign", "budget"])
+@pytest.mark.parametrize("name", ["redesign", "budget", "moved"])
 def test_a_redesign_is_followed_in_one_crawl(days, name):
     site = days.sites[name]
     assert days.during[name].texts.keys() == {site.url + path for path in ["/", *MOVED]}
