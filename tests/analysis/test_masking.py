@@ -1,3 +1,6 @@
+import sys
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +18,9 @@ ROSTER = "\n".join(
     "text",
     [
         *[f"110105{gap}19491231{gap}002X" for gap in ["", "\xa0", "\u3000", "-", "\xad", " \n\t"]],
+        *[f"110105{gap}19491231{gap}002X" for gap in ".·/_"],
+        "110105.1949.12.31.002X",
+        "4405.2419.8001.0100.13",
         "1101051949\n1231002X",
         "1101 0519 4912 3100 2X",
         "11010519491231002×",
@@ -46,6 +52,12 @@ def test_an_id_number_is_masked_however_it_is_laid_out(text):
         f"招生办 {MOBILES[0]}\n" * 9,
         "\n".join(f"值班电话：{number}" for number in MOBILES),
         f"学号\n{ROSTER}",
+        f"学号\n{ROSTER}\n邮编 100084",
+        "110105.19491231.0021",
+        "110105.491231002",
+        "\n".join(f"{number[:3]}.{number[3:]}" for number in MOBILES),
+        "电话\n" + "\n".join(f"1000{number}" for number in MOBILES),
+        f"{MOBILES[0]}、{MOBILES[1]}、{MOBILES[2]}、{MOBILES[3]}，Office mobile {MOBILES[4]}",
     ],
 )
 def test_other_numbers_stay(text):
@@ -60,10 +72,34 @@ def test_a_roster_is_masked_but_for_the_office_that_published_it(label):
     assert count_personal_details(text) == (0, len(MOBILES))
 
 
-@pytest.mark.parametrize("entry", ["联系电话：{}{}{}", "7 {}-{}-{}", "+86{}{}{}", ID + "{}{}{}"])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "联系电话：{}{}{}",
+        "7 {}-{}-{}",
+        "+86{}{}{}",
+        "0086{}{}{}",
+        "甲 {}.{}.{}",
+        ID + "{}{}{}",
+        "学号 20210001\n{}{}{}",
+        "学号\n号码\n{}{}{}",
+        "甲19210001{}{}{}手机",
+        "手机{}{}{}20210001",
+        "甲，办公电话/手机：{}{}{}",
+        "Li, Admissions Office mobile {}{}{}",
+    ],
+)
 def test_a_roster_is_masked_however_its_entries_are_written(entry):
     text = "\n".join(entry.format(each[:3], each[3:7], each[7:]) for each in MOBILES)
     assert count_personal_details(text).mobile_numbers == len(MOBILES)
+    assert "2847" not in mask(text)
+    assert mask(f"{text}\n咨询电话：13800138000").endswith("13800138000")
+
+
+def test_no_format_character_hides_an_id_number():
+    for character in map(chr, range(sys.maxunicode + 1)):
+        if unicodedata.category(character) == "Cf":
+            assert mask(ID[:6] + character + ID[6:]).count("*") == 13
 
 
 @given(st.lists(st.sampled_from([ID, ID_WITH_X, OLD_ID, *MOBILES, *"\n -×1证"])).map("".join))

@@ -16,8 +16,12 @@ AGENT = "zhusou"
 _RULES_WITH_VALUES = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
 _VALUE = re.compile(r":\s*[^\s,;，；]+")
 _MAX_SNIPPET = re.compile(r"max-snippet\s*:\s*(\d{1,9})\b")
-_UNAVAILABLE_AFTER = re.compile(r"unavailable_after\s*:\s*(?:[a-z]+,)?([^,;]+)")
-_AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
+_UNAVAILABLE_AFTER = re.compile(
+    r"unavailable_after\s*:\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)?(?=([^;；]{1,80}))"
+)
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+_TIME_WORDS = 5  # day, month, year, time and zone
+_AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*|\*)(?:/[\w.]+)?\s*:")
 _REFRESH = re.compile(
     r"""\s*(\d{1,9})[\d.]*[;,\s]+(?:url\s*=\s*)?["']?([^"'\s;][^"']*)""", re.IGNORECASE
 )
@@ -46,7 +50,9 @@ def obey_robots(parsed: ParsedDocument, rules: str) -> None:
     lengths = [0] if "nosnippet" in words else list(map(int, _MAX_SNIPPET.findall(rules)))
     parsed.max_snippet = _least(parsed.max_snippet, *lengths)
     parsed.noarchive |= parsed.max_snippet is not None  # a snapshot quotes the whole page
-    parsed.expires = _least(parsed.expires, *map(_moment, _UNAVAILABLE_AFTER.findall(rules)))
+    parsed.expires = _least(
+        parsed.expires, *map(_leading_moment, _UNAVAILABLE_AFTER.findall(rules))
+    )
 
 
 def obey_robots_headers(parsed: ParsedDocument, headers: str) -> None:
@@ -57,7 +63,7 @@ def obey_robots_headers(parsed: ParsedDocument, headers: str) -> None:
             prefix = _AGENT_PREFIX.match(rule)
             if prefix and prefix[1] not in _RULES_WITH_VALUES:
                 agent, rule = prefix[1], rule[prefix.end() :]
-            if agent == AGENT:
+            if agent in (AGENT, "*"):
                 ours.append(rule)
         obey_robots(parsed, ",".join(ours))
 
@@ -66,9 +72,16 @@ def _least(*values: _Limit | None) -> _Limit | None:
     return min((value for value in values if value is not None), default=None)
 
 
+def _leading_moment(text: str) -> datetime | None:
+    """Read the longest time that a text starts with, as commas part rules and dates alike."""
+    words = re.findall(r"[^\s,，]+", text.upper())[:_TIME_WORDS]
+    moments = (_moment(" ".join(words[:count])) for count in range(len(words), 0, -1))
+    return next(filter(None, moments), None)
+
+
 def _moment(text: str) -> datetime | None:
-    """Read a time in the form of ISO 8601, RFC 822 or RFC 850. One with no zone is in UTC."""
-    text = text.strip().upper()
+    """Read a time with its year first or its month by name. One with no zone is in UTC."""
+    text = _YEAR_FIRST.sub(lambda day: "{}-{:0>2}-{:0>2}".format(*day.groups()), text)
     try:
         if text[:4].isdecimal():
             moment = datetime.fromisoformat(text.removesuffix("GMT").removesuffix("UTC").strip())

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from indexer.extract.model.hints import PANEL, named
 from indexer.extract.model.memo import Memo
@@ -24,6 +24,7 @@ _TERM_GAP = re.compile(r"\s*[,，、|;；]\s*|(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-
 _KEYWORD = re.compile(r"\w{1,16}(?:[ -]\w{1,16}){0,3}(?<!\d)")  # a citation has numbers
 _LISTED_TERMS = 8
 _FEW_WORDS = 8
+_FILLER_CHARS = 20
 _PANEL_DEPTH = 2  # a set of tabs holds a row of labels, and a box of panels
 _SAMPLE_CHARS = 600
 _SAMPLE_STRINGS = 30
@@ -44,7 +45,9 @@ def strip_stuffing(document: Document, body: Element) -> set[Element]:
     for element in unseen:
         if not len(element):
             continue
-        if _is_closed_tab(element):
+        if _splits_a_number(element):
+            _drop_text(element)
+        elif _is_closed_tab(element):
             if _is_repetitive(element.text):
                 _drop_text(element)
         elif _is_stuffing(element, selectors):
@@ -79,6 +82,15 @@ def _selectors_that_hide(document: Document) -> dict[str, str]:
                 for selector in _SIMPLE_SELECTOR.findall(rule.partition("{")[0]):
                     found[selector] = declaration[0]
     return found
+
+
+def _splits_a_number(element: Element) -> bool:
+    """Whether a few hidden characters stand among digits, which a reader sees as one number."""
+    before, after = element.previous_sibling, element.next_sibling
+    if not (isinstance(before, Text) and isinstance(after, Text)):
+        return False
+    is_among_digits = before.data[-1:].isdecimal() and after.data[:1].isdecimal()
+    return is_among_digits and len(element.text) <= _FILLER_CHARS
 
 
 def _is_closed_tab(element: Element) -> bool:

@@ -112,6 +112,8 @@ def _meta(document: Document, parsed: ParsedDocument) -> dict[str, str]:
         content = tag.attr("content") or ""
         if name.strip() in ("robots", directives.AGENT):
             directives.obey_robots(parsed, content)
+        elif (name or tag.attr("http-equiv") or "").strip().lower() in ("x-robots-tag", "robots"):
+            directives.obey_robots_headers(parsed, content)
         elif content:
             meta.setdefault(name, content)
     times = [each for each in document.select("time") if each.attr("datetime")]

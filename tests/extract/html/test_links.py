@@ -120,6 +120,9 @@ def test_a_page_with_text_of_its_own_is_not_a_forward(page):
         ("<meta name=robots content='max-image-preview:none'>", "", (False, False, False)),
         ("", "googlebot: noindex, nofollow\nnoarchive", (False, False, True)),
         ("", "Zhusou: nofollow", (False, True, False)),
+        ("", "Zhusou/0.2: noindex", (True, False, False)),
+        ("", "otherbot/2.1: noindex, nofollow, *: noarchive", (False, False, True)),
+        ("<meta http-equiv=X-Robots-Tag content=noindex>", "", (True, False, False)),
         ("", "unavailable_after: Friday, 25 Jun 2100 15:00:00 PST, noindex", (True, False, False)),
     ],
 )
@@ -137,3 +140,8 @@ def test_the_links_in_hidden_stuffing_are_followed(page):
     parsed = page("<p>正文</p><div hidden>" + "减肥 " * 30 + "<a href=b>减肥</a></div>")
     assert [block.text for block in parsed.blocks] == ["正文"]
     assert found(parsed) == [("b", LinkKind.ANCHOR)]
+
+
+def test_hidden_filler_does_not_split_a_number(page):
+    parsed = page('<p>身份证 110105<span style="display:none">x</span>199003071239')
+    assert [block.text for block in parsed.blocks] == ["身份证 110105199003071239"]
