@@ -14,6 +14,7 @@ from indexer.base.reasons import Reason
 from indexer.indexing.run import catch_up
 from indexer.ledger.scope import Scope
 from indexer.ledger.sites.lists import parse_site
+from indexer.ledger.sites.rules import checked_rules
 from indexer.ledger.sites.weights import weigh_sites
 from tests.corpus import SITE, Corpus, html, import_records
 
@@ -266,3 +267,17 @@ with open_database() as database, database.engine.begin() as conn:
 print({"numpy", "turbohtml"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "rules"),
+    [
+        ("/news/,/old/", ["/news/", "/old/"]),
+        ("/news/ ；*.pdf", ["/news/", "*.pdf"]),
+        ("/list/1,2.html", ["/list/1,2.html"]),
+        ("/;jsessionid=", ["/;jsessionid="]),
+        ("/my files/", ["/my files/"]),
+    ],
+)
+def test_several_rules_typed_as_one_are_parted(typed, rules):
+    assert checked_rules({"exclude": [typed]})["exclude"] == rules

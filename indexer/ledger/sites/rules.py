@@ -1,5 +1,6 @@
 """What an operator may set for a site, and which values are allowed."""
 
+import re
 import ssl
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,12 @@ MAX_RULES = 1000
 MAX_WEIGHT = 100
 MAX_REVISIT_HOURS = 8760
 _MAX_INTEGER = 2**31 - 1
+# URLs hold commas, semicolons and spaces too, so these part two rules only where one plainly
+# starts or ends.
+_BETWEEN_RULES = re.compile(
+    r"(?<![\s,;，；、])[\s,;，；、]++(?=/.|\*[./]|\.\w|\^|\?\w|https?://)"
+    r"|(?<=[/$])(?!;\S)[\s,;，；、]+"
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,8 @@ def checked_rules(rules: dict[str, Any]) -> dict[str, Any]:
                 )
             values["name"] = name
     for kind in PATTERN_RULES & values.keys():
-        values[kind] = list(dict.fromkeys(filter(None, map(str.strip, values[kind]))))
+        parted = (rule for typed in values[kind] for rule in _BETWEEN_RULES.split(typed.strip()))
+        values[kind] = list(dict.fromkeys(filter(None, parted)))
         if len(values[kind]) > MAX_RULES or not all(map(str.isprintable, values[kind])):
             raise ZhusouError(
                 "Give up to %(limit)s %(kind)s rules, each one printable line.",
