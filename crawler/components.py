@@ -5,8 +5,10 @@ the project runs on Scrapy's components.
 """
 
 import math
+import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.misc import load_object
@@ -127,6 +129,8 @@ def check_settings(settings: Settings) -> None:
         _check_number(name, parse, settings[name])
     TlsContexts(settings)
     own = {name: _components(settings, name) for name in (*_USERS_OWN, "FEEDS")}
+    for uri in own["FEEDS"]:
+        _check_feed(str(uri))
     for name, needed in _NEEDED.items():
         if removed := [path for path in needed if own[name].get(path, 0) is None]:
             raise ZhusouError("%(name)s cannot remove %(path)s", name=name, path=removed[0])
@@ -138,6 +142,8 @@ def check_settings(settings: Settings) -> None:
             raise ZhusouError("%(name)s must be %(path)s or a subclass", name=name, path=path)
     stock, added = Settings(), str(own).upper()
     for name in [name for name in settings if settings.getpriority(name)]:
+        if isinstance(stock[name], bool):
+            _check_switch(settings, name)
         # A user who adds Scrapy's component for a setting has it applied.
         is_moot = name not in stock or f".{name.partition('_')[0]}." in added
         if is_moot or _asks_for_nothing(name, settings[name], stock[name]):
@@ -156,6 +162,23 @@ def _check_number(name: str, parse: Callable[[str], float], value: str) -> None:
     if not is_valid:
         kind = "a whole number" if parse is int else "a number"
         raise ZhusouError("%(name)s must be %(kind)s, 0 or more", name=name, kind=kind)
+
+
+def _check_switch(settings: Settings, name: str) -> None:
+    try:
+        settings.getbool(name)
+    except ValueError:
+        raise ZhusouError("%(name)s must be True or False", name=name) from None
+
+
+def _check_feed(uri: str) -> None:
+    """Scrapy only logs that a file cannot be written, once for each item."""
+    if re.match(r"\w+:", uri := uri.removeprefix("file://")):
+        return
+    path = Path(uri).absolute()
+    nearest = next(each for each in (path, *path.parents) if os.path.exists(each))  # noqa: PTH110
+    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+        raise ZhusouError("FEEDS: cannot write to %(path)s", path=uri)
 
 
 def _components(settings: BaseSettings, name: str) -> dict[object, object]:

@@ -66,6 +66,7 @@ class PacedDownloader(Downloader):
         """Download through the middlewares, repeating the request while they ask for that."""
         result: Request | Response = request
         while isinstance(result, Request):
+            result.meta.update(request.meta | result.meta)  # a user's new request has no site
             try:
                 result = await self.middleware.download_async(self._transfer, result)
             except (FetchError, ReleasedError):

@@ -72,9 +72,11 @@ class RobotsMiddleware:
         except FetchError as error:
             if error.reason == Reason.UNSUPPORTED:
                 return Robots()
-            if isinstance(error, BarredError):
+            if error.reason == Reason.IGNORED:  # which is no verdict on the host's pages
+                error = FetchError(Reason.ROBOTS_UNREADABLE, error.reason)
+            elif isinstance(error, BarredError):
                 return Robots(error=error)
-            if error.reason in (Reason.HTTP_ERROR, Reason.BAD_ANSWER):
+            elif error.reason in (Reason.HTTP_ERROR, Reason.BAD_ANSWER):
                 error = FetchError(Reason.ROBOTS_UNREADABLE, error.detail)
             error.host_is_down = True
             return Robots(error=error)

@@ -1,6 +1,6 @@
 """A user's own components and spider."""
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.exceptions import DropItem, IgnoreRequest
 
 
@@ -8,12 +8,27 @@ class Downloading:
     def process_request(self, request):
         if "ignored" in request.url or "404-check" in request.url:
             raise IgnoreRequest("not this one")
+        if request.url.endswith("/swapped"):
+            return Request(request.url + "?print=1")
         request.headers["X-Mine"] = "yes"
+        return None
 
     def process_response(self, request, response):
         if request.url.endswith("/edited") and response.css("h1"):
             return response.replace(body=response.text.replace("原题", "改题"))
         return response
+
+
+class Ignoring:
+    def process_request(self, request):
+        if "/old/" in request.url:
+            raise IgnoreRequest
+
+
+class IgnoringRobots:
+    def process_request(self, request):
+        if request.url.endswith("/robots.txt"):
+            raise IgnoreRequest
 
 
 class Filtering:

@@ -15,7 +15,7 @@ from tests.crawler.conftest import ROOT
 from tests.crawler.sites import Answer, Site, page, redirect
 
 EXTRAS = "tests.crawler.extras"
-PATHS = "/barred", "/ignored", "/edited", "/draft", "/filtered", "/renamed", "/hidden", "/none"
+PATHS = "/barred /ignored /edited /draft /filtered /renamed /hidden /swapped /none".split()  # noqa: SIM905
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +28,7 @@ def site(shared_world, tmp_path_factory):
             "/edited": page("原题"),
             "/draft": page("草稿", "/behind"),
             "/behind": page("后面"),
+            "/swapped?print=1": page("打印版"),
             "/hidden": page("隐藏", head='<meta name="robots" content="noindex">'),
         }
     )
@@ -47,7 +48,8 @@ def test_a_users_middleware_works_and_robots_txt_is_still_obeyed(shared_world, s
     assert {visit.headers["X-Mine"] for visit in site.visits} == {"yes"}
     assert shared_world.search("改题") == [site.url + "/edited"]
     assert "/barred" not in site.paths
-    assert shared_world.pages(site) == {"/", "/edited", "/behind"}
+    assert shared_world.pages(site) == {"/", "/edited", "/behind", "/swapped"}
+    assert shared_world.search("打印版") == [site.url + "/swapped"]
 
 
 @pytest.mark.parametrize(
@@ -67,9 +69,20 @@ def test_what_is_ignored_or_dropped_is_settled(shared_world, site, path, reason,
 def test_a_feed_holds_the_pages(site):
     assert "WARNING" not in site.said
     rows = {row["url"]: row for row in map(json.loads, site.feed.read_text().splitlines())}
-    assert rows.keys() == {site.url + path for path in ("/", "/edited", "/behind", "/other")}
+    paths = "/", "/edited", "/behind", "/other", "/swapped"
+    assert rows.keys() == {site.url + path for path in paths}
     assert rows[site.url + "/"]["title"] == "首页"
     assert "欢迎光临" in rows[site.url + "/"]["text"]
+
+
+def test_ignoring_stored_pages_erases_them_but_ignoring_robots_txt_does_not(world):
+    old = [f"/old/{number}" for number in range(8)]
+    site = world.serve({"/": page("首页", *old), **{path: page(path) for path in old}})
+    world.crawl("-a", f"url={site.url}")
+    for name, status, kept in [("IgnoringRobots", 1, {"/", *old}), ("Ignoring", 0, {"/"})]:
+        mine = json.dumps({f"{EXTRAS}.{name}": 50})
+        world.crawl("-a", "recrawl=all", status=status, DOWNLOADER_MIDDLEWARES=mine)
+        assert world.pages(site) == kept
 
 
 def check(**values):
@@ -90,6 +103,9 @@ def check(**values):
         ("ITEM_PIPELINES", '{"crawler.pipelines.StoragePipeline": null}'),
         ("ITEM_PIPELINES", '{"nowhere.Pipeline": 1}'),
         ("DOWNLOAD_DELAY", "slow"),
+        ("ROBOTSTXT_OBEY", "no"),
+        ("FEEDS", json.dumps({f"{__file__}/pages.jsonl": {}})),
+        ("FEEDS", json.dumps({str(ROOT): {}})),
     ],
 )
 def test_a_setting_that_cannot_apply_is_refused_by_name(name, value):
