@@ -15,7 +15,7 @@ ENGLISH_PASSAGE_SHARE = 0.3
 
 PASSAGE_RARITY = 0.5  # of a term's rarity, which is counted over passages; the rest, over pages
 LEAST_CHARACTERS = 0.02  # of term weight, for a page that has none of the words to be shown
-PASSAGE_K1 = 0.9
+PASSAGE_K1 = 0.95
 PASSAGE_B = 0.65
 TITLE_CONTEXT = 0.35  # what an occurrence in the title counts for in each passage, against its own
 HEADING_CONTEXT = 0.6  # the same for a heading, in the passages under it

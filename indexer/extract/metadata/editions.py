@@ -23,7 +23,7 @@ _DATE = re.compile(r"((?:19|20)\d\d) ?[年./-] ?(\d\d?) ?[月./-] ?(\d\d?)")
 _DAY = re.compile(r"(\d\d?)月(\d\d?)日|((?:19|20)\d\d)年(?!\d)")
 _SCHOOL_YEAR = re.compile(r"\d{4}[-–—~/](?:\d\d){1,2}(?!\d)")
 _REPEALED = re.compile(r"已(?:废止|失效)|[（(【\[](?:废止|失效|repealed)[）)】\]]", re.IGNORECASE)
-_SHORTEST_STEM = 3  # or one fewer, if the title had more
+_SHORTEST_STEM = 3  # or two Han characters, such as 校历, if the title had more
 _NOTICE_AHEAD = timedelta(days=45)
 _OPENING, _READ = 300, 3000
 
@@ -49,7 +49,7 @@ def edition_of(
     # December's notice is often for the next year.
     is_ahead = published and not is_rule and f"{day.year + 1}年" in text[:_READ]
     stem = _VARYING.sub("", title).lower()
-    is_telling = len(stem) + (len(title) > len(stem) + 1) >= _SHORTEST_STEM
+    is_telling = len(stem) + (len(title) > len(stem) + 1 and not stem.isascii()) >= _SHORTEST_STEM
     is_for_next = year and _SCHOOL_YEAR.search(title) and (day + _NOTICE_AHEAD).year > year
     serves = year + bool(is_for_next) if year else day.year + bool(is_ahead)
     return Edition(

@@ -22,6 +22,7 @@ _WRITTEN_DATE = re.compile(
 _NUMERIC_DATE = re.compile(
     rf"{_START}(?:{COMPACT_DATE}|((?:19|20)\d\d)[-/.](\d\d?)[-/.](\d\d?)){_END}"
 )
+_TIME = re.compile(rf"{_START}(?<!:)0?(\d):([0-5]\d){_END}")
 _PHONE = re.compile(
     rf"{_START}(?:86[- ]?(?=1))?(\d{{3,12}}(?:[- ()—–]{{1,3}}\d{{3,8}}){{,2}}){_END}"
 )
@@ -85,6 +86,11 @@ def _dates(folded: str) -> Iterator[Stretch]:
             written = [f"{year}年{rest}" for rest in in_digits]
             written += [f"{han}年{in_han[1:]}" for han in numerals.by_digits(str(year))]
             yield Stretch(*found.span(), _numeric_dates(year, month, day) + written, True)
+
+
+def _times(folded: str) -> Iterator[Stretch]:
+    for found in _TIME.finditer(folded):
+        yield Stretch(*found.span(), [f"{zero}{found[1]}:{found[2]}" for zero in ("", "0")], True)
 
 
 def _phones(folded: str) -> Iterator[Stretch]:
@@ -155,7 +161,7 @@ def _numbers(folded: str) -> Iterator[Stretch]:
 def number_stretches(folded: str) -> list[Stretch]:
     if not _ANY_NUMBER.search(folded):
         return []
-    dates = list(_dates(folded))
+    dates = [*_dates(folded), *_times(folded)]
     wholes = [date for date in dates if date.is_one_term]
     others = [
         one

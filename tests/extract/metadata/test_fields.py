@@ -4,6 +4,7 @@ import pytest
 
 from indexer.base.reasons import Reason
 from indexer.extract.content.classifier import label_blocks
+from indexer.extract.metadata.editions import edition_of
 from indexer.extract.metadata.titles import best_title
 
 MAY_DAY = date(2024, 5, 1)
@@ -118,3 +119,11 @@ def test_language(page, html, language):
 )
 def test_problems(page, html, problem):
     assert page(html).problem == problem
+
+
+def test_two_letters_before_a_year_make_no_series_as_two_han_characters_do():
+    def series(title):
+        return edition_of("a.test", title, "", None, is_rule=False).series
+
+    assert series("2025年校历") == series("2026年校历") != 0
+    assert series("CS 2010") == 0
