@@ -34,6 +34,13 @@ _TEXT_LIST = re.compile(r"\s*https?://")
 _AMPERSAND = re.compile(
     r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d+;|#x[\da-fA-F]+;)(\w{1,32};)?", re.DOTALL
 )
+# An element of prose, in which a CMS may leave a bare < or HTML that is never closed.
+_PROSE = re.compile(
+    r"(<((?:\w+:)?(?:title|description|summary|content|encoded))(?:\s[^<>]*+)?(?<!/)>)"
+    r"((?:<!\[CDATA\[.*?(?:\]\]>|\Z)|[^<]++|<(?!/(?:\2|item|entry|url)>))*+)",
+    re.DOTALL,
+)
+_MARKUP = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<(?:/?[A-Za-z][^<>]*+>)?", re.DOTALL)
 _ENTRIES = {
     "url": UrlKind.PAGE,
     "sitemap": UrlKind.SITEMAP,
@@ -67,7 +74,8 @@ def read_listing(url: str, content: bytes, kind: str) -> Listing | None:
     text = html_to_unicode(None, content, url=url)[1] if root or kind == UrlKind.SITEMAP else ""
     if root:
         is_sitemap = root in (b"urlset", b"sitemapindex")
-        entries = _xml_entries(url, _AMPERSAND.sub(_escaped, text[text.find("<") :]).encode())
+        text = _PROSE.sub(_without_markup, text[text.find("<") :])
+        entries = _xml_entries(url, _AMPERSAND.sub(_escaped, text).encode())
     elif _TEXT_LIST.match(text):
         is_sitemap = True
         targets = (resolve(url, line) for line in io.StringIO(text, None) if "://" in line)
@@ -87,6 +95,10 @@ def _root_of(content: bytes) -> bytes | None:
     """Without its zero bytes, the start of UTF-16 reads as ASCII."""
     root = _ROOT.match(content[:_HEAD_BYTES].replace(b"\0", b""))
     return root[1] if root else None
+
+
+def _without_markup(prose: re.Match[str]) -> str:
+    return prose[1] + _MARKUP.sub(lambda found: found[1] or " ", prose[3])
 
 
 def _escaped(found: re.Match[str]) -> str:

@@ -48,6 +48,7 @@ def test_a_line_that_is_not_one_site_is_named(text, cause):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
 def test_a_file_reads_the_same_however_it_was_saved(encoding):
     assert read_text(BytesIO("教务处,a.test".encode(encoding))) == "教务处,a.test"
+    assert read_text(BytesIO("通知".encode(encoding))) == "通知"
 
 
 @pytest.mark.parametrize(

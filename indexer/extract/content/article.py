@@ -4,7 +4,7 @@ import re
 from itertools import accumulate
 
 from indexer.extract.content.features import SENTENCE_BYTES, Outline
-from indexer.extract.model.document import Genre, Region
+from indexer.extract.model.document import DOCUMENT_EXTENSIONS, Genre, Region
 from indexer.extract.model.hints import (
     ARTICLE,
     CODE,
@@ -40,7 +40,7 @@ _BYLINE = re.compile(
     r"|^\W*20\d\d[-/.年]\d\d?[-/.月]\d.{0,6}\d:\d\d|20\d\d-\d\d?-\d\d? \d\d?:\d\d|^by ",
     re.IGNORECASE,
 )
-_FILE = re.compile(r"附件|\.(?:pdf|docx?|wps|xlsx?|pptx?|zip|rar)\b", re.IGNORECASE)
+_FILE = re.compile(rf"附件|\.(?:{DOCUMENT_EXTENSIONS}|zip|rar)\b", re.IGNORECASE)
 
 
 def find_article(outline: Outline) -> list[int]:

@@ -14,7 +14,7 @@ from indexer.base.reasons import Reason
 from indexer.extract.formats.errors import Unreadable, blaming_the_file
 from indexer.extract.formats.file_types import ZIP
 from indexer.extract.metadata.titles import decode_name
-from indexer.extract.model.document import ParsedDocument, Style, TextBlock
+from indexer.extract.model.document import DOCUMENT_EXTENSIONS, ParsedDocument, Style, TextBlock
 from indexer.extract.model.pictures import NO_PAGE
 from indexer.extract.model.text import MAX_TEXT_CHARS, one_line
 
@@ -25,7 +25,7 @@ MAX_UNPACKED_BYTES = 200 << 20
 MAX_DEPTH = 3  # the archive itself, and two levels of archives inside it
 
 _DOCUMENT = re.compile(
-    r"\.(?:pdf|ofd|docx?|wps|rtf|od[tsp]|xlsx?|et|pptx?|dps|txt|mht|html?|jpe?g|png)$",
+    rf"\.(?:{DOCUMENT_EXTENSIONS}|txt|mht|html?|jpe?g|png|gif|webp|bmp|tiff?)$",
     re.IGNORECASE,
 )
 _ARCHIVE = re.compile(r"\.(?:zip|7z|rar)$", re.IGNORECASE)

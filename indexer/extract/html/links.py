@@ -9,14 +9,14 @@ from turbohtml import Document
 
 from indexer.base.urls import Base, resolve
 from indexer.extract.html.anchor_text import ANCHOR_CHARS, Anchor
-from indexer.extract.model.document import Link, LinkKind, make_row
+from indexer.extract.model.document import DOCUMENT_EXTENSIONS, Link, LinkKind, make_row
 from indexer.extract.model.memo import Memo
 from indexer.extract.model.text import one_line
 
 MAX_LINKS = 50_000
 MAX_PAGER_PAGES = 5_000
 
-_EXTENSION = r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?)"
+_EXTENSION = rf"\.(?:{DOCUMENT_EXTENSIONS})"
 _DOCUMENT = re.compile(rf"{_EXTENSION}(?:$|[?#])", re.IGNORECASE)
 _DOCUMENT_END = re.compile(rf"""{_EXTENSION}(?:\?[^"'\s<>]{{0,500}})?(?=\\?["'])""", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"[<>{}*,;|\n]|^[.\s]\w+$|^\s")

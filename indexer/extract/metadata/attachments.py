@@ -5,11 +5,11 @@ from enum import IntEnum
 from functools import lru_cache
 
 from indexer.base.urls import MAX_URL_CHARS, authority_of
-from indexer.extract.model.document import Label, LinkKind
+from indexer.extract.model.document import DOCUMENT_EXTENSIONS, Label, LinkKind
 from indexer.extract.model.packed import PackedDocument
 from indexer.extract.model.text import LITTLE_TEXT
 
-_DOCUMENT = r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?|txt|rtf|mht|zip|rar|7z)"
+_DOCUMENT = rf"\.(?:{DOCUMENT_EXTENSIONS}|txt|mht|zip|rar|7z)"
 _ATTACHMENT_URL = re.compile(
     rf"{_DOCUMENT}(?:$|[?&])|(?:down(?:load)?|attach|upload|file|fujian)[^/?]*(?:\?|/[\w-]+$)",
     re.IGNORECASE,

@@ -154,7 +154,7 @@ def _unescaped(name: str) -> str:
 
 
 def decode_name(name: bytes) -> str:
-    """Decode the name of a file, which Chinese systems write in UTF-8 or GBK."""
+    """Decode a file's name or a list of words, which Chinese systems write in UTF-8 or GBK."""
     if _GBK_READ_AS_UTF8.fullmatch(name.decode(errors="replace")):  # as 通知 can be
         with suppress(UnicodeDecodeError):
             return name.decode("gb2312")

@@ -14,6 +14,9 @@ RECORD_TYPE = "application/vnd.zhusou.page+json"
 LINK_TYPE = "link"
 """The file type of a result of which only the text of a link to it is known."""
 
+DOCUMENT_EXTENSIONS = "pdf|ofd|docx?|wps|rtf|od[tsp]|xlsx?|et|pptx?|dps"
+"""The files of office programs that are read, as part of a regular expression."""
+
 make_row: Any = tuple.__new__
 """`make_row(Block, fields)` takes a third of the time of `Block(*fields)`. It needs every field."""
 

@@ -42,6 +42,14 @@ def test_a_feed_is_decoded_as_a_page_is(label, codec):
     assert entries(content.encode(codec)) == [("/1", "朱镕基"), ("/2", "")]
 
 
+@pytest.mark.parametrize("prose", ["a < b", "x<y", "甲<br>乙", "<p>甲<p>乙</div>", "<img src='a>"])
+def test_stray_markup_in_an_entry_loses_no_entry(prose):
+    items = [
+        f"<title>{prose}</title><description>{prose}</description><link>/{n}</link>" for n in "123"
+    ]
+    assert [url for url, _ in entries(rss(*items))] == ["/1", "/2", "/3"]
+
+
 def test_a_text_sitemap_may_be_utf_16():
     content = f"{SITE}/1\r\n{SITE}/2\r\n".encode("utf-16")
     assert entries(content, "sitemap") == [("/1", ""), ("/2", "")]

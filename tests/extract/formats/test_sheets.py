@@ -30,6 +30,11 @@ def test_cells_are_read_as_shown(name):
     assert {"校历", "教务处编制"} <= set(cells)
 
 
+def test_a_sum_is_read_in_the_numerals_that_its_format_asks_for():
+    assert shown_number(45761.5, '[DBNum2][$-804]General"元"') == "肆万伍仟柒佰陆拾壹.伍元"
+    assert shown_number(105.0, "[DBNum1]General") == "一百零五"
+
+
 def test_text_boxes_and_comments_are_read():
     assert {"文本框里的话", "批注"} <= set(texts(read(saved("dates.xlsx"))))
     assert "批注" in texts(read(saved("comment.xls")))

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
+from indexer.analysis import numerals
 from indexer.extract.formats.numbering import han_digits, han_number
 
 # ECMA-376, 18.8.30. A file names these by number alone.
@@ -77,7 +78,7 @@ def shown_number(value: float, code: str, from_1904: bool = False) -> str:
     sign = "-" * (value < 0 and len(sections) == 1)
     size = abs(value) * 100 ** min(keys.count("%"), 1)
     return sign + "".join(
-        _general(size)
+        _in_numerals(_general(size), keys)
         if key in _GENERAL
         else _fixed(size, key)
         if patterns == [key]
@@ -103,6 +104,15 @@ def _sections(code: str) -> list[list[str]]:
 
 def _general(value: float) -> str:
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e20 else f"{value:.11g}"
+
+
+def _in_numerals(number: str, keys: list[str]) -> str:
+    """[DBNum1] asks for 一百零五, and [DBNum2] for 壹佰零伍."""
+    if {"[dbnum1]", "[dbnum2]"}.isdisjoint(keys) or not re.fullmatch(r"\d{1,12}(\.\d+)?", number):
+        return number
+    write = numerals.in_capitals if "[dbnum2]" in keys else lambda n: numerals.by_value(n)[0]
+    whole, dot, fraction = number.partition(".")
+    return write(int(whole)) + dot + "".join(write(int(digit)) for digit in fraction)
 
 
 def _fixed(value: float, pattern: str) -> str:
