@@ -128,7 +128,7 @@ def _merge(conn: Connection, segments: Sequence[Segment], dead: Array) -> None:
                 for source, part in zip(living, parts, strict=True)
             ]
             writer.add(interleave(moved))
-        entries = np.concatenate([source.segment.entries[source.is_live] for source in living])
+        entries = np.concatenate([one.segment.entries.records(one.is_live) for one in living])
         urls = [
             url
             for source in living

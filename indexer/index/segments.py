@@ -65,10 +65,33 @@ class Outdated(Exception):
     """What a reader asked for belongs to a generation that has since been replaced."""
 
 
+class Entries:
+    """A segment's entries, held field by field: readers take one field of all at a time."""
+
+    def __init__(self, records: Array) -> None:
+        self._fields: dict[str, Array] = {}
+        for name in ENTRY.names or ():
+            field, blank = records[name].copy(), np.zeros(1, ENTRY[name])
+            is_used = np.count_nonzero(field)
+            self._fields[name] = field if is_used else np.broadcast_to(blank, len(field))
+
+    def __len__(self) -> int:
+        return len(self._fields["entry"])
+
+    def __getitem__(self, name: str) -> Array:
+        return self._fields[name]
+
+    def records(self, rows: Array | slice) -> Array:
+        records = np.zeros(len(self._fields["entry"][rows]), ENTRY)
+        for name, field in self._fields.items():
+            records[name] = field[rows]
+        return records
+
+
 class Segment:
     def __init__(self, id_: int, directory: memoryview, entries: memoryview, hosts: str) -> None:
         self.id = id_
-        self.entries: Array = np.frombuffer(entries, ENTRY)
+        self.entries = Entries(np.frombuffer(entries, ENTRY))
         self.digest = hash_bytes(b"%x %x" % (hash_bytes(entries), hash_bytes(directory)))
         self.holds_anchors = bool((self.entries["kind"][:1] == EntryKind.ANCHORS).any())
         """Anchors and pages are never in one segment."""

@@ -8,7 +8,7 @@ from indexer.extract.model.text import one_line
 from indexer.indexing.batch.pending import PendingPage
 from indexer.ledger.policy import Policy
 from indexer.ledger.sites.rules import MAX_SITE_NAME
-from indexer.store.sql import run, scalar
+from indexer.store.sql import run
 
 
 def name_site(conn: Connection, page: PendingPage, policy: Policy) -> None:
@@ -18,13 +18,12 @@ def name_site(conn: Connection, page: PendingPage, policy: Policy) -> None:
         return
     said = site_name(page.parsed.site_name) or site_name(page.parsed.title)
     name = one_line(mask(said), MAX_SITE_NAME)
-    is_due = name and scalar(
+    run(
         conn,
-        """SELECT true FROM sites s JOIN urls u ON u.site_id = s.id
-           WHERE u.id = %(page)s AND u.depth = 0 AND s.fixed_name IS NULL AND s.name <> %(name)s
+        """UPDATE sites s SET name = %(name)s FROM urls u
+           WHERE u.id = %(page)s AND u.site_id = s.id AND u.depth = 0 AND s.fixed_name IS NULL
+             AND %(name)s NOT IN ('', s.name)
              AND (s.name = '' OR s.starts[1] IN (u.url, u.trail[1]))""",
         page=page.url_id,
         name=name,
     )
-    if is_due:  # even an update of no row would be a new revision
-        run(conn, "UPDATE sites SET name = %(name)s WHERE id = %(id)s", name=name, id=page.site_id)

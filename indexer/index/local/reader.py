@@ -23,6 +23,8 @@ from indexer.index.segments import Outdated, Segment
 _CHUNK_BYTES = 1 << 18
 _SAMPLED_ENTRIES = 100
 _TRIES = 4
+# The checksum has just read every page. Mapping them now spares new queries their page faults.
+_MAP_FLAGS = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
 
 
 class SegmentReader:
@@ -30,7 +32,7 @@ class SegmentReader:
 
     def __init__(self, path: Path, file: BinaryIO, doc_count: int) -> None:
         self.path = path
-        self._memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._memory = mmap.mmap(file.fileno(), 0, _MAP_FLAGS, mmap.PROT_READ)
         self._stamp = _stamp(os.fstat(file.fileno()))
         data = np.frombuffer(self._memory, np.uint8)
         self.sections = (
@@ -69,7 +71,7 @@ def _stamp(status: os.stat_result) -> tuple[int, int, int]:
 
 def copy_path(folder: Path, segment: Segment, weighing: Array) -> Path:
     """The name covers all that the copy's bytes depend on: segment, settings and our own code."""
-    norms = norms_of(segment.entries[:_SAMPLED_ENTRIES], weighing)
+    norms = norms_of(segment.entries.records(slice(_SAMPLED_ENTRIES)), weighing)
     parts = b"%x %x %b %b" % (segment.digest, source_digest(), weighing.tobytes(), norms.tobytes())
     return folder / f"{segment.id}-{hash_bytes(parts):x}"
 

@@ -23,6 +23,7 @@ from indexer.index.local.format import (
     UNIT_ASIDE,
     WEIGHT_LEVELS,
 )
+from indexer.index.segments import Entries
 
 WEIGHING = np.dtype(
     [
@@ -60,7 +61,7 @@ def weighing_of(settings: Mapping[str, Any]) -> Array:
     return weighing
 
 
-def norms_of(entries: Array, weighing: Array) -> Array:
+def norms_of(entries: Entries | Array, weighing: Array) -> Array:
     """Return a NORM for each of a segment's entries."""
     norms = np.zeros(len(entries), NORM)
     norms["end"] = entries["span"].cumsum()

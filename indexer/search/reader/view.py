@@ -13,6 +13,7 @@ from indexer.base.arrays import Array
 from indexer.ledger.cards import load_cards
 from indexer.ledger.column_rules import ColumnRule, load_column_rules
 from indexer.ledger.policy import Policy
+from indexer.ledger.scope import Scope
 from indexer.search.query.ast import pin_key
 from indexer.search.query.parser import Parser
 from indexer.search.reader.attachments import Attachments
@@ -85,6 +86,9 @@ class View:
             self.column_rules = load_column_rules(reading)
         self.weights = Weights(*(self.settings[f"rank.{part}"] for part in Weights._fields))
         self.is_cosine: bool = self.settings["rank.model"] == "cosine"
+        is_new_policy = not earlier or self.policy is not earlier.policy
+        self._scope = self.policy.scope if is_new_policy else Scope.load(reading)
+        """For sites' names, which they take from their pages with no change of rules."""
         self._site_names: dict[bool, SiteNames] = {}
 
         self.lasting: Cache = earlier.lasting if earlier else Cache(Memory())
@@ -154,7 +158,7 @@ class View:
                 self.index,
                 self._generation.columns,
                 self.columns,
-                self.policy.scope,
+                self._scope,
                 hosts,
                 self.visible_slots(insider),
             )
