@@ -55,7 +55,7 @@ ENTRY = np.dtype(
         ("kind", "u1"),
         ("page_kind", "u1"),
         ("is_home", "?"),
-        ("is_list", "?"),  # its text is mostly links
+        ("listing", "u1"),  # a `Listing`
     ]
 )
 DIRECTORY = np.dtype([("first_key", "<i8"), ("postings", "<u4")])

@@ -11,7 +11,7 @@ from indexer.analysis.token_table import TokenTable
 from indexer.base.arrays import Array
 from indexer.base.urls import authority_of
 from indexer.extract.metadata.editions import edition_of
-from indexer.extract.metadata.kinds import PageKind, is_home_page, page_kind
+from indexer.extract.metadata.kinds import PageKind, is_home_page, listing_of, page_kind
 from indexer.index import inverter
 from indexer.index.layout import pack_layouts
 from indexer.index.postings import Postings, concatenate
@@ -35,7 +35,7 @@ _LINK_LINE = SHOWN | ASIDE
 _TRAITS = [
     "page_kind",
     "is_home",
-    "is_list",
+    "listing",
     "expires",
     "series",
     "edition_day",
@@ -55,7 +55,8 @@ def _traits(page: PendingPage) -> tuple[int, ...]:
     edition = edition_of(host, title, text, parsed.published, is_rule=is_rule)
     blocks = zip(page.labelled.blocks, page.labelled.flags, strict=False)
     linked = sum([len(block[0]) for block, flags in blocks if flags & _LINK_LINE == _LINK_LINE])
-    return kind, is_home_page(page.url), 2 * linked > len(text), expires, *edition
+    listing = listing_of(title, linked / max(len(text), 1))
+    return kind, is_home_page(page.url), listing, expires, *edition
 
 
 def build(pages: Sequence[PendingPage], entry_ids: Array, table: TokenTable) -> Build:

@@ -13,6 +13,7 @@ from indexer.search.match.facets import facets
 from indexer.search.match.filters import allowed, filter_groups, mask_of
 from indexer.search.match.plan import Plan, clauses_of, distinct_words
 from indexer.search.match.recut import join_characters, require_names, split_compounds
+from indexer.search.query.intent import named_year
 from indexer.search.rank.partial import rank_partial
 from indexer.search.rank.scorer import Ranking, Scorer, weights_of_terms
 from indexer.search.reader.view import View
@@ -24,6 +25,7 @@ from indexer.search.results.attachments import (
 from indexer.search.results.collapse import Collapser, Group, count_groups, gather
 from indexer.search.results.hits import page_links
 from indexer.search.results.presenter import Presenter
+from indexer.search.results.successors import RESULTS_COMPARED, with_successor_first
 from indexer.search.suggest.evidence import parse_for
 from indexer.search.types import MAX_RANKED, Diagnosis, SearchRequest, SearchResponse
 from indexer.store.sql import run
@@ -103,14 +105,23 @@ class Execution:
                 return clusters
             depth *= 5
 
+    def _unpinned_groups(self, first: int, end: int) -> list[Group]:
+        view, scorer, reach = self._view, self._scorer, max(end, RESULTS_COMPARED)
+        clusters = self._clusters(reach)
+        collapser = Collapser(view, scorer, self._matches, self.query.year, self._pinned)
+        if self._is_by_date:
+            return list(map(collapser.by_date, clusters[first:end]))
+        if self.query.year or first >= RESULTS_COMPARED:
+            return list(map(collapser.group, clusters[first:end]))
+        groups = list(map(collapser.group, clusters[:reach]))
+        return with_successor_first(view, scorer, groups)[first:end]
+
     def _groups(self, first: int, end: int) -> list[Group]:
         """Return the results from `first` up to `end`."""
         end, pinned = min(end, MAX_RANKED), self._pinned
         if first >= end or not (len(self._matches.slots) or pinned):
             return []
-        clusters = self._clusters(end)[max(first - len(pinned), 0) : max(end - len(pinned), 0)]
-        collapser = Collapser(self._view, self._scorer, self._matches, self.query.year, pinned)
-        groups = list(map(collapser.by_date if self._is_by_date else collapser.group, clusters))
+        groups = self._unpinned_groups(max(first - len(pinned), 0), max(end - len(pinned), 0))
         if shown := pinned[first:end]:
             found = self._loosely(shown)
             scores = dict(zip(found.slots.tolist(), self._scorer.full_scores(found), strict=True))
@@ -174,8 +185,9 @@ class Execution:
                 hit.missing = [
                     w.text for w, is_met in zip(self._words, flags, strict=True) if not is_met
                 ]
-        answer.leading = [hit for hit in hits[:leading] if hit.missing]
-        answer.partial = [hit for hit in hits[leading:] if hit.missing]
+        years = {word.text for word in self._words if named_year([word])}
+        answer.leading = [h for h in hits[:leading] if h.missing and years.isdisjoint(h.missing)]
+        answer.partial = [hit for hit in hits if hit.missing and hit not in answer.leading][:room]
 
     def diagnose(self, slot: int) -> Diagnosis:
         view, query = self._view, self.query

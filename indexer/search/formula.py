@@ -32,6 +32,7 @@ THIN_UNITS = 50  # …unless it is this long
 LIST = 0.5  # what is left of the term weight of a page that is mostly links
 NEWS = 0.65  # the same for a report of an event, which seldom says how things are done
 SUPERSEDED = 0.8  # the same for a page of a weekly column, once a later one has its title
+OUTCOMES = 0.8  # the same for a list of who has won or passed
 THIN_FLOOR = 0.35  # what is left of the term weight of a page with no content
 
 # Passages also weigh the pieces of words, each against a word of like rarity.
@@ -53,6 +54,9 @@ ORIGINALITY_SHARE = 0.03
 FRESH_DAYS = 500  # at this age, a notice or a piece of news has half its freshness
 ORIGINAL_LEADS = 0.9  # with this share of the best score; else the query was for a copy
 EDITION_LEADS = 0.7  # the same for the current edition
+SUCCESSOR_LEADS = 0.6  # the same for a notice with another title…
+SUCCESSOR_DAYS = 270  # …that is so much later…
+NAMED = 0.5  # …unless the query is the earlier one's title, by this share of that signal
 
 # User weight, from 0 to 1.
 CLICK_HALF_LIFE_DAYS = 30

@@ -147,6 +147,8 @@ def test_the_right_page_is_first(campus, query, expected):
         ("关于{0}年寒假放假安排的通知", "关于{0}-{1}学年寒假有关事项的通知", "寒假"),
         ("关于{0}年春季学期体质测试的通知", "关于{1}年秋季学期体质测试工作安排的通知", "体质测试"),
         ("{0}年校历", "{0}—{1}学年校历", "今年校历"),
+        ("关于{0}年秋季学期期末考试安排的通知", "关于本学期期末考试安排的通知", "期末考试"),
+        ("本科生转专业管理办法", "本科生转专业实施办法", "转专业"),
     ],
 )
 def test_an_edition_is_known_though_its_title_is_reworded(corpus, old, new, query):
@@ -157,6 +159,43 @@ def test_an_edition_is_known_though_its_title_is_reworded(corpus, old, new, quer
     )
     [hit] = corpus.search(query).results
     assert (name_of(hit), names(hit.similar)) == ("new", ["old"])
+
+
+def test_this_years_notice_leads_though_it_has_another_title(corpus):
+    old_title = f"关于{YEAR - 2}年医保参保缴费的通知"
+    corpus.add(
+        old=page(old_title, f"<p>医保缴费，医保缴费在九月。{FORM}</p>", f"{YEAR - 2}-09-01"),
+        new=page(
+            "关于学生参加城乡居民医保并缴费的通知",
+            f"<p>医保缴费在十月。{RULE}</p>",
+            f"{YEAR - 1}-09-01",
+        ),
+        **{f"other{n}": f"第{n}号。{FORM[n:]}" for n in range(5)},
+    )
+    answer = corpus.search("医保 缴费", explain=True)
+    assert names(answer.results) == ["new", "old"]
+    assert answer.results[0].score == pytest.approx(answer.results[1].score)
+    assert names(corpus.search("医保 缴费", size=1, page=2).results) == ["old"]
+    assert corpus.ranked(f"{YEAR - 2}年医保缴费")[0] == corpus.ranked(old_title)[0] == "old"
+
+
+def test_a_list_of_winners_stands_below_the_notice_that_says_how_to_apply(corpus):
+    day = f"{YEAR - 1}-10-01"
+    corpus.add(
+        notice=page("关于开展励志奖学金评审的通知", f"<p>励志奖学金这样评。{FORM}</p>", day),
+        winners=page("励志奖学金名单公示", f"<p>励志奖学金得主如下。{RULE}</p>", day),
+    )
+    assert corpus.ranked("励志奖学金") == ["notice", "winners"]
+    assert corpus.ranked("励志奖学金名单")[0] == "winners"
+
+
+def test_a_page_that_lacks_the_year_asked_for_never_leads(corpus):
+    corpus.add(
+        guide=page("招生简章", "<h2>硕士招生简章</h2><p>硕士招生简章，硕士招生简章。</p>"),
+        chance=f"2019年。{FORM * 3}硕士。{RULE * 3}招生。{FORM}简章。",
+    )
+    answer = corpus.search("2019 硕士 招生 简章")
+    assert (answer.leading, names(answer.partial)) == ([], ["guide"])
 
 
 def test_a_repealed_rule_stands_under_the_one_in_force_whenever_it_was_posted(corpus):

@@ -22,6 +22,14 @@ class PageKind(IntEnum):
     FILE = 6
 
 
+class Listing(IntEnum):
+    """What a page lists, if that is all it does. Stored in segments."""
+
+    NONE = 0
+    LINKS = 1
+    OUTCOMES = 2  # who has won or passed, which matters to few
+
+
 NO_KIND = -1
 KIND_NAMES = [kind.name.lower() for kind in PageKind]
 KINDS_BY_NAME = dict(zip(KIND_NAMES, PageKind, strict=True))
@@ -74,6 +82,7 @@ _BY_COLUMN = _signs(
     ),
     (PageKind.OTHER, _ABOUT),
 )
+_OUTCOME = re.compile(r"名单|结果|[中成][标交]|拟[录聘获推]|(?:情况|人选|的)公示$")
 _PERSON = re.compile(
     r"研究方向|个人简介|个人简历|教育背景|教育经历|research interests", re.IGNORECASE
 )
@@ -98,6 +107,13 @@ def page_kind(title: str, text: str, file_type: str, *, is_dated: bool) -> PageK
     is_headline = len(_NUMBERS.sub("", title)) > _LONGEST_NAME
     is_report = is_dated and (is_headline or _REPORTING.search(text, 0, _OPENING // 5))
     return PageKind.NEWS if is_report else PageKind.OTHER
+
+
+def listing_of(title: str, linked_share: float) -> Listing:
+    if linked_share > 0.5:
+        return Listing.LINKS
+    is_outcome = _OUTCOME.search(title) and _first_sign(_BY_TITLE, title) == PageKind.NOTICE
+    return Listing.OUTCOMES if is_outcome else Listing.NONE
 
 
 @lru_cache(1 << 16)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from indexer.base.arrays import Array, locate
+from indexer.search import formula
 from indexer.search.kernels.collector import top_k
 from indexer.search.kernels.matching import word_weights
 from indexer.search.kernels.passage_scores import score_passages
@@ -61,6 +62,7 @@ class Scorer:
         self._view, self._query, self._weights, self._clicks = view, query, weights, clicks
         self._priors = priors(view, weights.link, query.year)
         self._term_weight = 0.0 if view.is_cosine else float(weights.term)
+        self.full_title = formula.TITLE_SHARE * self._term_weight
         self._units = query.units if words else 0
         self._read: list[int] = []
         """The slots of the pages that the second pass has scored, each with a PASSAGE_SCORE."""

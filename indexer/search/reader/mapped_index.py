@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from indexer.base.arrays import Array, starts_of
-from indexer.extract.metadata.kinds import PageKind
+from indexer.extract.metadata.kinds import Listing, PageKind
 from indexer.index.local.format import FOOTER
 from indexer.index.local.reader import SegmentReader, copy_path, open_copy
 from indexer.index.local.weights import weighing_of
@@ -121,7 +121,9 @@ def _fullness(index: IndexReader, kinds: Array, is_home: Array, superseded: Arra
     shares = (lengths + index.by_slot("title_length")).astype(np.float32) / np.float32(thin)
     shares[is_home | (kinds == PageKind.PERSON)] = 1
     fullness: Array = formula.THIN_FLOOR + (1 - formula.THIN_FLOOR) * shares.clip(0, 1)
-    fullness[index.by_slot("is_list") & ~is_home] *= formula.LIST
+    listings = index.by_slot("listing")
+    fullness[(listings == Listing.LINKS) & ~is_home] *= formula.LIST
+    fullness[listings == Listing.OUTCOMES] *= formula.OUTCOMES
     fullness[kinds == PageKind.NEWS] *= formula.NEWS
     fullness[superseded] *= formula.SUPERSEDED
     return fullness
