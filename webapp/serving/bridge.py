@@ -88,7 +88,7 @@ class Bridge:
                     environ["CONTENT_LENGTH"], environ["wsgi.input"] = str(body.tell()), body
                     body.seek(0)
                     response = await self._in_thread(self._call, environ)
-                    # Gunicorn drops a request of over 64 kB that comes hard on an answer's heels.
+                    # This socket may now hold more than gunicorn keeps of a request that is early.
                     return response._replace(headers=[*response.headers, _CLOSE])
                 finally:
                     self._spooled_bytes -= body.seek(0, 2)

@@ -7,8 +7,10 @@ import socket
 import sys
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
+from functools import partial
 from wsgiref.types import WSGIApplication
 
+import gunicorn_h1c
 from gunicorn.app.base import BaseApplication
 from gunicorn.asgi import parser
 
@@ -19,6 +21,7 @@ from webapp.serving.bridge import Bridge
 MAX_WORKERS = 8
 MAX_HEADER_BYTES = 16 * 1024
 STALL_SECONDS = 30  # a client that takes nothing of its answer for so long is dropped
+_EARLY_BYTES = 1 << 20  # more than the socket of a connection that has had no upload holds
 _SWITCH_SECONDS = 0.0003
 """A search gives up the interpreter at each array call, and may wait this long to get it back."""
 
@@ -57,6 +60,8 @@ def run_workers(
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     # curl sends the Chinese in a query string as it was typed, and gunicorn has no setting for it.
     parser.RFC9112_TARGET_INVALID = re.compile(rb"[\x00-\x20\x7f]")
+    # Nor for what its parser keeps of a request that comes hard on an answer's heels: 64 kB.
+    gunicorn_h1c.H1CProtocol = partial(gunicorn_h1c.H1CProtocol, limit_remaining=_EARLY_BYTES)
     return_free_memory()
     collect_garbage_rarely()  # a collection in a worker would copy the pages that they share
     master = os.getpid()

@@ -1,6 +1,7 @@
 """No client, however slow, and no statement, however long, takes the server."""
 
 import asyncio
+import re
 import socket
 import threading
 import time
@@ -34,6 +35,21 @@ def test_clients_that_stall_in_mid_body_hold_no_thread(database, tmp_path):
             client.close()
         assert server.get("/healthz")[0] == 200
     assert "Traceback" not in (tmp_path / "log").read_text()
+
+
+def test_a_large_request_hard_on_the_heels_of_another_is_answered(database, tmp_path):
+    first = b"GET /api/search?q=a HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    second = (
+        b"POST /api/pages HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
+        b"Content-Length: 300000\r\n\r\n"
+    )
+    with (
+        serving(database, tmp_path / "log") as server,
+        socket.create_connection(("127.0.0.1", server.port), 60) as client,
+    ):
+        client.sendall(first + second + bytes(300_000))
+        answers = client.makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (\d+)", answers) == [b"200", b"401"]
 
 
 def ask(server, path="/", pieces=None, headers=()):
