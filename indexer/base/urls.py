@@ -22,6 +22,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _EDGES = "".join(map(chr, range(0x21)))
 _NO_BREAKS = str.maketrans("", "", "\t\n\r")
+_HOST_AND_PORT = re.compile(r"(?!(?:tel|sms|javascript):)[^:/]+:\d+(?:[/?#]|$)", re.IGNORECASE)
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _PARTS = re.compile(r"(https?):[/\\]*([^/\\?#]*)([^?#]*)(?:\?([^#]*))?", re.IGNORECASE | re.ASCII)
 _HOST_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
@@ -99,7 +100,7 @@ class Base:
 def parse_url(typed: str) -> str:
     """Return the URL that a person typed. With no scheme it is http, as in a browser."""
     text = typed.strip().replace("：//", "://", 1)
-    has_scheme = _SCHEME.match(text) and not re.match(r"[^:/]+:\d+(?:[/?#]|$)", text)
+    has_scheme = _SCHEME.match(text) and not _HOST_AND_PORT.match(text)
     if not has_scheme and not text.startswith(("/", ".")):
         text = "http://" + text
     url = normalise(text)

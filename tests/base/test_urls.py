@@ -102,7 +102,7 @@ def test_typed_addresses(typed, expected):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "ftp://a.cn", "two words", "首页", "/etc/hosts", "mailto:a@a.cn"]
+    "typed", ["", "ftp://a.cn", "two words", "首页", "/etc/hosts", "mailto:a@a.cn", "tel:123"]
 )
 def test_a_bad_typed_address_is_named(typed):
     with pytest.raises(ZhusouError, match="not an http or https address"):
