@@ -101,9 +101,9 @@ def test_clauses_keep_their_numbers():
 
 def test_hidden_text_is_left_out_unless_it_is_what_matched():
     html = (
-        "<style>.x{display:none}</style><p>59<font hidden>草稿</font>89</p><div class=x>底稿</div>"
+        "<style>.x{display:none}</style><p>通<font hidden>草稿</font>知</p><div class=x>底稿</div>"
     )
-    assert shown(html).text().strip() == "5989"
+    assert shown(html).text().strip() == "通知"
     assert [node.text() for node in shown(html, "草稿").css(".unshown")] == ["草稿"]
     assert (
         "正文" in shown(f"<div style='display:none'><p>{'正文' * 9}{list(range(99))}</div>").text()
