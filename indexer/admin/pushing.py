@@ -6,7 +6,7 @@ Nothing here indexes or fetches; that is left to the resident worker.
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -106,10 +106,17 @@ def _read(item: object) -> str | Page | PushResult:
     given = item.get("url") if isinstance(item, Mapping) else item
     try:
         is_row = isinstance(item, Mapping) and item.keys() != {"url"}
-        return page_of_record(item) if is_row else page_url(given)
+        return _page_of_row(item) if is_row else page_url(given)
     except ValueError as error:
         url = given if isinstance(given, str) else None
         return PushResult(url, PushStatus.INVALID, as_text(error))
+
+
+def _page_of_row(row: Any) -> Page:
+    page = page_of_record(row)
+    if not any((row.get(name) or "").strip() for name in ("html", "title", "text")):
+        raise ValueError(Message("This page is empty. To remove one, use DELETE."))
+    return page
 
 
 def _url_of(wish: str | Page) -> str:

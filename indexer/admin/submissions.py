@@ -17,6 +17,7 @@ from indexer.ledger.policy import Policy
 from indexer.ledger.scope import Site
 from indexer.ledger.sites.lists import TypedSite, parse_fetchable_url, parse_site
 from indexer.store.locks import lock_writers
+from indexer.store.raw_pages import Origin
 from indexer.store.sql import run, scalar
 
 MAX_SUBMISSIONS = 10_000
@@ -74,6 +75,12 @@ def fetch_now(conn: Connection, url: str) -> Receipt:
     if (site := policy.scope.site_of(url)) is None:
         raise ZhusouError("No site covers %(url)s.", url=readable(url))
     _check(policy, url, site)
+    query = "SELECT origin FROM raw_pages JOIN urls u ON u.id = url_id WHERE u.url = %(url)s"
+    if scalar(conn, query, url=url) == Origin.PUSH:
+        raise ZhusouError(
+            "The CMS pushed this page, so no fetch replaces it. To hand it back to the crawler,"
+            " have the CMS push its URL alone."
+        )
     receipt = queue_page(conn, url, site)
     end_rests(conn, site.id)
     return receipt

@@ -52,4 +52,4 @@ def _call_crawler(conn: Connection) -> None:
 def stop() -> str:
     with transaction() as conn:
         stop_crawls(conn)
-    return str(gettext("The crawl is stopping. It can resume where it left off."))
+    return str(gettext("Crawling stops until you start it again. It resumes where it left off."))

@@ -131,7 +131,7 @@ class QueryLog:
 
 
 def _row(search: Search) -> tuple[object, ...]:
-    site = _SITE_FILTER.search(search.filtered_query)
+    sites = set(_SITE_FILTER.findall(search.filtered_query))
     return (
         logged_spelling(search.query or ""),
         search.visitor.number,
@@ -139,7 +139,7 @@ def _row(search: Search) -> tuple[object, ...]:
         search.total,
         search.took_ms,
         search.filtered_query != search.query,
-        site and mask(site[1]),
+        mask(sites.pop()) if len(sites) == 1 else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Propose synonyms from the searches that visitors gave up on, typed anew, and then clicked on."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ _RETYPED = """
              FROM queries WHERE at > (SELECT min(at) FROM latest) - interval '10 minutes'
                             AND visitor IN (SELECT visitor FROM latest)
              WINDOW own AS (PARTITION BY visitor ORDER BY at, id))
-    SELECT DISTINCT s.earlier, s.query, s.visitor, u.url
+    SELECT DISTINCT s.earlier, s.query, s.visitor, u.site_id
     FROM searches s JOIN latest c USING (visitor, query) JOIN urls u ON u.id = c.page_id
     WHERE s.earlier <> s.query AND s.at - s.earlier_at < interval '2 minutes'
       AND c.at BETWEEN s.at - interval '5 seconds' AND s.at + interval '5 minutes'
@@ -59,19 +59,19 @@ def _change(parser: Parser, earlier: str, later: str) -> tuple[str, str] | None:
 
 
 def propose_synonyms(
-    conn: Connection, may_see: Callable[[str], bool] = lambda url: True, limit: int = 30
+    conn: Connection, site_ids: Collection[int] | None = None, limit: int = 30
 ) -> list[ProposedSynonym]:
-    """Count only the clicks on pages whose URLs pass `may_see`."""
+    """With `site_ids`, count only the clicks on those sites."""
     parser = Parser.of(load_settings(conn))
-    visitors = defaultdict(list)
+    visitors = defaultdict(set)
     for row in run(conn, _RETYPED, clicks=CLICKS_READ):
         with suppress(BadQuery):
-            if change := _change(parser, row.earlier, row.query):
-                visitors[change].append(row)
+            is_counted = site_ids is None or row.site_id in site_ids
+            if is_counted and (change := _change(parser, row.earlier, row.query)):
+                visitors[change].add(row.visitor)
     proposals = [
-        ProposedSynonym(*change, count)
-        for change, rows in visitors.items()
-        if len(rows) >= MIN_VISITORS
-        and (count := len({row.visitor for row in rows if may_see(row.url)})) >= MIN_VISITORS
+        ProposedSynonym(*change, len(some))
+        for change, some in visitors.items()
+        if len(some) >= MIN_VISITORS
     ]
     return sorted(proposals, key=lambda one: (-one.visitors, one))[:limit]

@@ -66,7 +66,17 @@ def test_accounts_from_the_console_and_what_it_logs(make_web):
     assert log[-1][-1] == {"web.name": "校内"}
     assert first not in str(log)
     assert PASSWORD not in str(log)
-    assert texts(web.get("/admin/audit?part=校内&source=console"), "td code") == ["settings save"]
+    shown = web.get("/admin/audit?part=校内&source=console")
+    assert texts(shown, "td .address") == ["Settings › Save"]
+
+
+def test_adding_an_account_never_changes_one_of_that_name(make_web):
+    web = make_web()
+    web.sign_in()
+    form = web.open_form("/admin/accounts", "is_new") | {"action": "save", "name": "li"}
+    web.post_form("/admin/accounts", form | {"role": "viewer"})
+    assert web.post_form("/admin/accounts", form | {"role": "admin"}).status_code == 400
+    assert web.sql("SELECT role FROM accounts WHERE name = 'li'") == [("viewer",)]
 
 
 def test_the_last_admin_stays(make_web):

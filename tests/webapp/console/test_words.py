@@ -1,5 +1,6 @@
 """The console's pages on the vocabulary and on suggestions, and corrections on the search page."""
 
+from indexer.admin.reports.retyped_queries import propose_synonyms
 from tests.webapp.support import select, texts, wait_for
 
 VOCABULARY, SUGGESTIONS = "/admin/words/vocabulary", "/admin/words/suggestions"
@@ -47,6 +48,8 @@ def test_synonyms_are_proposed_from_what_visitors_retype_and_click(console):
         return [line.attributes["value"] for line in lines]
 
     assert proposed() == ["招人 => 招聘"]
+    with console.database.engine.connect() as conn:
+        assert propose_synonyms(conn, site_ids=[-1]) == []
     form = {"action": "add", "line": "招人 => 招聘"}
     assert console.post_form(VOCABULARY, form).status_code == 303
     assert console.post_form(VOCABULARY, form).status_code == 400

@@ -13,7 +13,9 @@ import pytest
 
 from indexer.admin.pushing import PushStatus
 from indexer.admin.sites import add_site
+from indexer.admin.submissions import fetch_now
 from indexer.admin.takedown import Target, take_down
+from indexer.base.errors import ZhusouError
 from indexer.store.sql import run, scalar
 from tests.crawler.sites import Answer, Site, page
 from tests.webapp.support import PASSWORD, Web, select, serving, texts, wait_for
@@ -92,12 +94,13 @@ def test_the_answer_says_what_became_of_each_item(cms):
         (row(NEWS + "draft/1"), "refused"),
         ({"url": NEWS + "typo", "content": "正文"}, "invalid"),
         (row(NEWS + "nul\0", 5), "invalid"),
+        ({"url": NEWS + "same", "html": " "}, "invalid"),
         ([], "invalid"),
         (None, "invalid"),
     ]
     answer = cms.call(json=[item for item, _ in expected])
     assert statuses(answer) == [status for _, status in expected]
-    assert (answer.status_code, answer.json["failed"]) == (200, 8)
+    assert (answer.status_code, answer.json["failed"]) == (200, 9)
     assert [cms.is_stored(NEWS + end) for end in ("new", "banned")] == [True, False]
     [entry] = cms.sql("SELECT actor, source, action FROM audit_log ORDER BY id DESC LIMIT 1")
     assert entry == ("cms", "key", "POST /api/pages")
@@ -112,6 +115,12 @@ def test_the_answer_says_what_became_of_each_item(cms):
     assert described["properties"].keys() == answer.json.keys()
     status = described["properties"]["results"]["items"]["properties"]["status"]
     assert status["enum"] == list(PushStatus)
+
+
+def test_fetching_a_pushed_page_now_is_refused_as_it_would_change_nothing(cms):
+    cms.call(json=row(NEWS + "kept"))
+    with cms.database.engine.begin() as conn, pytest.raises(ZhusouError, match="CMS pushed"):
+        fetch_now(conn, NEWS + "kept")
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,8 @@ def guard() -> ResponseReturnValue | None:
         abort(403, gettext("Your account's role does not allow this."))
     if not is_reading:
         place = request.path.removeprefix(ROOT).strip("/") or "overview"
-        audit_request(g.account.name, Source.CONSOLE, f"{place} {action}", changed_fields())
+        files = {name: file.filename for name, file in request.files.items() if file.filename}
+        audit_request(g.account.name, Source.CONSOLE, f"{place} {action}", changed_fields() | files)
     return None
 
 

@@ -41,6 +41,8 @@ def _save() -> str | None:
     with transaction() as conn:
         site_ids = [find_site(conn, site).id for site in request.form.getlist("site")]
         account, is_new = accounts.save_account(conn, request.form["name"], role, site_ids)
+        if not is_new and request.form.get("is_new"):
+            raise ZhusouError("An account has this name already. Choose it above to change it.")
         if not is_new:
             return str(gettext("The account's role and sites are saved."))
         accounts.set_password(conn, account.name, password := accounts.new_password())

@@ -12,7 +12,7 @@ from indexer.store.settings import add_to_list, load_settings, save_setting
 from webapp.auth.accounts import Role
 from webapp.console.forms import METHODS, act, page
 from webapp.console.paging import ROWS, paged_list
-from webapp.console.staff.roles import current_account, open_to, visibility_test
+from webapp.console.staff.roles import current_account, open_to
 from webapp.core.services import services, transaction
 
 pages = Blueprint("vocabulary", __name__)
@@ -24,7 +24,8 @@ def show() -> ResponseReturnValue:
     act(add=_add, switch=_switch)
     word, insider = request.args.get("word", "").strip(), not current_account().is_bound
     with transaction() as conn:
-        settings, proposals = load_settings(conn), propose_synonyms(conn, visibility_test(conn))
+        settings = load_settings(conn)
+        proposals = propose_synonyms(conn, current_account().site_ids)
     return page(
         "vocabulary",
         settings=settings,
