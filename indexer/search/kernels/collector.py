@@ -3,29 +3,31 @@
 import numpy as np
 
 from indexer.base.arrays import Array
-from indexer.index.local.compiled import Record, array_at, compiled, kernel
+from indexer.index.local.compiled import Record, array_at, inlined, kernel
 from indexer.index.local.format import F4, I4
 
-_ENTRY = np.dtype([("score", "<f4"), ("page_id", "<i4"), ("slot", "<i4")])
+_ENTRY = np.dtype([("score", "<f4"), ("slot", "<i4")])
 
 
-@compiled
-def _is_worse(score: float, page_id: int, other: Record) -> bool:
+@inlined
+def _is_worse(score: float, slot: int, other: Record, page_ids: Array) -> bool:
     """Equal scores go by page id, which is the same in every process and generation."""
-    return bool(score < other.score or (score == other.score and page_id > other.page_id))
+    if score != other.score:
+        return bool(score < other.score)
+    return bool(page_ids[slot] > page_ids[other.slot])
 
 
-@compiled
-def _replace_worst(heap: Array, size: int, score: float, page_id: int, slot: int) -> None:
+@inlined
+def _replace_worst(heap: Array, size: int, score: float, slot: int, page_ids: Array) -> None:
     parent = 0
     while 2 * parent + 1 < size:
         child = 2 * parent + 1
         if child + 1 < size:
-            child += _is_worse(heap[child + 1].score, heap[child + 1].page_id, heap[child])
-        if _is_worse(score, page_id, heap[child]):
+            child += _is_worse(heap[child + 1].score, heap[child + 1].slot, heap[child], page_ids)
+        if _is_worse(score, slot, heap[child], page_ids):
             break
         heap[parent], parent = heap[child], child
-    heap[parent].score, heap[parent].page_id, heap[parent].slot = score, page_id, slot
+    heap[parent].score, heap[parent].slot = score, slot
 
 
 @kernel
@@ -46,11 +48,11 @@ def top_k(
         if scores[at] + ceiling >= floor:
             slot = slots[at]
             score = scores[at] * fullness[slot] + priors[slot] if len(priors) else scores[at]
-            if score >= floor and not _is_worse(score, page_ids[slot], heap[0]):
-                _replace_worst(heap, count, score, page_ids[slot], slot)
+            if score >= floor and not _is_worse(score, slot, heap[0], page_ids):
+                _replace_worst(heap, count, score, slot, page_ids)
                 floor = heap[0].score
     best, totals = np.empty(count, np.int32), np.empty(count, np.float32)
     for size in range(count - 1, -1, -1):
         best[size], totals[size] = heap[0].slot, heap[0].score
-        _replace_worst(heap, size, heap[size].score, heap[size].page_id, heap[size].slot)
+        _replace_worst(heap, size, heap[size].score, heap[size].slot, page_ids)
     return best, totals
