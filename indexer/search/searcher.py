@@ -46,6 +46,7 @@ from indexer.store.database import Database
 from indexer.store.settings import Settings
 
 _RESULT_BYTES = 2000
+_ASKED_ONCE = object()
 _ALL_SITES = 1000  # as many as a form can offer
 
 
@@ -138,13 +139,16 @@ class Searcher:
         if view.settings["search.cached_answers"] != "on":
             return _work_out(view, request, choices)
         name = request, choices.clicks_version, are_lists_overdue(view)
-        if (answer := view.derived.get(name)) is None:
-            answer = _work_out(view, request, choices)
+        if isinstance(kept := view.derived.get(name), SearchResponse):
+            return copy(kept)  # each caller gets its own time
+        answer = _work_out(view, request, choices)
+        if kept is None:  # most queries never come again, and keeping an answer costs 7% of it
+            view.derived.put(name, _ASKED_ONCE, 4 * len(request.query))
+        else:
             listed = sum([1 + len(r.similar) // 4 for r in answer.results + answer.partial])
             size = _RESULT_BYTES * (1 + listed) * (1 + 2 * request.explain)
-            view.derived.put(name, answer, size)
-        own: SearchResponse = copy(answer)  # each caller gets its own time
-        return own
+            view.derived.put(name, copy(answer), size)
+        return answer
 
     def _choices(self, view: View, query: str) -> _Choices:
         """What was chosen for some words holds under any filter too."""

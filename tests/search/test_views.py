@@ -39,3 +39,12 @@ def test_arrays_outlast_only_a_change_of_rules_that_touches_no_page(corpus):
     change(corpus, edit_site, site.id, internal=True)
     assert mapped() is not before
     assert not corpus.found("食堂")
+
+
+def test_an_answer_is_kept_once_it_is_asked_for_again_and_until_the_pages_change(corpus):
+    corpus.add(first="食堂菜单")
+    once, twice, thrice = (corpus.search("菜单").results for _ in range(3))
+    assert once == twice
+    assert once is not twice
+    assert twice is thrice
+    assert corpus.add(second="新的菜单").search("菜单").total == 2
