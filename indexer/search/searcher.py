@@ -92,6 +92,7 @@ def _work_out(view: View, request: SearchRequest, choices: _Choices) -> SearchRe
 
 def _prepare(view: View) -> None:
     """Work out the arrays, and load the code, that the first searches on a view would."""
+    view.mapped.prefault()
     host = next(filter(None, view.addresses.hosts[0]), "-")
     for query in (f"site:{host}", "搜索 引擎 2026"):
         Execution(view, SearchRequest(query, facets=True)).answer()

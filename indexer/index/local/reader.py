@@ -23,8 +23,6 @@ from indexer.index.segments import Outdated, Segment
 _CHUNK_BYTES = 1 << 18
 _SAMPLED_ENTRIES = 100
 _TRIES = 4
-# The checksum has just read every page. Mapping them now spares new queries their page faults.
-_MAP_FLAGS = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)
 
 
 class SegmentReader:
@@ -32,7 +30,8 @@ class SegmentReader:
 
     def __init__(self, path: Path, file: BinaryIO, doc_count: int) -> None:
         self.path = path
-        self._memory = mmap.mmap(file.fileno(), 0, _MAP_FLAGS, mmap.PROT_READ)
+        self._memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._is_prefaulted = False
         self._stamp = _stamp(os.fstat(file.fileno()))
         data = np.frombuffer(self._memory, np.uint8)
         self.sections = (
@@ -44,6 +43,12 @@ class SegmentReader:
         self._absent = (docs["field_bytes"] == 0).nonzero()[0]
         for name in SECTIONS:
             self.sections[name] += data.ctypes.data
+
+    def prefault(self) -> None:
+        """Map every page now, as the checksum has read them, to spare new queries their faults."""
+        if not self._is_prefaulted:
+            np.frombuffer(self._memory, np.uint8)[:: mmap.PAGESIZE].max()
+            self._is_prefaulted = True
 
     def holds(self, is_page: Array) -> bool:
         """A copy lacks the pages that were deleted by then, which a restore may bring back."""

@@ -85,6 +85,10 @@ class MappedIndex:
         number = segments["end_slot"].searchsorted(slot, "right")
         return self._readers[number].text(row - segments["first_row"][number], characters)
 
+    def prefault(self) -> None:
+        for reader in self._readers:
+            reader.prefault()
+
     def is_intact(self) -> bool:
         return all(reader.is_intact() for reader in self._readers)
 
