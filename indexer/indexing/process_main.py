@@ -41,7 +41,8 @@ logger = logging.getLogger(__name__)
 
 GATHER_SECONDS = 0.8
 """How long a fetched page may wait for others to share its segment."""
-GATHER_PAGES = 1000
+GATHER_PAGES = 400
+"""Bounds the memory of a batch when the indexer has fallen behind. Larger ones are no faster."""
 SWEEP_SECONDS = 2.0
 BUSY_SWEEP_SECONDS = 5.0
 """Between sweeps while pages keep coming."""
