@@ -1,4 +1,4 @@
-"""The process that reads bodies for `Readers`: pickles in and out, on the socket at its stdin."""
+"""The process that reads bodies for `ParserPool`: pickles in and out, on its stdin, a socket."""
 
 import math
 import pickle
