@@ -22,8 +22,10 @@ class _Sorted:
     """Finds the numbers of the lines that have a key. Empty keys are left out."""
 
     def __init__(self, keys: list[str]) -> None:
-        order = sorted([n for n, key in enumerate(keys) if key], key=keys.__getitem__)
-        self._keys, self._numbers = [keys[n] for n in order], np.array(order, np.int32)
+        # `sorted` would keep the GIL throughout, and so stall searches while a new list is read.
+        order = np.array(keys, np.dtypes.StringDType()).argsort(kind="stable")
+        self._numbers = order[keys.count("") :].astype(np.int32)
+        self._keys = [keys[n] for n in self._numbers.tolist()]
 
     def equal(self, key: str) -> list[int]:
         first = bisect_left(self._keys, key)
