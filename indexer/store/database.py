@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any, Self
 
 import psycopg2
+from psycopg2.errors import DiskFull
 from sqlalchemy import Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -164,8 +165,10 @@ def failure_cause(error: BaseException) -> str | None:
     if isinstance(cause, psycopg2.InterfaceError) and cause.__context__:
         return failure_cause(cause.__context__) or f"PostgreSQL: {cause}"
     message = cause.diag.message_primary or str(cause).strip().partition("\n")[0]
+    if isinstance(cause, DiskFull):  # of a write that was cut short, it gives only the byte counts
+        message += "; the database's disk is full"
     # A server with no room for its write-ahead log stops without telling its clients why.
-    if not cause.pgcode and not external_url() and is_disk_full(folder := data_folder()):
+    elif not cause.pgcode and not external_url() and is_disk_full(folder := data_folder()):
         message += f"; the disk is full at {folder}"
     return f"PostgreSQL: {message}"
 

@@ -11,13 +11,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from psycopg2.errors import DuplicateTable
+from psycopg2.errors import DiskFull, DuplicateTable
 from sqlalchemy import text
 
 from indexer.base.errors import ZhusouError
-from indexer.store.database import Database, external_url, open_database
+from indexer.store.database import Database, external_url, failure_cause, open_database
 from indexer.store.migrate import MIGRATIONS, known_revisions, migrate, stored_revision
 from indexer.store.schema import metadata
+from indexer.store.sql import run
 
 
 def test_file_names_give_the_revisions_in_alembics_order():
@@ -94,3 +95,10 @@ def test_a_bad_url_is_refused_without_showing_it(url, monkeypatch):
     with pytest.raises(ZhusouError, match="must look like") as refusal:
         external_url()
     assert "secret" not in str(refusal.value)
+
+
+def test_a_full_disk_is_named_when_the_server_tells_only_of_a_short_write(database):
+    with pytest.raises(DiskFull) as failure, database.engine.begin() as conn:
+        run(conn, "DO $$ BEGIN RAISE disk_full USING MESSAGE = 'wrote only 4096 bytes'; END $$")
+    said = failure_cause(failure.value)
+    assert said == "PostgreSQL: wrote only 4096 bytes; the database's disk is full"
