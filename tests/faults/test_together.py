@@ -3,6 +3,7 @@
 import pytest
 
 from tests.faults.pages import VersionedSite
+from tests.webapp.support import wait_for
 
 
 @pytest.mark.slow
@@ -30,5 +31,5 @@ def test_crawl_import_reindex_and_removals_at_once(installation):
         for site in sites:
             site.stop()
     installation.assert_whole(other_pages=60)
-    assert installation.total(f"{imported.word} {imported.version}") == 60
+    wait_for(lambda: installation.total(f"{imported.word} {imported.version}") == 60)
     assert installation.total(f"{removed.word} OR {banned.word}") == 0

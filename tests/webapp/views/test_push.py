@@ -185,9 +185,11 @@ class Live:
         with urlopen(Request(f"{self.server.url}/api/pages", json.dumps(body).encode(), headers)):
             pass
 
-    def finds(self, query):
-        answer = json.loads(self.server.get(f"/api/search?q={quote(query)}")[1])
-        return answer["total"] > 0
+    def found(self, *words):
+        """Those that one answer shows. Two answers may come from web workers that differ in age."""
+        answer = json.loads(self.server.get(f"/api/search?q={quote(' OR '.join(words))}")[1])
+        shown = " ".join(hit["title"] + hit["snippet"] for hit in answer["results"])
+        return [word for word in words if word in shown]
 
     def ask(self, question, statement):
         with self.database.engine.begin() as conn:
@@ -214,8 +216,7 @@ def test_the_manuals_examples_work(live):
             env=os.environ | {"ZHUSOU_KEY": live.key, "no_proxy": "127.0.0.1"},
         )
         assert b"stored" in said
-    wait_for(lambda: live.finds("选课通知") and live.finds("讲座预告"))
-    assert not live.finds("寒假放假")
+    wait_for(lambda: live.found("选课通知", "讲座预告", "寒假放假") == ["选课通知", "讲座预告"])
 
 
 def test_a_pushed_url_is_fetched_and_a_pushed_page_outlasts_crawls(live, zhusou):
@@ -237,13 +238,17 @@ def test_a_pushed_url_is_fetched_and_a_pushed_page_outlasts_crawls(live, zhusou)
             )
         pages = [row(f"{site.url}/kept", "推送的熊猫"), row(f"{site.url}/missing", "推送的骆驼")]
         live.push([*pages, f"{site.url}/trap"])
-        wait_for(lambda: live.finds("孔雀"))
+        wait_for(lambda: live.found("孔雀"))
         wait_for(lambda: not live.ask(scalar, "SELECT count(*) FROM jobs WHERE kind = 'crawl'"))
         zhusou("crawl", "--recrawl", env={"ZHUSOU_DATABASE_URL": live.database.url}, check=True)
-        assert list(map(live.finds, ["熊猫", "骆驼", "海豚"])) == [True, True, False]
+        assert live.found("熊猫", "骆驼", "海豚") == ["熊猫", "骆驼"]
 
         live.push({"url": f"{site.url}/kept"})
-        wait_for(lambda: live.finds("海豚"))
-        assert not live.finds("熊猫")
+
+        def is_replaced():
+            [word] = live.found("熊猫", "海豚")  # never both, and never neither
+            return word == "海豚"
+
+        wait_for(is_replaced)
     finally:
         site.stop()
