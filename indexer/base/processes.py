@@ -59,6 +59,24 @@ def start_command(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
     )
 
 
+def exit_on_sigterm() -> None:
+    """Have SIGTERM unwind the main thread, as Ctrl-C does, and lose neither of them.
+
+    Python discards an exception that is raised in a finalizer or a fork hook. An alarm then raises
+    the exit again, a moment later.
+    """
+
+    def exit_later(discarded: "sys.UnraisableHookArgs") -> None:
+        if issubclass(discarded.exc_type, SystemExit | KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+        else:
+            sys.__unraisablehook__(discarded)
+
+    sys.unraisablehook = exit_later
+    for number in (signal.SIGALRM, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())
+
+
 def end_with_parent(parent: int, signal_number: int) -> None:
     """On Linux, get this signal when the thread that started this process ends."""
     if _prctl:

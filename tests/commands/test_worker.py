@@ -1,8 +1,12 @@
 """The resident worker, which does what web workers leave in the `jobs` table."""
 
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import psutil
+import pytest
 
 from indexer.extract.model.document import RawPage
 from indexer.ledger.control import WORKER_LOCK
@@ -57,3 +61,29 @@ def test_workers_take_turns_and_lose_no_job(database, resident_worker, wait_unti
         assert second.returncode == 0
         wait_until_gone(family)
     wait_for(lambda: not ask(has_worker))
+
+
+SIGNALLED_AS_IT_FORKS = """
+import os, signal, sys
+from zhusou.cli import main
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+number = signal.Signals[sys.argv.pop()]
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(number))
+main()
+"""
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
+def test_it_stops_at_a_signal_that_comes_where_python_discards_exceptions(database, name):
+    with database.engine.begin() as conn:
+        request_job(conn, Job.PURGE)
+    ended = subprocess.run(
+        [sys.executable, "-c", SIGNALLED_AS_IT_FORKS, "worker", name],
+        env=os.environ | {"ZHUSOU_DATABASE_URL": database.url},
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    assert (ended.returncode, "Exception ignored" in ended.stderr) == (0, False)

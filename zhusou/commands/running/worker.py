@@ -1,7 +1,5 @@
 """`zhusou worker`."""
 
-import signal
-import sys
 from contextlib import closing, suppress
 
 import click
@@ -10,10 +8,11 @@ import click
 @click.command()
 def command() -> None:
     """Do the work that the console and the API leave. `serve` and `up` run this for you."""
+    from indexer.base.processes import exit_on_sigterm
     from indexer.store.database import open_database
     from zhusou.worker import Worker
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    exit_on_sigterm()
     with (
         suppress(KeyboardInterrupt),
         open_database() as database,
