@@ -57,6 +57,7 @@ class Installation:
             output = cleanup.enter_context(log.open("w"))
             self.server = Server(self._start("serve", "--port", "0", stderr=output), log)
             self.run("crawl", self.site.url)
+            self.refresh_views()
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -71,6 +72,10 @@ class Installation:
 
     def run(self, *arguments):
         return self.start(*arguments).succeed()
+
+    def refresh_views(self):
+        """Have every web worker see all pages: a view may lag behind them, but not behind rules."""
+        self.run("config", "search.memory_mb", "1100")
 
     def change(self, name):
         """The arguments of a command that replaces every page, the site being rewritten for it."""

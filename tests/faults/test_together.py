@@ -13,6 +13,7 @@ def test_crawl_import_reindex_and_removals_at_once(installation):
     try:
         installation.run("crawl", removed.url, banned.url)
         installation.run("import", imported.save(folder / "imported.jsonl"))
+        installation.refresh_views()
         for site in sites:
             site.rewrite()
         totals = {imported.word: [60], removed.word: [60, 0], banned.word: [60, 0]}
