@@ -126,7 +126,8 @@ class IndexWriter:
         ]
 
     def _index(self, pages: Sequence[PendingPage]) -> None:
-        with self._engine.connect() as conn:
+        # Ids that no commit has followed are given out again if PostgreSQL crashes.
+        with self._engine.begin() as conn:
             settings = load_settings(conn)
             policy = self._policy = self._policy.renewed(conn)
             for page in pages:

@@ -2,8 +2,14 @@
 
 import signal
 
+import psutil
 import pytest
 
+from indexer.admin.check import check_index
+from indexer.indexing import writer
+from indexer.store.database import open_database
+from indexer.store.sql import scalar
+from tests.corpus import import_records
 from tests.faults.installation import MERGING, PUBLISHING
 from tests.faults.load import CUT_OFF, UNAVAILABLE
 from tests.faults.processes import INDEXER, PARSER, family, kill, running
@@ -110,3 +116,29 @@ def test_searches_recover_from_a_killed_postgresql(installation, victim, work):
         load.wait_until_right()
         installation.run(*arguments)
     installation.assert_whole()
+
+
+def test_a_batch_that_outlasts_a_crash_shares_no_entry_id_with_the_next(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZHUSOU_DATA", str(tmp_path))
+    monkeypatch.delenv("ZHUSOU_DATABASE_URL", raising=False)
+    label = writer.label_pending_pages
+
+    def label_after_a_crash(engine, pages):
+        with engine.connect() as conn:
+            backend = psutil.Process(scalar(conn, "SELECT pg_backend_pid()"))
+            postmaster = backend.parent()
+        doomed = postmaster.children()
+        backend.kill()
+        wait_for(lambda: not family(*doomed))
+        wait_for(lambda: running("walwriter", family(postmaster)))  # which starts after recovery
+        label(engine, pages)
+
+    def pages(name):
+        return [{"url": f"https://example.org/{name}{n}", "text": f"{name} {n}"} for n in range(40)]
+
+    with open_database() as database:
+        with monkeypatch.context() as patch:
+            patch.setattr(writer, "label_pending_pages", label_after_a_crash)
+            import_records(database, pages("first"))
+        import_records(database, pages("second"))
+        assert check_index(database) == (80, 0, [])
