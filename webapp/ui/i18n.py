@@ -41,7 +41,7 @@ def _choose() -> str:
 
 
 def init_app(app: Flask) -> None:
-    Babel(app, locale_selector=language).domain_instance = _SourceDomain()
+    _SourceBabel(app, locale_selector=language)
     # Flask-Babel's own take several times as long, and a page of results makes a hundred calls.
     app.jinja_env.install_gettext_callables(  # type: ignore[attr-defined]
         lambda message: _translations(language()).gettext(message),
@@ -56,6 +56,10 @@ class _SourceDomain(Domain):  # type: ignore[misc]
 
     def get_translations(self) -> NullTranslations:
         return _translations(language())
+
+
+class _SourceBabel(Babel):  # type: ignore[misc]
+    domain_instance = _SourceDomain()
 
 
 @cache
